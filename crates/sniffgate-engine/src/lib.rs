@@ -1,0 +1,10 @@
+//! What a browser computes from a response's label and first bytes, and what those bytes prove.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+mod prefix;
+mod window;
+
+pub use prefix::{Answer, NeedMore, Prefix};
+pub use window::{InvalidWindow, Window};

@@ -1,0 +1,3 @@
+//! The sniffgate program.
+
+fn main() {}
