@@ -4,6 +4,10 @@
 #![forbid(unsafe_code)]
 
 mod prefix;
+mod scan;
+mod signature;
+mod table;
+mod tables;
 mod window;
 
 pub use prefix::{Answer, NeedMore, Prefix};

@@ -1,0 +1,81 @@
+//! The signatures for MP4, WebM and MP3 without ID3, which take more than a pattern.
+//!
+//! Each function is an [`Algorithm`](crate::signature::Algorithm), and runs once its row's pattern may match.
+
+use core::ops::Range;
+
+use crate::Prefix;
+
+pub(super) const EBML: &[u8] = b"\x1A\x45\xDF\xA3";
+
+/// A whole `ftyp` box, with a major or compatible brand that starts with `mp4`.
+pub(super) fn mp4(prefix: Prefix<'_>) -> Option<Range<usize>> {
+    const MAJOR_BRAND: usize = 8;
+    const COMPATIBLE_BRANDS: usize = 16;
+
+    let size = u32::from_be_bytes(filled_in(prefix, 0, [0; 4])) as usize;
+    let range = prefix.may_reach(0..size.max(12))?;
+    let mut brands = [MAJOR_BRAND].into_iter().chain((COMPATIBLE_BRANDS..size).step_by(4));
+    (size.is_multiple_of(4) && brands.any(|offset| prefix.may_hold(offset, b"mp4").is_some()))
+        .then_some(range)
+}
+
+/// A DocType element that starts in the first 38 bytes and holds `webm`, after any zeros.
+///
+/// The standard reads the element's length at offset 0 and gives the padded match no end, so by its
+/// letter no real file matches.
+pub(super) fn webm(prefix: Prefix<'_>) -> Option<Range<usize>> {
+    let mut offset = EBML.len();
+    while offset < 38 {
+        if let Some(id) = prefix.may_hold(offset, b"\x42\x82") {
+            let [first] = filled_in(prefix, id.end, [0x80]);
+            offset = id.end + (first.leading_zeros() as usize + 1).min(8);
+            if let Some(name) = prefix.may_hold(prefix.skip(offset, |byte| byte == 0), b"webm") {
+                return Some(0..name.end);
+            }
+        }
+        offset += 1;
+    }
+    None
+}
+
+/// A layer III frame header, and another where the first frame ends.
+///
+/// By the standard's letter nothing matches: this follows the MPEG audio format, as its authors meant.
+pub(super) fn mp3(prefix: Prefix<'_>) -> Option<Range<usize>> {
+    /// MPEG-2 at 8 kbit/s and 24 kHz. Whatever bytes come before, the rest of it gives the shortest frame.
+    const SHORTEST: [u8; 3] = [0xFF, 0xF3, 0x14];
+    const HEADER: usize = 4;
+
+    let size = frame_size(filled_in(prefix, 0, SHORTEST)).filter(|&size| size >= HEADER)?;
+    frame_size(filled_in(prefix, size, SHORTEST))?;
+    prefix.may_reach(0..size + HEADER)
+}
+
+/// The length of the frame whose header starts so, if that is a layer III header.
+fn frame_size([sync, format, rates]: [u8; 3]) -> Option<usize> {
+    const MPEG_1_KBITS: [u32; 15] = [0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320];
+    const MPEG_2_KBITS: [u32; 15] = [0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160];
+    const SAMPLE_RATES: [u32; 3] = [44_100, 48_000, 32_000];
+
+    // Eleven bits of sync, two of version, and 01 for the layer.
+    if sync != 0xFF || format & 0b1110_0110 != 0b1110_0010 {
+        return None;
+    }
+    let (kbits, scale, divisor) = match (format >> 3) & 0b11 {
+        0 => (MPEG_2_KBITS, 72, 4),
+        2 => (MPEG_2_KBITS, 72, 2),
+        _ => (MPEG_1_KBITS, 144, 1),
+    };
+    let bit_rate = kbits.get(usize::from(rates >> 4))? * 1000;
+    let sample_rate = SAMPLE_RATES.get(usize::from((rates >> 2) & 0b11))? / divisor;
+    Some((scale * bit_rate / sample_rate) as usize + usize::from((rates >> 1) & 1))
+}
+
+/// The bytes at `offset`, with those of `hoped` in place of any that have not arrived.
+fn filled_in<const N: usize>(prefix: Prefix<'_>, offset: usize, mut hoped: [u8; N]) -> [u8; N] {
+    for (place, &byte) in hoped.iter_mut().zip(prefix.after(offset)) {
+        *place = byte;
+    }
+    hoped
+}
