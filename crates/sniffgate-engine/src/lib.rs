@@ -3,6 +3,7 @@
 #![no_std]
 #![forbid(unsafe_code)]
 
+pub mod format;
 mod prefix;
 mod scan;
 mod signature;

@@ -73,6 +73,12 @@ impl<'a> Prefix<'a> {
         self.bytes.get(offset..).unwrap_or_default()
     }
 
+    /// Whether it is the window that ends the prefix.
+    #[inline]
+    pub(crate) fn is_cut(self) -> bool {
+        self.end == End::Window
+    }
+
     /// For a rule that has run out of bytes: `answer` if no more can count.
     #[inline]
     pub(crate) fn at_end<T>(self, answer: T) -> Answer<T> {
