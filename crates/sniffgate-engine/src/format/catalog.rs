@@ -58,7 +58,7 @@ pub(super) const ID3_TAGGED: Format = Format(&passive("audio/mpeg").fits(&["audi
 pub(super) const AAC: Format = Format(&passive("audio/aac"));
 pub(super) const FLAC: Format = Format(&passive("audio/flac"));
 pub(super) const WAV: Format = Format(&passive("audio/wav"));
-pub(super) const AIFF: Format = Format(&passive("audio/aiff"));
+pub(super) const AIFF: Format = Format(&passive("audio/x-aiff").fits(&["audio/aiff"]));
 pub(super) const MIDI: Format = Format(&passive("audio/midi"));
 
 pub(super) const WOFF: Format = Format(&passive("font/woff"));

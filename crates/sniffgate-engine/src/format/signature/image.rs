@@ -37,13 +37,15 @@ pub(super) fn bmp(reader: Reader<'_>) -> Check<Format> {
     reader.expect(planes_at, b"\x01\0").and(Ok(BMP))
 }
 
-/// Up to 255 images, the first of which is under 16 MiB and starts after the directory. Targa files and
-/// UTF-32 text can start alike, and have no images by this count.
+/// Up to 255 images, the first of which is under 16 MiB and starts after the directory. Targa files
+/// can start alike, and have no images by this count. So can UTF-32LE, which has a plane for an offset.
 pub(super) fn icon(reader: Reader<'_>) -> Check<Format> {
     const SMALL: u32 = 1 << 24;
+    const LAST_PLANE: u16 = 16;
     let images = u32::from(reader.u16_le(4)?);
     ensure((1..=255).contains(&images))?;
     ensure((1..SMALL).contains(&reader.u32_le(14)?))?;
+    ensure(reader.u16_le(18)? > LAST_PLANE)?;
     ensure((6 + 16 * images..SMALL).contains(&reader.u32_le(18)?)).and(Ok(ICO))
 }
 
