@@ -4,6 +4,7 @@
 #![forbid(unsafe_code)]
 
 pub mod format;
+mod mpeg_audio;
 mod prefix;
 mod scan;
 mod signature;

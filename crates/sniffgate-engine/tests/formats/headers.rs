@@ -39,6 +39,7 @@ fn a_field_may_hold_what_its_format_allows_and_no_more() {
         ("big-endian.tiff", 4, b"\0\0\0\x08", b"\0\0\0\x07"),
         ("red.webp", 16, b"\xff\xff\xff\x08", b"\0\0\0\x09"),
         ("silence.wav", 12, b"JUNK", b"JUN\0"),
+        ("silence.wav", 0, b"RIFX....WAVEfmt \0\0\0\x10", b"RIFX"),
         ("silence.aiff", 12, b"FVER", b"\x7fVER"),
         ("silence.aiff", 16, b"\x08\xff\xff\xff", b"\x09\0\0\0"),
         ("red.mp4", 0, b"\0\0\0\x0c", b"\0\0\0\x0b"),
@@ -218,13 +219,13 @@ fn a_second_frame_proves_the_first_only_at_its_end_and_in_the_same_stream() {
 fn a_pdf_header_may_be_written_carelessly() {
     for start in [
         &b"%PDF-2.0\r%\xe2\xe3\xcf\xd3\r"[..],
-        b"%PDF-1.3 \n",
-        b"%PDF-1.\n",
+        b"%PDF-1.3 \n\xe2\xe3\xcf\xd3\n1 0 obj",
+        b"%PDF-1.\n1 0 obj",
         b"%PDF-1.7%\xe2\xe3",
         b"%PDF-1.4 1 0 obj",
         b"%PDF-1.4 Scanned image\r\n%more",
         b"%PDF-1.4 Scanned image\n\n12 0 obj",
-        b"\xef\xbb\xbf\r\n%PDF-1.5\n",
+        b"\xef\xbb\xbf\r\n%PDF-1.5\n%",
     ] {
         assert_eq!(essence(content(start)), Some("application/pdf"), "{}", start.escape_ascii());
     }

@@ -6,11 +6,12 @@
 use crate::format::Format;
 use crate::format::catalog::{AAC, FLAC, ID3_TAGGED, MP3};
 use crate::format::reader::{Check, Miss, Reader, ensure, optional};
+use crate::mpeg_audio;
 
 /// A frame that a second one of the same stream follows, or that holds an encoder's summary of the file.
 pub(super) fn two_frames(reader: Reader<'_>) -> Check<Format> {
     let first = Frame::read(reader, 0)?;
-    if !first.holds_summary(reader)? {
+    if !holds_summary(reader)? {
         reader.expect_in_reach(first.length)?;
         ensure(Frame::read(reader, first.length)?.stream == first.stream)?;
     }
@@ -66,26 +67,19 @@ struct Frame {
 impl Frame {
     fn read(reader: Reader<'_>, at: usize) -> Check<Self> {
         reader.expect(at, b"\xFF")?;
-        // Layer I is left out: nobody uses it, and its header starts like the BOM of UTF-16LE.
         match reader.byte(at + 1)? {
             0xF0 | 0xF1 | 0xF8 | 0xF9 => Self::adts(reader.array(at)?),
-            0xFA | 0xFB => Self::mpeg(reader.array(at)?, &MPEG_1_LAYER_3),
-            0xFC | 0xFD => Self::mpeg(reader.array(at)?, &MPEG_1_LAYER_2),
-            0xF2 | 0xF3 => Self::mpeg(reader.array(at)?, &MPEG_2_LAYER_3),
-            0xF4 | 0xF5 => Self::mpeg(reader.array(at)?, &MPEG_2_LAYER_2),
-            0xE2 | 0xE3 => Self::mpeg(reader.array(at)?, &MPEG_2_5_LAYER_3),
+            0xE0.. => Self::mpeg(reader.array(at)?),
             _ => Err(Miss::Mismatch),
         }
     }
 
-    fn mpeg([_, kind, rates, mode]: [u8; 4], layer: &Layer) -> Check<Self> {
+    fn mpeg([sync, kind, rates, mode]: [u8; 4]) -> Check<Self> {
+        const FREE_FORMAT: u8 = 0;
         const RESERVED_EMPHASIS: u8 = 2;
-        let (bit_rate, sampling_rate, padding) = (rates >> 4, (rates >> 2) & 3, (rates >> 1) & 1);
-        let bit_rate = layer.kilobits.get(usize::from(bit_rate).wrapping_sub(1)).ok_or(Miss::Mismatch)?;
-        let hertz = layer.hertz.get(usize::from(sampling_rate)).ok_or(Miss::Mismatch)?;
-        ensure(mode & 3 != RESERVED_EMPHASIS)?;
-        let length = layer.samples / 8 * bit_rate * 1000 / hertz + usize::from(padding);
-        Ok(Self { format: MP3, stream: [kind >> 1, sampling_rate], length })
+        ensure(rates >> 4 != FREE_FORMAT && mode & 3 != RESERVED_EMPHASIS)?;
+        let length = mpeg_audio::frame_length([sync, kind, rates]).ok_or(Miss::Mismatch)?;
+        Ok(Self { format: MP3, stream: [kind >> 1, (rates >> 2) & 3], length })
     }
 
     fn adts([_, kind, rates, high, middle, low]: [u8; 6]) -> Check<Self> {
@@ -96,37 +90,15 @@ impl Frame {
         ensure(sampling_rate < SAMPLING_RATES && length > HEADER)?;
         Ok(Self { format: AAC, stream: [kind >> 1, sampling_rate], length })
     }
+}
 
-    /// Whether this frame, at the start of the resource, has a summary where its side information ends.
-    fn holds_summary(&self, reader: Reader<'_>) -> Check<bool> {
-        for at in [13, 21, 36].into_iter().filter(|at| at + 4 < self.length) {
-            if optional(reader.lookup(at, &[(b"Xing\0", ()), (b"Info\0", ()), (b"VBRI\0", ())]))?.is_some() {
-                return Ok(true);
-            }
+/// Whether the first frame has a summary where its side information ends, which depends on the version and
+/// the channels.
+fn holds_summary(reader: Reader<'_>) -> Check<bool> {
+    for at in [13, 21, 36] {
+        if optional(reader.lookup(at, &[(b"Xing\0", ()), (b"Info\0", ()), (b"VBRI\0", ())]))?.is_some() {
+            return Ok(true);
         }
-        Ok(false)
     }
+    Ok(false)
 }
-
-/// A layer of one version of MPEG audio.
-struct Layer {
-    samples: usize,
-    /// By index, from 1. Index 0 is the free format, whose frames have no stated length.
-    kilobits: [usize; 14],
-    hertz: [usize; 3],
-}
-
-const MPEG_1_LAYER_3: Layer = Layer {
-    samples: 1152,
-    kilobits: [32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320],
-    hertz: [44100, 48000, 32000],
-};
-const MPEG_1_LAYER_2: Layer =
-    Layer { kilobits: [32, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 384], ..MPEG_1_LAYER_3 };
-const MPEG_2_LAYER_3: Layer = Layer {
-    samples: 576,
-    kilobits: [8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160],
-    hertz: [22050, 24000, 16000],
-};
-const MPEG_2_LAYER_2: Layer = Layer { samples: 1152, ..MPEG_2_LAYER_3 };
-const MPEG_2_5_LAYER_3: Layer = Layer { hertz: [11025, 12000, 8000], ..MPEG_2_LAYER_3 };

@@ -13,14 +13,14 @@ const CHUNK_LENGTH: usize = 16;
 /// The least length whose high byte is a character of text, the tab.
 const TYPABLE_LENGTH: u32 = 0x0900_0000;
 
-pub(super) fn riff(reader: Reader<'_>) -> Check<Format> {
+pub(super) fn little_endian(reader: Reader<'_>) -> Check<Format> {
     let format = reader.lookup(FORM_TYPE, &[(b"WEBPVP8", WEBP), (b"WAVE", WAV), (b"AVI LIST", AVI)])?;
     reader.expect_tag(CHUNK_NAME)?;
     ensure(reader.u32_le(CHUNK_LENGTH)? < TYPABLE_LENGTH).and(Ok(format))
 }
 
-pub(super) fn aiff(reader: Reader<'_>) -> Check<Format> {
-    let format = reader.lookup(FORM_TYPE, &[(b"AIFF", AIFF), (b"AIFC", AIFF)])?;
+pub(super) fn big_endian(reader: Reader<'_>) -> Check<Format> {
+    let format = reader.lookup(FORM_TYPE, &[(b"AIFF", AIFF), (b"AIFC", AIFF), (b"WAVE", WAV)])?;
     reader.expect_tag(CHUNK_NAME)?;
     ensure(reader.u32_be(CHUNK_LENGTH)? < TYPABLE_LENGTH).and(Ok(format))
 }

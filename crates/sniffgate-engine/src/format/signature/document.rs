@@ -4,18 +4,18 @@ use crate::format::Format;
 use crate::format::catalog::{PDF, POSTSCRIPT};
 use crate::format::reader::{Check, Reader, ensure};
 
-/// A version that stands alone on its line, or that a comment or an object follows.
+/// A version, then a comment or an object: at once, or on the next line that is not blank. Some scanners
+/// sign the first line, and some writers do not end it.
 pub(super) fn pdf(reader: Reader<'_>) -> Check<Format> {
     // Viewers forgive the BOM or blank lines that a careless script prints first.
     let start = reader.skip(if reader.has(0, b"\xEF\xBB\xBF")? { 3 } else { 0 }, is_space)?;
     reader.expect(start, b"%PDF-")?;
     let at = version_end(reader, start + 5)?;
-    if !matches!(reader.byte(at)?, b'\r' | b'\n' | b'%') {
-        // Some scanners sign the first line, and some writers do not end it.
-        if !is_object(reader, at)? {
-            let next_line = reader.skip(reader.skip(at, |byte| !matches!(byte, b'\r' | b'\n'))?, is_space)?;
-            ensure(reader.has(next_line, b"%")? || is_object(reader, next_line)?)?;
-        }
+    if !starts_body(reader, at)? {
+        let line_end = reader.skip(at, |byte| !matches!(byte, b'\r' | b'\n'))?;
+        // Bytes over 7F mark the file as binary, and not every writer makes them a comment.
+        let next_line = reader.skip(line_end, |byte| !byte.is_ascii() || is_space(byte))?;
+        ensure(starts_body(reader, next_line)?)?;
     }
     Ok(PDF)
 }
@@ -34,10 +34,10 @@ fn version_end(reader: Reader<'_>, at: usize) -> Check<usize> {
     reader.skip(reader.skip(at + 2, |byte| byte.is_ascii_digit())?, |byte| matches!(byte, b' ' | b'\t'))
 }
 
-/// Whether something like `1 0 obj` stands at `at`.
-fn is_object(reader: Reader<'_>, at: usize) -> Check<bool> {
+/// Whether a comment or something like `1 0 obj` stands at `at`.
+fn starts_body(reader: Reader<'_>, at: usize) -> Check<bool> {
     let keyword = reader.skip(at, |byte| byte.is_ascii_digit() || byte == b' ')?;
-    Ok(keyword != at && reader.has(keyword, b"obj")?)
+    reader.has(keyword, if keyword == at { b"%" } else { b"obj" })
 }
 
 fn is_space(byte: u8) -> bool {

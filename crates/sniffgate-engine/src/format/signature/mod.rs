@@ -46,7 +46,11 @@ pub fn prove(prefix: Prefix<'_>) -> Answer<Option<Format>> {
 
 /// The format that is written as text and starts like this. Prose about such a format can do so too.
 pub(super) fn suggested_by_text(prefix: Prefix<'_>) -> Answer<Option<Format>> {
-    first_match(prefix, [svg::root, document::pdf, document::postscript])
+    match prefix.bytes().first() {
+        // Most text is done with here: these start with markup, a comment, a blank or a BOM.
+        Some(first) if first.is_ascii_graphic() && !b"<%".contains(first) => Ok(None),
+        _ => first_match(prefix, [svg::root, document::pdf, document::postscript]),
+    }
 }
 
 /// The format that binary data probably has, though nothing proves it.
@@ -83,9 +87,10 @@ const PROOFS: &[(&[u8], Signature)] = &[
     (b"\0\0\x02\0", image::icon),
     (b"II*\0", image::tiff),
     (b"MM\0*", image::tiff),
-    (b"RIFF", chunked::riff),
-    (b"RF64", chunked::riff),
-    (b"FORM", chunked::aiff),
+    (b"RIFF", chunked::little_endian),
+    (b"RF64", chunked::little_endian),
+    (b"RIFX", chunked::big_endian),
+    (b"FORM", chunked::big_endian),
     (b"\0\0", bmff::branded),
     (b"\x1A\x45\xDF\xA3", matroska::doc_type),
     (b"OggS\0", ogg::streams),

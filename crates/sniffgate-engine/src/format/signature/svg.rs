@@ -113,6 +113,9 @@ impl<'a> Xml<'a> {
     }
 
     fn skip_while(&mut self, skipped: impl Fn(u8) -> bool) -> Check {
+        if let Encoding::Bytes = self.encoding {
+            self.at = self.reader.skip(self.at, |byte| byte != 0 && skipped(byte))?;
+        }
         while skipped(self.peek()?) {
             self.next()?;
         }
@@ -120,10 +123,13 @@ impl<'a> Xml<'a> {
     }
 
     fn skip_past(&mut self, end: &[u8]) -> Check {
-        while !self.take(end)? {
+        loop {
+            self.skip_while(|unit| unit != end[0])?;
+            if self.take(end)? {
+                return Ok(());
+            }
             self.next()?;
         }
-        Ok(())
     }
 
     /// Moves past `expected` if it comes next.
