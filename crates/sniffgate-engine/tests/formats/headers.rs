@@ -72,6 +72,7 @@ fn a_field_may_hold_what_its_format_allows_and_no_more() {
         ("hello.bz2", 3, b"1", b"0"),
         ("hello.bz2", 14, b"\x06", b"\x07"),
         ("hello.zst", 4, b"\xf7", b"\x08"),
+        ("parallel.zst", 12, b"\x28", b"\x04\x22\x4d\x18"),
         ("posix.tar", 0, b"b", b"\0"),
         ("posix.tar", 0, b"a b", b"a\nb"),
         ("posix.tar", 0, &[b'a'; 100], &[b'a'; 101]),
@@ -95,6 +96,7 @@ fn the_major_brand_decides_unless_the_others_tell_more() {
         ("XAVC XAVC mp42", Some("video/mp4")),
         ("mp42 M4A_ 3gp4 qt__", Some("video/mp4")),
         ("cam1 cam2 isom", Some("video/mp4")),
+        ("isml piff", Some("video/mp4")),
         ("M4B_ isom", Some("audio/mp4")),
         ("3gp6 isom", Some("video/3gpp")),
         ("kddi 3g2a", Some("video/3gpp2")),
@@ -133,6 +135,8 @@ fn a_movie_or_a_fragment_needs_no_file_type_box() {
     ] {
         assert_eq!(proved(&boxes.concat()), expected, "{boxes:?}");
     }
+    let large = content(b"\x41\x42\x43\x44mdat\0\0\0\x15");
+    assert_eq!(large, Content::Suggested(Format::named("video/quicktime").unwrap()));
 }
 
 #[test]

@@ -136,6 +136,7 @@ def make_archives() -> None:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "a.txt").write_bytes(TEXT)
         commands = {"hello.7z": "7zz a", "spanned.zip": "zip -X -s 64k", "hello.zst": "zstd -q -o"}
+        commands["parallel.zst"] = "pzstd -q -o"
         for name, command in commands.items():
             run(f"{command} {name} a.txt", folder)
             (here / name).write_bytes(Path(folder, name).read_bytes())

@@ -4,6 +4,8 @@ use crate::format::Format;
 use crate::format::catalog::{BZIP2, GZIP, ZSTD};
 use crate::format::reader::{Check, Reader, ensure};
 
+pub(super) const ZSTD_MAGIC: &[u8] = b"\x28\xB5\x2F\xFD";
+
 /// The reserved flags are clear (RFC 1952).
 pub(super) fn gzip(reader: Reader<'_>) -> Check<Format> {
     ensure(reader.byte(3)? < 0x20).and(Ok(GZIP))
@@ -21,4 +23,9 @@ pub(super) fn bzip2(reader: Reader<'_>) -> Check<Format> {
 pub(super) fn zstd(reader: Reader<'_>) -> Check<Format> {
     ensure(reader.byte(4)? & 0x08 == 0)?;
     reader.expect_binary().and(Ok(ZSTD))
+}
+
+/// `pzstd` puts a skippable frame of four bytes first. LZ4 has such frames too, so the next one decides.
+pub(super) fn parallel_zstd(reader: Reader<'_>) -> Check<Format> {
+    reader.expect(12, ZSTD_MAGIC).and(Ok(ZSTD))
 }

@@ -13,13 +13,8 @@ const BRANDS: &[(&[&[u8]], Option<Format>)] = &[
     (&[b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"hevm", b"hevs"], Some(HEIC)),
     (&[b"mif", b"msf1", b"miaf"], Some(HEIF)),
     (&[b"qt  "], Some(QUICKTIME)),
-    (
-        &[
-            b"iso", b"mp4", b"avc1", b"M4V", b"f4v ", b"F4V ", b"dash", b"cmf", b"msdh", b"mmp4", b"MSNV",
-            b"XAVC",
-        ],
-        Some(MP4),
-    ),
+    (&[b"iso", b"mp4", b"avc1", b"dash", b"cmf", b"msdh"], Some(MP4)),
+    (&[b"M4V", b"f4v ", b"F4V ", b"isml", b"mmp4", b"MSNV", b"XAVC"], Some(MP4)), // vendors' profiles
     (&[b"M4A ", b"M4B ", b"M4P ", b"F4A ", b"F4B "], Some(M4A)),
     (&[b"3g2"], Some(THREE_G2)),
     (&[b"3g"], Some(THREE_GP)),
@@ -58,4 +53,9 @@ pub(super) fn unbranded(reader: Reader<'_>) -> Check<Format> {
         at += size;
     }
     reader.lookup(at + 4, MOVIE)
+}
+
+/// A movie that starts with so much media data that its size may look like text.
+pub(super) fn large_movie(reader: Reader<'_>) -> Check<Format> {
+    reader.expect(4, b"mdat").and(Ok(QUICKTIME))
 }

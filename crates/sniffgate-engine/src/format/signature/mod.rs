@@ -55,7 +55,7 @@ pub(super) fn suggested_by_text(prefix: Prefix<'_>) -> Answer<Option<Format>> {
 
 /// The format that binary data probably has, though nothing proves it.
 pub(super) fn suggested_by_binary(prefix: Prefix<'_>) -> Answer<Option<Format>> {
-    first_match(prefix, [audio::one_frame, font::eot, tar::with_any_name])
+    first_match(prefix, [audio::one_frame, bmff::large_movie, font::eot, tar::with_any_name])
 }
 
 type Signature = fn(Reader<'_>) -> Check<Format>;
@@ -105,7 +105,8 @@ const PROOFS: &[(&[u8], Signature)] = &[
     (b"ttcf", font::collection),
     (b"\x1F\x8B\x08", archive::gzip),
     (b"BZh", archive::bzip2),
-    (b"\x28\xB5\x2F\xFD", archive::zstd),
+    (archive::ZSTD_MAGIC, archive::zstd),
+    (b"P*M\x18\x04\0\0\0", archive::parallel_zstd),
     // These have no magic number at the start.
     (b"", bmff::unbranded),
     (b"", tar::with_portable_name),
