@@ -62,10 +62,11 @@ impl Signature {
         Self { algorithm: Some((name, algorithm)), ..self }
     }
 
-    /// Where the signature is or may yet be, in a prefix that starts with `whitespace` whitespace bytes.
+    /// Where the signature is or may yet be. Rows share the count of leading `whitespace`, made on first use.
     #[inline]
-    pub(crate) fn locate(&self, prefix: Prefix<'_>, whitespace: usize) -> Option<Range<usize>> {
-        let start = if self.after_whitespace { whitespace } else { 0 };
+    pub(crate) fn locate(&self, prefix: Prefix<'_>, whitespace: &mut Option<usize>) -> Option<Range<usize>> {
+        let count = || prefix.skip(0, |byte| byte.is_ascii_whitespace());
+        let start = if self.after_whitespace { *whitespace.get_or_insert_with(count) } else { 0 };
         let bytes = prefix.after(start);
         if !bytes.iter().take(self.pattern.len()).enumerate().all(|(index, &byte)| self.allows(index, byte)) {
             return None;

@@ -4,7 +4,7 @@
 
 use core::ops::Range;
 
-use crate::Prefix;
+use crate::{Prefix, mpeg_audio};
 
 pub(super) const EBML: &[u8] = b"\x1A\x45\xDF\xA3";
 
@@ -53,23 +53,8 @@ pub(super) fn mp3(prefix: Prefix<'_>) -> Option<Range<usize>> {
 }
 
 /// The length of the frame whose header starts so, if that is a layer III header.
-fn frame_size([sync, format, rates]: [u8; 3]) -> Option<usize> {
-    const MPEG_1_KBITS: [u32; 15] = [0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320];
-    const MPEG_2_KBITS: [u32; 15] = [0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160];
-    const SAMPLE_RATES: [u32; 3] = [44_100, 48_000, 32_000];
-
-    // Eleven bits of sync, two of version, and 01 for the layer.
-    if sync != 0xFF || format & 0b1110_0110 != 0b1110_0010 {
-        return None;
-    }
-    let (kbits, scale, divisor) = match (format >> 3) & 0b11 {
-        0 => (MPEG_2_KBITS, 72, 4),
-        2 => (MPEG_2_KBITS, 72, 2),
-        _ => (MPEG_1_KBITS, 144, 1),
-    };
-    let bit_rate = kbits.get(usize::from(rates >> 4))? * 1000;
-    let sample_rate = SAMPLE_RATES.get(usize::from((rates >> 2) & 0b11))? / divisor;
-    Some((scale * bit_rate / sample_rate) as usize + usize::from((rates >> 1) & 1))
+fn frame_size(header: [u8; 3]) -> Option<usize> {
+    mpeg_audio::frame_length(header).filter(|_| header[1] & 0b110 == 0b010)
 }
 
 /// The bytes at `offset`, with those of `hoped` in place of any that have not arrived.

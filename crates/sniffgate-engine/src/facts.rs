@@ -1,0 +1,106 @@
+//! What is true of a label, and the conditions that an edition puts on that.
+
+use crate::{Label, MimeType};
+
+/// One thing that an edition may ask about a label.
+#[derive(Clone, Copy)]
+pub(crate) enum Fact {
+    /// True of every label.
+    Any,
+    NoType,
+    /// `unknown/unknown` or `application/unknown`.
+    UnknownType,
+    /// `*/*`.
+    Wildcard,
+    Xml,
+    Html,
+    Image,
+    AudioVideo,
+    ApacheDefault,
+    NoSniff,
+}
+
+/// A set of [`Fact`]s.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Facts(u32);
+
+impl Facts {
+    #[inline]
+    pub(crate) fn of(label: &Label<'_>) -> Self {
+        let facts = Self::from_list(&[Fact::Any])
+            .with_if(Fact::ApacheDefault, label.is_apache_default())
+            .with_if(Fact::NoSniff, label.no_sniff());
+        match label.mime_type() {
+            None => facts.with(Fact::NoType),
+            Some(mime_type) => facts.with(kind(mime_type)),
+        }
+    }
+
+    const fn from_list(mut list: &[Fact]) -> Self {
+        let mut facts = Self(0);
+        while let [fact, rest @ ..] = list {
+            (facts, list) = (facts.with(*fact), rest);
+        }
+        facts
+    }
+
+    #[inline]
+    pub(crate) const fn with(self, fact: Fact) -> Self {
+        self.with_if(fact, true)
+    }
+
+    #[inline]
+    pub(crate) fn has(self, fact: Fact) -> bool {
+        self.0 & Self(0).with(fact).0 != 0
+    }
+
+    #[inline]
+    const fn with_if(self, fact: Fact, holds: bool) -> Self {
+        Self(self.0 | (holds as u32) << fact as u32)
+    }
+}
+
+/// The kind of a supplied type. Every edition tests for XML first, so SVG is not an image here.
+#[inline]
+fn kind(mime_type: &MimeType<'_>) -> Fact {
+    if mime_type.is_xml() {
+        Fact::Xml
+    } else if mime_type.is_html() {
+        Fact::Html
+    } else if mime_type.is_image() {
+        Fact::Image
+    } else if mime_type.is_audio_or_video() {
+        Fact::AudioVideo
+    } else if mime_type.is("unknown/unknown") || mime_type.is("application/unknown") {
+        Fact::UnknownType
+    } else if mime_type.is("*/*") {
+        Fact::Wildcard
+    } else {
+        Fact::Any
+    }
+}
+
+/// A test of a label, and what to tell a person either way.
+#[derive(Clone, Copy)]
+pub(crate) struct Condition {
+    any_of: Facts,
+    pub(crate) met: &'static str,
+    pub(crate) unmet: &'static str,
+}
+
+impl Condition {
+    /// Met by a label of which any of `facts` is true.
+    pub(crate) const fn any_of(facts: &[Fact], met: &'static str, unmet: &'static str) -> Self {
+        Self { any_of: Facts::from_list(facts), met, unmet }
+    }
+
+    /// Met by every label. A list of clauses ends with one.
+    pub(crate) const fn always(met: &'static str) -> Self {
+        Self::any_of(&[Fact::Any], met, "")
+    }
+
+    #[inline]
+    pub(crate) fn is_met_by(&self, facts: Facts) -> bool {
+        self.any_of.0 & facts.0 != 0
+    }
+}

@@ -1,0 +1,98 @@
+//! What a profile makes of a response's head.
+
+pub(crate) mod charset;
+pub(crate) mod read;
+
+use alloc::borrow::Cow;
+
+use crate::{Context, Head, MimeType, Profile};
+
+/// A response's label as one profile reads it: the supplied type, and the flags that steer sniffing.
+///
+/// ```
+/// use sniffgate_engine::{Head, Label, Profile};
+///
+/// let mut head = Head::new();
+/// head.push("Content-Type", b"text/html; charset=gbk, text/html");
+/// head.push("X-Content-Type-Options", b"NoSniff");
+///
+/// let label = Label::read(Profile::Whatwg, &head);
+/// assert_eq!(label.mime_type().unwrap().to_string(), "text/html;charset=gbk");
+/// assert_eq!(label.charset().as_deref(), Some(&b"gbk"[..]));
+/// assert!(label.no_sniff());
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Label<'a> {
+    pub(crate) profile: Profile,
+    pub(crate) head: &'a Head<'a>,
+    reading: Reading<'a>,
+}
+
+/// What a profile's reader finds in a head.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reading<'a> {
+    pub(crate) mime_type: Option<MimeType<'a>>,
+    pub(crate) no_sniff: bool,
+    pub(crate) apache_default: bool,
+}
+
+impl<'a> Label<'a> {
+    /// Reads `head` by the rules of `profile`. It does not allocate.
+    #[inline]
+    pub fn read(profile: Profile, head: &'a Head<'a>) -> Self {
+        Self { profile, head, reading: (profile.edition().read)(head) }
+    }
+
+    /// The supplied type, unless there is none that the profile can parse.
+    #[inline]
+    pub fn mime_type(&self) -> Option<&MimeType<'a>> {
+        self.reading.mime_type.as_ref()
+    }
+
+    /// The supplied type's charset by the profile's rule, as it was spelt.
+    pub fn charset(&self) -> Option<Cow<'a, [u8]>> {
+        (self.profile.edition().charset)(self.mime_type()?, self.head)
+    }
+
+    /// The no-sniff flag, which `X-Content-Type-Options` sets from the edition of 2014 on.
+    #[inline]
+    pub fn no_sniff(&self) -> bool {
+        self.reading.no_sniff
+    }
+
+    /// The check-for-apache-bug flag: the label is, byte for byte, one of Apache's old defaults.
+    #[inline]
+    pub fn is_apache_default(&self) -> bool {
+        self.reading.apache_default
+    }
+
+    /// Whether Fetch refuses a script or a style sheet with this label. The older editions block nothing.
+    ///
+    /// A script is blocked under an image, audio, video or CSV type. With `nosniff`, a script needs a
+    /// JavaScript type, and a style sheet `text/css`.
+    ///
+    /// ```
+    /// use sniffgate_engine::{Context, Head, Label, Profile};
+    ///
+    /// let mut head = Head::new();
+    /// head.push("Content-Type", b"text/plain");
+    /// assert!(!Label::read(Profile::Whatwg, &head).is_blocked(Context::Script));
+    /// head.push("X-Content-Type-Options", b"nosniff");
+    /// assert!(Label::read(Profile::Whatwg, &head).is_blocked(Context::Script));
+    /// ```
+    pub fn is_blocked(&self, context: Context) -> bool {
+        let supplied = |test: fn(&MimeType<'a>) -> bool| self.mime_type().is_some_and(test);
+        self.profile.edition().blocks_by_label
+            && match context {
+                Context::Script if self.no_sniff() => !supplied(MimeType::is_javascript),
+                Context::Script => supplied(is_never_script),
+                Context::Style => self.no_sniff() && !supplied(|mime_type| mime_type.is("text/css")),
+                _ => false,
+            }
+    }
+}
+
+fn is_never_script(mime_type: &MimeType<'_>) -> bool {
+    ["audio/", "image/", "video/"].iter().any(|start| mime_type.starts_with(start))
+        || mime_type.is("text/csv")
+}

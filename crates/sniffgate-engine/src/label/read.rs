@@ -1,0 +1,78 @@
+//! Each edition's way from field lines to a supplied type and its flags.
+
+use super::Reading;
+use crate::{Head, MimeType, http};
+
+/// Today: Fetch's *extract a MIME type* and *determine nosniff*.
+///
+/// The sniffing standard still speaks of the last line, but browsers and their tests follow Fetch.
+/// Only the Apache check looks at that line.
+pub(crate) fn fetch<'a>(head: &'a Head<'a>) -> Reading<'a> {
+    let mime_type = extract(head.content_type.combined());
+    let option = http::values(head.content_type_options.combined()).next();
+    Reading {
+        mime_type,
+        no_sniff: option.is_some_and(|value| http::trim(value).eq_ignore_ascii_case(b"nosniff")),
+        apache_default: head.content_type.lines().last().is_some_and(|line| is_apache_default(line))
+            && mime_type.is_some_and(|mime_type| mime_type.is("text/plain")),
+    }
+}
+
+/// 2014: the last line, and any line that is exactly `nosniff`.
+pub(crate) fn whatwg_2014<'a>(head: &'a Head<'a>) -> Reading<'a> {
+    let line = head.content_type.lines().last().copied().unwrap_or_default();
+    Reading {
+        mime_type: MimeType::parse_2014(line).ok(),
+        no_sniff: head.content_type_options.lines().iter().any(|line| line == b"nosniff"),
+        apache_default: is_apache_default(line),
+    }
+}
+
+/// 2008: the first line. The text leaves parsing to HTTP, for which today's parser stands in.
+pub(crate) fn html5_2008<'a>(head: &'a Head<'a>) -> Reading<'a> {
+    let line = first_line(head);
+    Reading {
+        mime_type: MimeType::parse(line).ok(),
+        no_sniff: false,
+        apache_default: is_apache_default(line),
+    }
+}
+
+/// 2007: as 2008, but with one Apache value less, and none beside a `Content-Encoding`.
+pub(crate) fn html5_2007<'a>(head: &'a Head<'a>) -> Reading<'a> {
+    let apache_default = is_apache_default_2007(first_line(head)) && head.content_encoding.lines().is_empty();
+    Reading { apache_default, ..html5_2008(head) }
+}
+
+pub(super) fn first_line<'a>(head: &Head<'a>) -> &'a [u8] {
+    head.content_type.lines().first().copied().unwrap_or_default()
+}
+
+/// The last value that parses and is not `*/*`. It inherits the charset of the first in its run of one essence.
+#[inline]
+fn extract(field: &[u8]) -> Option<MimeType<'_>> {
+    let mut mime_types = http::values(field)
+        .filter_map(|value| MimeType::parse(value).ok())
+        .filter(|parsed| !parsed.is("*/*"));
+    let mut first_of_run = mime_types.next()?;
+    let mut last = first_of_run;
+    for mime_type in mime_types {
+        if !mime_type.raw_essence().eq_ignore_ascii_case(first_of_run.raw_essence()) {
+            first_of_run = mime_type;
+        }
+        last = mime_type.inheriting_charset(&first_of_run);
+    }
+    Some(last)
+}
+
+#[inline]
+fn is_apache_default(line: &[u8]) -> bool {
+    is_apache_default_2007(line) || line == b"text/plain; charset=UTF-8"
+}
+
+#[inline]
+fn is_apache_default_2007(line: &[u8]) -> bool {
+    line == b"text/plain"
+        || line == b"text/plain; charset=ISO-8859-1"
+        || line == b"text/plain; charset=iso-8859-1"
+}

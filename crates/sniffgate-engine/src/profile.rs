@@ -1,0 +1,67 @@
+//! Whose sniffing to reproduce.
+
+use core::str::FromStr;
+
+use crate::{
+    UnknownName, Window,
+    edition::{self, Edition},
+    names::{self, named_enum},
+};
+
+named_enum! {
+    /// An edition of the specification, or a browser.
+    ///
+    /// ```
+    /// use sniffgate_engine::Profile;
+    ///
+    /// assert_eq!("HTML5-2008".parse(), Ok(Profile::Html5_2008));
+    /// assert_eq!(Profile::default().name(), "whatwg");
+    /// ```
+    #[derive(Default)]
+    pub enum Profile {
+        /// Today's WHATWG MIME Sniffing standard, with Fetch's reading of the header fields.
+        #[default]
+        Whatwg = "whatwg",
+        /// WHATWG MIME Sniffing of 17 January 2014.
+        Whatwg2014 = "whatwg-2014",
+        /// HTML 5 of 7 July 2008.
+        Html5_2008 = "html5-2008",
+        /// HTML 5 of August 2007, as Dan Connolly's draft quotes it.
+        Html5_2007 = "html5-2007",
+        /// The 2008 edition, finding feeds as Firefox did in 2009.
+        FeedsFirefox2009 = "feeds-firefox-2009",
+        /// The 2008 edition, finding feeds as Internet Explorer 7 did.
+        FeedsIe7 = "feeds-ie7",
+        /// The 2008 edition, with the RSS 1.0 steps proposed in 2009 for Adam Barth's draft.
+        FeedsAbarth2009 = "feeds-abarth-2009",
+    }
+}
+
+impl Profile {
+    /// How many bytes the profile reads: 1445 today, and 512 in the older editions.
+    #[inline]
+    pub fn window(self) -> Window {
+        self.edition().window
+    }
+
+    #[inline]
+    pub(crate) fn edition(self) -> &'static Edition {
+        match self {
+            Self::Whatwg => &edition::WHATWG,
+            Self::Whatwg2014 => &edition::WHATWG_2014,
+            Self::Html5_2008 => &edition::HTML5_2008,
+            Self::Html5_2007 => &edition::HTML5_2007,
+            Self::FeedsFirefox2009 => &edition::FIREFOX_2009,
+            Self::FeedsIe7 => &edition::IE7,
+            Self::FeedsAbarth2009 => &edition::ABARTH_2009,
+        }
+    }
+}
+
+impl FromStr for Profile {
+    type Err = UnknownName;
+
+    fn from_str(text: &str) -> Result<Self, UnknownName> {
+        names::position("profile", Self::NAMES, text).map(|index| Self::ALL[index])
+    }
+}
