@@ -53,8 +53,14 @@ pub(super) fn mp3(prefix: Prefix<'_>) -> Option<Range<usize>> {
 }
 
 /// The length of the frame whose header starts so, if that is a layer III header.
-fn frame_size(header: [u8; 3]) -> Option<usize> {
-    mpeg_audio::frame_length(header).filter(|_| header[1] & 0b110 == 0b010)
+fn frame_size([sync, kind, rates]: [u8; 3]) -> Option<usize> {
+    let kind = match kind {
+        0xE2 | 0xE3 | 0xF2 | 0xF3 | 0xFA | 0xFB => kind,
+        // The standard does not rule out the reserved version, which then counts as MPEG-1.
+        0xEA | 0xEB => 0xFB,
+        _ => return None,
+    };
+    mpeg_audio::frame_length([sync, kind, rates])
 }
 
 /// The bytes at `offset`, with those of `hoped` in place of any that have not arrived.
