@@ -1,7 +1,7 @@
 //! Headers that no encoder at hand writes, and the limits of each field that a signature checks.
 
-use sniffgate_engine::Window;
-use sniffgate_engine::format::{Content, Format};
+use sniffgate_engine::format::{Content, Format, prove};
+use sniffgate_engine::{Prefix, Window};
 
 use crate::samples::sample;
 use crate::{content, content_within, essence};
@@ -34,6 +34,7 @@ fn a_field_may_hold_what_its_format_allows_and_no_more() {
         ("red.ico", 4, b"\x01\0", b"\0\0"),
         ("red.ico", 14, b"\x01\0\0\0", b"\0\0\0\0"),
         ("red.ico", 14, b"\xff\xff\xff\0", b"\0\0\0\x01"),
+        ("red.ico", 18, b"\x11\0\x01\0", b"\x10\0\x01\0"),
         ("two-sizes.ico", 18, b"\x26", b"\x25"),
         ("red.tiff", 4, b"\x08\0\0\0", b"\x07\0\0\0"),
         ("big-endian.tiff", 4, b"\0\0\0\x08", b"\0\0\0\x07"),
@@ -220,6 +221,18 @@ fn a_second_frame_proves_the_first_only_at_its_end_and_in_the_same_stream() {
 }
 
 #[test]
+fn the_bit_rate_may_change_from_frame_to_frame() {
+    assert_eq!(proved(&patched("32k.mp3", 104 + 2, b"\xe2")), Some("audio/mpeg"));
+}
+
+#[test]
+fn audio_is_awaited_only_if_it_starts_inside_the_window() {
+    let tag_of_100_bytes = Prefix::partial(b"ID3\x04\0\0\0\0\0\x5a");
+    let is_decided = |window| prove(tag_of_100_bytes.within(Window::new(window).unwrap())).is_ok();
+    assert!(is_decided(100) && !is_decided(101));
+}
+
+#[test]
 fn a_pdf_header_may_be_written_carelessly() {
     for start in [
         &b"%PDF-2.0\r%\xe2\xe3\xcf\xd3\r"[..],
@@ -227,6 +240,7 @@ fn a_pdf_header_may_be_written_carelessly() {
         b"%PDF-1.\n1 0 obj",
         b"%PDF-1.7%\xe2\xe3",
         b"%PDF-1.4 1 0 obj",
+        b"%PDF-1.4\n\0\0\0\0",
         b"%PDF-1.4 Scanned image\r\n%more",
         b"%PDF-1.4 Scanned image\n\n12 0 obj",
         b"\xef\xbb\xbf\r\n%PDF-1.5\n%",

@@ -20,6 +20,12 @@ pub(super) fn pdf(reader: Reader<'_>) -> Check<Format> {
     Ok(PDF)
 }
 
+/// In binary data the version is enough, since that cannot be prose.
+pub(super) fn binary_pdf(reader: Reader<'_>) -> Check<Format> {
+    reader.expect(0, b"%PDF-")?;
+    version_end(reader, 5).and(Ok(PDF))
+}
+
 /// A version of the structuring conventions, alone or before the kind of document.
 pub(super) fn postscript(reader: Reader<'_>) -> Check<Format> {
     const ENDINGS: &[(&[u8], ())] = &[(b"\r", ()), (b"\n", ()), (b"EPSF", ()), (b"Resource-", ())];

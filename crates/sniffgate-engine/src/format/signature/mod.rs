@@ -47,7 +47,7 @@ pub fn prove(prefix: Prefix<'_>) -> Answer<Option<Format>> {
 /// The format that is written as text and starts like this. Prose about such a format can do so too.
 pub(super) fn suggested_by_text(prefix: Prefix<'_>) -> Answer<Option<Format>> {
     match prefix.bytes().first() {
-        // Most text is done with here: these start with markup, a comment, a blank or a BOM.
+        // A shortcut for most text: these formats start with `<`, `%`, a blank or a BOM.
         Some(first) if first.is_ascii_graphic() && !b"<%".contains(first) => Ok(None),
         _ => first_match(prefix, [svg::root, document::pdf, document::postscript]),
     }
@@ -55,7 +55,10 @@ pub(super) fn suggested_by_text(prefix: Prefix<'_>) -> Answer<Option<Format>> {
 
 /// The format that binary data probably has, though nothing proves it.
 pub(super) fn suggested_by_binary(prefix: Prefix<'_>) -> Answer<Option<Format>> {
-    first_match(prefix, [audio::one_frame, bmff::large_movie, font::eot, tar::with_any_name])
+    first_match(
+        prefix,
+        [audio::one_frame, bmff::large_movie, document::binary_pdf, font::eot, tar::with_any_name],
+    )
 }
 
 type Signature = fn(Reader<'_>) -> Check<Format>;
