@@ -58,7 +58,12 @@ def record(browser: Browser, cases: list[Case]) -> list[Visit]:
         paths = [f"/case/{number}{case.get('ext', '')}" for number, case in enumerate(cases)]
         for path, case in zip(paths, cases, strict=True):
             origin.responses[path] = Response(case.get("status", 200), case.get("headers", []), body(case))
-        visits = {path: browser.visit(origin.url + path) for path in paths}
+        origin.responses["/blank"] = Response(200, ["Content-Type: text/html"], b"<p>")
+        visits = {}
+        for path in paths:
+            visits[path] = browser.visit(origin.url + path)
+            if "sandbox" in str(origin.responses[path]).lower():
+                browser.navigate(origin.url + "/blank")  # WebKit saves nothing while a sandboxed page is open.
         time.sleep(0.5)  # The last script's report may be on its way.
     if missed := set(paths) - origin.requested:
         raise SystemExit(f"the browser never asked for {min(missed)}")
