@@ -1,1 +1,53 @@
-//! A tower Layer that decides what a response is before a browser does.
+//! A [tower] layer that decides what a response is before a browser guesses.
+//!
+//! [`SniffLayer`] reads a response's label, peeks at its first bytes if they can matter, edits the
+//! head, and streams the body on unchanged.
+//!
+//! ```
+//! use axum::Router;
+//! use tower_http::services::ServeDir;
+//! use tower_sniffgate::SniffLayer;
+//!
+//! let uploads = Router::new().fallback_service(ServeDir::new("uploads")).layer(SniffLayer::guard());
+//! let app: Router = Router::new().nest_service("/uploads", uploads);
+//! ```
+//!
+//! | Mode | For | Does |
+//! |---|---|---|
+//! | [`SniffLayer::observe`] | finding out | adds `Sniffed-Type` and `Sniff-Status` |
+//! | [`SniffLayer::rewrite`] | origins that you trust | also sends the computed type, with `nosniff` |
+//! | [`SniffLayer::guard`] | strangers' files | repairs labels, and sandboxes all that could run script |
+//!
+//! Put a guard around the upload service alone, inside any compression layer. A handler exempts a
+//! response of its own with [`Trusted`]. Every other response carries its [`Decision`] as an extension,
+//! and reports it as a `tracing` event at the debug level. Waiting needs a Tokio runtime with timers.
+//!
+//! The decision itself is synchronous: [`Policy`] gives it to code that has no `Service`.
+//!
+//! # Features
+//!
+//! `gzip`, `deflate`, `br` and `zstd`, all on by default, let the layer see through that
+//! `Content-Encoding`. Without one, a body in that coding is judged by its label alone.
+
+#![forbid(unsafe_code)]
+
+mod body;
+mod decode;
+mod field;
+mod future;
+mod layer;
+mod peek;
+mod policy;
+mod probe;
+mod service;
+mod wait;
+
+pub use body::SniffBody;
+pub use decode::Decoder;
+pub use future::ResponseFuture;
+pub use layer::SniffLayer;
+pub use peek::{Peeker, Skipped};
+pub use policy::{Action, Active, Decision, InvalidPassiveType, Mode, Policy};
+pub use probe::{NoProbe, RangeProbe};
+pub use service::{Sniff, Trusted};
+pub use sniffgate_engine::{Profile, Rule, Window};

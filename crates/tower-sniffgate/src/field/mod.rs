@@ -1,0 +1,37 @@
+//! The syntax of the header fields that the policy reads and writes.
+
+pub(crate) mod content_range;
+pub(crate) mod disposition;
+
+use bytes::Bytes;
+use http::{HeaderMap, HeaderName, HeaderValue};
+
+/// The field's value, if it has exactly one line.
+pub(crate) fn only(headers: &HeaderMap, name: HeaderName) -> Option<&HeaderValue> {
+    let mut lines = headers.get_all(name).into_iter();
+    lines.next().filter(|_| lines.next().is_none())
+}
+
+/// A field value of `bytes`, less any control byte that a value may not hold.
+pub(crate) fn value(bytes: impl Into<Vec<u8>>) -> HeaderValue {
+    let mut bytes = bytes.into();
+    bytes.retain(|&byte| byte == b'\t' || !byte.is_ascii_control());
+    HeaderValue::from_maybe_shared(Bytes::from(bytes)).expect("every byte that a value may not hold is gone")
+}
+
+/// Whether `bytes` are a token (RFC 9110, 5.6.2).
+pub(crate) fn is_token(bytes: &[u8]) -> bool {
+    !bytes.is_empty() && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(byte))
+}
+
+/// Appends `text` in double quotes, escaped as both quoted strings and structured fields want it.
+pub(crate) fn push_quoted(out: &mut Vec<u8>, text: &[u8]) {
+    out.push(b'"');
+    for &byte in text {
+        if matches!(byte, b'"' | b'\\') {
+            out.push(b'\\');
+        }
+        out.push(byte);
+    }
+    out.push(b'"');
+}
