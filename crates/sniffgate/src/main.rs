@@ -1,3 +1,50 @@
-//! The sniffgate program.
+//! The sniffgate program: a reverse proxy for upload hosts, and tools that explain MIME sniffing.
 
-fn main() {}
+#![forbid(unsafe_code)]
+
+mod cli;
+mod config;
+mod logging;
+mod net;
+mod serve;
+mod text;
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::CommandFactory;
+
+use crate::cli::{Cli, Command};
+
+/// The exit status for bad usage or unreadable input.
+const TROUBLE: u8 = 2;
+
+fn main() -> ExitCode {
+    match cli::parse().and_then(run) {
+        Ok(status) => status,
+        // The reader of our output has what it came for, as `head` does.
+        Err(error) if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) => {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "sniffgate: {}", text::Printable(format!("{error:#}")));
+            ExitCode::from(TROUBLE)
+        }
+    }
+}
+
+fn run(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Serve(options) => serve::run(&options)?,
+        Command::Check(options) => write!(io::stdout(), "{}", options.load()?)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "sniffgate", &mut script);
+            io::stdout().write_all(&script)?;
+        }
+        Command::Man { directory } => cli::write_man_pages(&directory)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}

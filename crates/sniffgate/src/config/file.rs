@@ -1,0 +1,144 @@
+//! The configuration file's keys and defaults. A released key keeps its name and its meaning.
+
+use std::{net::SocketAddr, path::PathBuf, thread, time::Duration};
+
+use ipnet::IpNet;
+use serde::Deserialize;
+use toml::Spanned;
+use tower_sniffgate::{Active, Mode, Profile, Window};
+use tracing::level_filters::LevelFilter;
+
+use super::value::{HostHeader, Setting, count, setting, size, timeout};
+use crate::{logging::Format, net::Endpoint};
+
+#[derive(Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct File {
+    #[serde(deserialize_with = "count::<_, 1024>")]
+    pub workers: usize,
+    pub admin: Option<Setting<SocketAddr>>,
+    pub trusted_proxies: Vec<Setting<IpNet>>,
+    pub listener: Vec<Spanned<Listener>>,
+    pub route: Vec<Spanned<Route>>,
+    pub limits: Limits,
+    pub timeouts: Timeouts,
+    pub log: Log,
+}
+
+impl Default for File {
+    fn default() -> Self {
+        Self {
+            // This heeds a container's CPU limit.
+            workers: thread::available_parallelism().map_or(1, usize::from),
+            admin: None,
+            trusted_proxies: Vec::new(),
+            listener: Vec::new(),
+            route: Vec::new(),
+            limits: Limits::default(),
+            timeouts: Timeouts::default(),
+            log: Log::default(),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Listener {
+    pub address: Setting<SocketAddr>,
+    pub certificate: Option<Spanned<PathBuf>>,
+    pub key: Option<PathBuf>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Route {
+    pub name: Option<Spanned<String>>,
+    pub host: Option<Spanned<String>>,
+    pub path: Option<Spanned<String>>,
+    pub upstream: Option<Setting<Endpoint>>,
+    pub upstream_ca: Option<Spanned<PathBuf>>,
+    pub host_header: Option<Setting<HostHeader>>,
+    pub mode: Option<Setting<Mode>>,
+    pub profile: Option<Setting<Profile>>,
+    pub window: Option<Setting<Window>>,
+    pub wait: Option<Setting<Duration>>,
+    pub annotate: Option<bool>,
+    pub active: Option<Setting<Active>>,
+    pub trust_as_passive: Vec<Spanned<String>>,
+    pub remove_passive: Vec<Spanned<String>>,
+    pub revalidate: Option<bool>,
+    pub probe: Option<bool>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    /// Of a request's head, and of an origin's.
+    #[serde(deserialize_with = "size::<_, 1024, { 1 << 20 }>")]
+    pub head_size: usize,
+    #[serde(deserialize_with = "count::<_, 10_000_000>")]
+    pub connections: usize,
+    /// At once on one HTTP/2 connection.
+    #[serde(deserialize_with = "count::<_, 100_000>")]
+    pub streams: usize,
+    #[serde(deserialize_with = "size::<_, 0, { 1 << 40 }>")]
+    pub decoder_memory: usize,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self { head_size: 64 << 10, connections: 32_768, streams: 128, decoder_memory: 64 << 20 }
+    }
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Timeouts {
+    /// For a request's whole head, and for a TLS handshake.
+    #[serde(deserialize_with = "timeout")]
+    pub client_head: Duration,
+    #[serde(deserialize_with = "timeout")]
+    pub connect: Duration,
+    /// From the end of the request to the origin's head.
+    #[serde(deserialize_with = "timeout")]
+    pub origin_head: Duration,
+    /// For a body that makes no progress, in either direction.
+    #[serde(deserialize_with = "timeout")]
+    pub body: Duration,
+    /// For silence on an event stream or an upgraded connection.
+    #[serde(deserialize_with = "timeout")]
+    pub stream: Duration,
+    /// For a connection between requests.
+    #[serde(deserialize_with = "timeout")]
+    pub idle: Duration,
+    /// From SIGTERM until the listeners close, for load balancers to notice `/readyz`.
+    #[serde(deserialize_with = "setting")]
+    pub drain_delay: Duration,
+    /// From then until what is still in flight is cut off.
+    #[serde(deserialize_with = "setting")]
+    pub drain: Duration,
+}
+
+impl Default for Timeouts {
+    fn default() -> Self {
+        let seconds = Duration::from_secs;
+        Self {
+            client_head: seconds(15),
+            connect: seconds(10),
+            origin_head: seconds(60),
+            body: seconds(60),
+            stream: seconds(3600),
+            idle: seconds(75),
+            drain_delay: Duration::ZERO,
+            drain: seconds(25),
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Log {
+    pub format: Option<Setting<Format>>,
+    pub level: Option<Setting<LevelFilter>>,
+    pub access: bool,
+}

@@ -1,0 +1,184 @@
+//! From options and a file to checked settings.
+
+use std::{collections::HashSet, net::Ipv4Addr, path::PathBuf};
+
+use anyhow::{Context, bail};
+use toml::Spanned;
+use tower_sniffgate::{Mode, SniffLayer};
+
+use super::{
+    Config, Listener, Options, Process, Route, Upstream, file,
+    source::Source,
+    value::{HostHeader, Setting},
+};
+use crate::{
+    logging::Log,
+    net::{Endpoint, tls},
+    serve::{Router, Strictness},
+};
+
+pub fn load(options: &Options) -> anyhow::Result<Config> {
+    let source = options.config.as_deref().map(Source::read).transpose()?.unwrap_or_default();
+    let mut file = source.parse()?;
+    let upstream = options.upstream.as_deref().map(str::parse).transpose().context("invalid --upstream")?;
+    if file.route.is_empty() {
+        match (&upstream, &options.config) {
+            (Some(_), _) => file.route.push(Spanned::new(0..0, file::Route::default())),
+            (None, Some(path)) => bail!("{}: no [[route]]; add one with an upstream", path.display()),
+            (None, None) => bail!("no origin to serve: give --upstream URL or --config FILE"),
+        }
+    }
+
+    let mut loader = Loader { options, source: &source, file: &file, upstream, upstreams: Vec::new() };
+    let (mut routes, mut places) = (Vec::new(), HashSet::new());
+    for entry in &file.route {
+        let route = loader.route(entry)?;
+        if !places.insert((route.host.clone(), route.path.clone())) {
+            return Err(source.error(entry.span(), "an earlier route has the same host and path"));
+        }
+        routes.push(route);
+    }
+    let log = Log {
+        format: choose(options.log_format, file.log.format).unwrap_or(Log::default().format),
+        level: choose(options.log_level, file.log.level).unwrap_or(Log::default().level),
+    };
+    Ok(Config {
+        listeners: loader.listeners()?,
+        router: Router::new(&routes),
+        routes,
+        upstreams: loader.upstreams.into_iter().map(|(upstream, _)| upstream).collect(),
+        trusted_proxies: file.trusted_proxies.iter().map(|network| network.0).collect(),
+        limits: file.limits,
+        timeouts: file.timeouts,
+        access_log: options.access_log.unwrap_or(file.log.access),
+        process: Process {
+            workers: options.workers.map_or(file.workers, usize::from),
+            admin: choose(options.admin, file.admin),
+            log,
+        },
+    })
+}
+
+fn choose<T>(flag: Option<T>, setting: Option<Setting<T>>) -> Option<T> {
+    flag.or(setting.map(|Setting(value)| value))
+}
+
+struct Loader<'a> {
+    options: &'a Options,
+    source: &'a Source,
+    file: &'a file::File,
+    /// From `--upstream`.
+    upstream: Option<Endpoint>,
+    /// Each with the file of the CA that it trusts.
+    upstreams: Vec<(Upstream, Option<PathBuf>)>,
+}
+
+impl Loader<'_> {
+    fn listeners(&self) -> anyhow::Result<Vec<Listener>> {
+        let mut listeners: Vec<Listener> = Vec::new();
+        for entry in &self.file.listener {
+            let file::Listener { address: Setting(address), certificate, key } = entry.get_ref();
+            if address.port() != 0 && listeners.iter().any(|listener| listener.address == *address) {
+                return Err(self.source.error(entry.span(), "an earlier listener has the same address"));
+            }
+            let tls = match (certificate, key) {
+                (None, None) => None,
+                (Some(certificate), Some(key)) => Some(
+                    tls::server(&self.source.resolve(certificate.get_ref()), &self.source.resolve(key))
+                        .map_err(|error| self.source.error(certificate.span(), error))?,
+                ),
+                _ => return Err(self.source.error(entry.span(), "TLS needs both `certificate` and `key`")),
+            };
+            listeners.push(Listener { address: *address, tls });
+        }
+        // The flag moves the file's first listener, which keeps its TLS, and stands for all of them.
+        if self.options.listen.is_some() || listeners.is_empty() {
+            let address = self.options.listen.unwrap_or((Ipv4Addr::LOCALHOST, 8080).into());
+            return Ok(vec![Listener { address, tls: listeners.into_iter().next().and_then(|first| first.tls) }]);
+        }
+        Ok(listeners)
+    }
+
+    fn route(&mut self, entry: &Spanned<file::Route>) -> anyhow::Result<Route> {
+        let route = entry.get_ref();
+        let host = self.checked(&route.host, Router::host_pattern)?;
+        let path = self.checked(&route.path, Router::path_prefix)?.unwrap_or_else(|| "/".to_owned());
+        let name = self.checked(&route.name, name)?;
+        let strictness = Strictness {
+            mode: choose(self.options.mode, route.mode).unwrap_or(Mode::Guard),
+            active: choose(self.options.active, route.active).unwrap_or_default(),
+            revalidate: route.revalidate.unwrap_or(true),
+            added: route.trust_as_passive.iter().map(|essence| essence.get_ref().trim().to_lowercase()).collect(),
+            removed: route.remove_passive.iter().map(|essence| essence.get_ref().trim().to_lowercase()).collect(),
+        };
+        let is_observed = strictness.mode == Mode::Observe;
+        Ok(Route {
+            name: name.unwrap_or_else(|| format!("{}{path}", host.as_deref().unwrap_or_default())),
+            host,
+            path,
+            upstream: self.upstream(entry)?,
+            sends_upstream_host: matches!(route.host_header, Some(Setting(HostHeader::Upstream))),
+            layer: self.layer(strictness.mode, route, &strictness)?,
+            preview: is_observed.then(|| self.layer(Mode::Guard, route, &strictness)).transpose()?,
+            probe: route.probe.unwrap_or(true),
+            strictness,
+        })
+    }
+
+    fn checked(
+        &self,
+        given: &Option<Spanned<String>>,
+        check: fn(&str) -> anyhow::Result<String>,
+    ) -> anyhow::Result<Option<String>> {
+        let check = |text: &Spanned<String>| check(text.get_ref().trim()).map_err(|e| self.source.error(text.span(), e));
+        given.as_ref().map(check).transpose()
+    }
+
+    fn layer(&self, mode: Mode, route: &file::Route, strictness: &Strictness) -> anyhow::Result<SniffLayer> {
+        let mut layer = SniffLayer::new(mode)
+            .profile(choose(self.options.profile, route.profile).unwrap_or_default())
+            .annotate(route.annotate.unwrap_or(true))
+            .decoder_memory(self.file.limits.decoder_memory)
+            .active(strictness.active)
+            .revalidate(strictness.revalidate);
+        if let Some(window) = choose(self.options.window, route.window) {
+            layer = layer.window(window);
+        }
+        if let Some(Setting(limit)) = route.wait {
+            layer = layer.wait(limit);
+        }
+        for essence in &route.trust_as_passive {
+            layer = layer.trust_as_passive(essence.get_ref()).map_err(|e| self.source.error(essence.span(), e))?;
+        }
+        for essence in &route.remove_passive {
+            layer = layer.remove_passive(essence.get_ref()).map_err(|e| self.source.error(essence.span(), e))?;
+        }
+        Ok(layer)
+    }
+
+    /// The index of the route's upstream, which is added if it is new.
+    fn upstream(&mut self, entry: &Spanned<file::Route>) -> anyhow::Result<usize> {
+        let route = entry.get_ref();
+        let Some(endpoint) = choose(self.upstream.clone(), route.upstream.clone()) else {
+            return Err(self.source.error(entry.span(), "this route has no `upstream`"));
+        };
+        let span = route.upstream_ca.as_ref().map_or(entry.span(), Spanned::span);
+        let ca = route.upstream_ca.as_ref().map(|path| self.source.resolve(path.get_ref()));
+        if ca.is_some() && !endpoint.is_https {
+            return Err(self.source.error(span, "`upstream_ca` needs an https:// upstream"));
+        }
+        if let Some(index) = self.upstreams.iter().position(|(old, old_ca)| old.endpoint == endpoint && *old_ca == ca) {
+            return Ok(index);
+        }
+        let tls = endpoint.is_https.then(|| tls::client(ca.as_deref())).transpose();
+        let tls = tls.map_err(|error| self.source.error(span, error))?;
+        self.upstreams.push((Upstream { endpoint, tls }, ca));
+        Ok(self.upstreams.len() - 1)
+    }
+}
+
+fn name(given: &str) -> anyhow::Result<String> {
+    let is_plain = !given.is_empty() && given.chars().all(|c| c.is_alphanumeric() || "-_./ ".contains(c));
+    anyhow::ensure!(is_plain, "a name is made of letters, digits, spaces and -_./");
+    Ok(given.to_owned())
+}

@@ -1,0 +1,186 @@
+//! Single values, as flags and files spell them.
+
+use std::{
+    fmt,
+    net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs},
+    time::Duration,
+};
+
+use anyhow::{Context, anyhow, ensure};
+use bytesize::ByteSize;
+use ipnet::IpNet;
+use serde::{Deserialize, Deserializer, de::Error as _};
+use toml::Value;
+use tower_sniffgate::{Active, Mode, Profile, Window};
+use tracing::level_filters::LevelFilter;
+
+use crate::{logging::Format, net::Endpoint};
+
+/// A type with a closed set of named values.
+pub trait Named: Copy + Send + Sync + 'static {
+    const ALL: &[Self];
+
+    fn name(self) -> &'static str;
+
+    fn named(given: &str) -> anyhow::Result<Self> {
+        let found = Self::ALL.iter().find(|value| value.name().eq_ignore_ascii_case(given.trim()));
+        found.copied().ok_or_else(|| anyhow!(unknown("value", given, Self::ALL.iter().map(|value| value.name()))))
+    }
+}
+
+macro_rules! named_by_their_library {
+    ($($type:ty),+) => {$(
+        impl Named for $type {
+            const ALL: &[Self] = <$type>::ALL;
+
+            fn name(self) -> &'static str {
+                <$type>::name(self)
+            }
+        }
+    )+};
+}
+named_by_their_library!(Mode, Active, Profile);
+
+macro_rules! named {
+    ($type:ty { $($value:ident => $name:literal),+ }) => {
+        impl Named for $type {
+            const ALL: &[Self] = &[$(Self::$value),+];
+
+            fn name(self) -> &'static str {
+                [$((Self::$value, $name)),+].into_iter().find(|(value, _)| *value == self).map_or("", |(_, name)| name)
+            }
+        }
+    };
+}
+named!(Format { Text => "text", Json => "json" });
+named!(LevelFilter { ERROR => "error", WARN => "warn", INFO => "info", DEBUG => "debug" });
+named!(HostHeader { Client => "client", Upstream => "upstream" });
+
+/// Whose `Host` the origin sees.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum HostHeader {
+    Client,
+    Upstream,
+}
+
+/// The message for a name that is none of `names`.
+pub fn unknown<'a>(what: &str, given: &str, names: impl Iterator<Item = &'a str>) -> String {
+    let (names, folded): (Vec<_>, _) = (names.collect(), given.trim().to_lowercase());
+    let likeness = |name: &str| strsim::jaro_winkler(&folded, name) + strsim::sorensen_dice(&folded, name);
+    let nearest = names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or(&"");
+    format!("unknown {what} `{given}`; did you mean `{nearest}`? (one of: {})", names.join(", "))
+}
+
+/// `IP:PORT`, `NAME:PORT`, or a bare port, which means loopback.
+pub fn address(text: &str) -> anyhow::Result<SocketAddr> {
+    let text = text.trim();
+    if let Ok(port) = text.strip_prefix(':').unwrap_or(text).parse() {
+        return Ok((Ipv4Addr::LOCALHOST, port).into());
+    }
+    // For `localhost`, the address that most clients try.
+    let resolved = text.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+    resolved.context("expected an address and a port, such as 127.0.0.1:8080, or a port alone")
+}
+
+/// A value in the file. What is wrong with it is reported at its line.
+#[derive(Clone, Copy)]
+pub struct Setting<T>(pub T);
+
+pub trait FromToml: Sized {
+    fn from_toml(value: &Value) -> anyhow::Result<Self>;
+}
+
+impl<'de, T: FromToml> Deserialize<'de> for Setting<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        T::from_toml(&Value::deserialize(deserializer)?).map(Self).map_err(D::Error::custom)
+    }
+}
+
+/// For `deserialize_with`.
+pub fn setting<'de, D: Deserializer<'de>, T: FromToml>(deserializer: D) -> Result<T, D::Error> {
+    Setting::deserialize(deserializer).map(|Setting(value)| value)
+}
+
+/// A string, or a number as its digits.
+fn text(value: &Value) -> anyhow::Result<String> {
+    match value {
+        Value::String(text) => Ok(text.trim().to_owned()),
+        Value::Integer(number) => Ok(number.to_string()),
+        other => Err(anyhow!("expected a string or a whole number, not this {}", other.type_str())),
+    }
+}
+
+impl<T: Named> FromToml for T {
+    fn from_toml(value: &Value) -> anyhow::Result<Self> {
+        T::named(&text(value)?)
+    }
+}
+
+impl FromToml for SocketAddr {
+    fn from_toml(value: &Value) -> anyhow::Result<Self> {
+        address(&text(value)?)
+    }
+}
+
+impl FromToml for Endpoint {
+    fn from_toml(value: &Value) -> anyhow::Result<Self> {
+        text(value)?.parse()
+    }
+}
+
+impl FromToml for Window {
+    fn from_toml(value: &Value) -> anyhow::Result<Self> {
+        Ok(text(value)?.parse()?)
+    }
+}
+
+impl FromToml for IpNet {
+    fn from_toml(value: &Value) -> anyhow::Result<Self> {
+        let text = text(value)?;
+        let network = text.parse().ok().or_else(|| text.parse::<IpAddr>().ok().map(Self::from));
+        network.with_context(|| format!("`{text}` is not an address or a network such as 10.0.0.0/8"))
+    }
+}
+
+impl FromToml for Duration {
+    fn from_toml(value: &Value) -> anyhow::Result<Self> {
+        let text = text(value)?;
+        // Upper case is not folded, since `M` is months there and would pass for minutes.
+        let duration = humantime::parse_duration(&text).ok();
+        let duration = duration.with_context(|| format!("`{text}` is not a time with a unit, such as \"30s\" or \"500ms\""))?;
+        ensure!(duration <= Self::from_secs(30 * 24 * 3600), "`{text}` is longer than 30 days");
+        Ok(duration)
+    }
+}
+
+/// For `deserialize_with`: a time that is not zero.
+pub fn timeout<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
+    let duration: Duration = setting(deserializer)?;
+    if duration.is_zero() {
+        return Err(D::Error::custom("a timeout of zero would refuse everything; for none, give a long one"));
+    }
+    Ok(duration)
+}
+
+/// For `deserialize_with`: a number of bytes, with or without a unit, within bounds.
+pub fn size<'de, D: Deserializer<'de>, const MIN: u64, const MAX: u64>(deserializer: D) -> Result<usize, D::Error> {
+    let size = text(&Value::deserialize(deserializer)?).ok().and_then(|text| text.parse::<ByteSize>().ok());
+    within(size.map(|size| size.0), MIN, MAX, "a size such as \"64KiB\",", ByteSize)
+}
+
+/// For `deserialize_with`: a count from 1 to `MAX`.
+pub fn count<'de, D: Deserializer<'de>, const MAX: u64>(deserializer: D) -> Result<usize, D::Error> {
+    let count = text(&Value::deserialize(deserializer)?).ok().and_then(|text| text.parse().ok());
+    within(count, 1, MAX, "a whole number", |bound| bound)
+}
+
+fn within<E: serde::de::Error, S: fmt::Display>(
+    value: Option<u64>,
+    min: u64,
+    max: u64,
+    what: &str,
+    show: fn(u64) -> S,
+) -> Result<usize, E> {
+    let value = value.filter(|value| (min..=max).contains(value)).and_then(|value| value.try_into().ok());
+    value.ok_or_else(|| E::custom(format!("expected {what} from {} to {}", show(min), show(max))))
+}

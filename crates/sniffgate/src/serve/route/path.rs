@@ -1,0 +1,73 @@
+//! Paths, and all that an origin might make of them.
+
+use std::{borrow::Cow, fmt::Write};
+
+use anyhow::ensure;
+
+/// A path with every spelling removed that some server ignores: percent-encoding (however often applied),
+/// letter case, backslashes, empty segments, and the trailing dots and spaces that Windows drops.
+pub struct Folded<'a> {
+    pub text: Cow<'a, str>,
+    /// Whether a server could also leave segments out: after `..`, as parameters after `;`, as a query
+    /// or the end of a C string once decoded, or as the host after a leading `//`.
+    pub may_skip: bool,
+}
+
+impl<'a> Folded<'a> {
+    pub fn new(path: &'a str) -> Self {
+        let is_plain_byte = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"/-_.~".contains(&byte);
+        if path.bytes().all(is_plain_byte) && !path.ends_with('.') && !path.contains("./") && !path.contains("//") {
+            return Self { text: path.into(), may_skip: false };
+        }
+        let decoded = decode(path).to_lowercase().replace('\\', "/");
+        let cuts = [';', '?', '#', '\0'];
+        let mut may_skip = decoded.starts_with("//") || decoded.contains(cuts);
+        let mut text = String::new();
+        for segment in decoded.split(|c| c == '/' || cuts.contains(&c)) {
+            match segment.trim_end_matches(['.', ' ']) {
+                "" => may_skip |= segment.contains(".."),
+                name => text.extend(["/", name]),
+            }
+        }
+        Self { text: text.into(), may_skip }
+    }
+}
+
+/// Percent-decodes until nothing changes, in one pass.
+fn decode(path: &str) -> String {
+    let digit = |byte: u8| char::from(byte).to_digit(16);
+    let mut bytes = Vec::with_capacity(path.len());
+    for byte in path.bytes() {
+        bytes.push(byte);
+        while let [.., b'%', high, low] = bytes[..]
+            && let (Some(high), Some(low)) = (digit(high), digit(low))
+        {
+            bytes.truncate(bytes.len() - 3);
+            bytes.push((high * 16 + low) as u8);
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+/// The prefixes of `path` that end a segment, shortest first: "", "/a", "/a/b".
+pub fn prefixes(path: &str) -> impl Iterator<Item = &str> {
+    let ends = path.match_indices('/').map(|(at, _)| at).filter(|&at| at != 0);
+    [0].into_iter().chain(ends).chain([path.len()]).map(move |end| &path[..end])
+}
+
+/// A configured prefix in its one spelling: percent-encoded where it must be, with no slash at the end.
+pub fn prefix(given: &str) -> anyhow::Result<String> {
+    ensure!(given.starts_with('/'), "a path starts with a slash, such as /uploads");
+    ensure!(!given.contains('*'), "a path is a prefix and covers all below it, so it takes no `*`");
+    let trimmed = given.strip_suffix('/').unwrap_or(given);
+    let folded = Folded::new(trimmed);
+    ensure!(
+        !folded.may_skip && !trimmed.contains('\\') && folded.text.matches('/').count() == trimmed.matches('/').count(),
+        "a path must have no empty or dot segment, backslash, encoded slash, `;`, `?` or `#`"
+    );
+    let mut prefix = String::from(if trimmed.is_empty() { "/" } else { "" });
+    for byte in trimmed.bytes() {
+        if byte.is_ascii_graphic() { prefix.push(byte.into()) } else { write!(prefix, "%{byte:02X}")? }
+    }
+    Ok(prefix)
+}

@@ -1,0 +1,107 @@
+//! The proxy's life: start, reload, drain.
+
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+use tokio::time::sleep;
+use tracing::{error, info, warn};
+
+use super::{
+    admin::Admin,
+    listeners::{self, Listeners},
+    metrics::Metrics,
+    signals::{Signal, Signals},
+    worker::Workers,
+};
+use crate::{
+    config::{Config, Options},
+    text::Printable,
+};
+
+pub struct Server {
+    config: Arc<Config>,
+    listeners: Listeners,
+    workers: Arc<Workers>,
+    metrics: Arc<Metrics>,
+    is_ready: Arc<AtomicBool>,
+    signals: Signals,
+}
+
+impl Server {
+    /// Binds every address and starts the workers. It needs a runtime.
+    pub fn start(config: Config) -> anyhow::Result<Self> {
+        // Each request in flight takes two descriptors, and the usual soft limit is 1024.
+        let _ = rlimit::increase_nofile_limit(u64::MAX);
+        let (config, signals) = (Arc::new(config), Signals::new()?);
+        let admin = config.process.admin.map(listeners::bind).transpose()?;
+        let metrics = Arc::new(Metrics::new()?);
+        let workers = Arc::new(Workers::start(&config, &metrics)?);
+        let mut listeners = Listeners::new(Arc::clone(&workers), Arc::clone(&metrics));
+        listeners.configure(&config)?;
+
+        let is_ready = Arc::new(AtomicBool::new(true));
+        if let Some(listener) = admin {
+            info!(address = %listener.local_addr()?, "serving health and metrics");
+            let admin = Admin { is_ready: is_ready.clone(), metrics: metrics.clone(), workers: workers.clone() };
+            tokio::spawn(admin.serve(listener));
+        }
+        Ok(Self { config, listeners, workers, metrics, is_ready, signals })
+    }
+
+    /// Serves until a signal to stop, then drains. A signal to reload loads `options` again.
+    pub async fn run(mut self, options: &Options) {
+        while let Signal::Reload = self.signals.next().await {
+            let outcome = self.reload(options).await;
+            self.metrics.count_reload(outcome.is_ok());
+            match outcome {
+                Ok(()) => info!("reloaded"),
+                Err(cause) => error!(cause = %Printable(format!("{cause:#}")), "not reloaded; the old settings stay"),
+            }
+        }
+        self.drain().await;
+    }
+
+    async fn reload(&mut self, options: &Options) -> anyhow::Result<()> {
+        let options = options.clone();
+        let mut config = tokio::task::spawn_blocking(move || options.load()).await??;
+        self.listeners.configure(&config)?;
+        if config.process != self.config.process {
+            warn!("workers, admin, and the log's format and level change only with a restart");
+            config.process = self.config.process;
+        }
+        self.config = Arc::new(config);
+        self.workers.configure(&self.config);
+        Ok(())
+    }
+
+    async fn drain(mut self) {
+        info!("draining");
+        self.is_ready.store(false, Relaxed);
+        let timeouts = self.config.timeouts;
+        let drained = async {
+            sleep(timeouts.drain_delay).await;
+            self.listeners.close().await;
+            self.workers.drain();
+            let emptied = async {
+                while self.metrics.open_connections.get() > 0 {
+                    sleep(Duration::from_millis(10)).await;
+                }
+            };
+            let _ = tokio::time::timeout(timeouts.drain, emptied).await;
+        };
+        tokio::select! {
+            () = drained => {}
+            () = self.signals.interrupt() => {}
+        }
+        match self.metrics.open_connections.get() {
+            0 => info!("stopped"),
+            connections => warn!(connections, "stopped before every connection had finished"),
+        }
+        self.workers.stop().await;
+    }
+}
