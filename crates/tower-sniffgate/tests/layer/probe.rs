@@ -1,0 +1,93 @@
+use std::sync::{Arc, Mutex};
+
+use http::{HeaderMap, Request};
+use tower::{Layer, ServiceExt, service_fn};
+use tower_sniffgate::{Skipped, SniffLayer};
+
+use crate::support::*;
+
+const UNKNOWN: &str = "application/octet-stream attachment sandbox";
+
+fn tagged(label: &str, range: &str) -> Origin {
+    labelled(label).range(range).with("etag", "\"v1\"")
+}
+
+fn middle(label: &str) -> Origin {
+    tagged(label, "bytes 600-699/9000")
+}
+
+fn start() -> Option<(Origin, Vec<Step>)> {
+    Some((tagged("", "bytes 0-511/9000"), vec![pause(10), data(&MP4[..512])]))
+}
+
+/// What the client gets for `first`, and the probe's header fields if one was made.
+async fn fetch(layer: SniffLayer, first: Origin, second: Option<(Origin, Vec<Step>)>) -> (Sent, Option<HeaderMap>) {
+    let seen = Arc::new(Mutex::new(Vec::new()));
+    let service = layer.probe_ranges().layer(service_fn(|request: Request<()>| {
+        assert_eq!((request.uri().to_string().as_str(), request.extensions().get()), ("/file?signature=1", Some(&7u8)));
+        let mut seen = seen.lock().unwrap();
+        seen.push(request.headers().clone());
+        let answer = if seen.len() == 1 { Some((first.clone(), vec![data(b"\0\0")])) } else { second.clone() };
+        std::future::ready(answer.map(|(origin, steps)| origin.response(Script::new(steps))).ok_or("refused"))
+    }));
+    let request = Request::builder().method(&first.method).uri("/file?signature=1").extension(7u8);
+    let request = request.header("range", "bytes=600-699").header("cookie", "a=b").header("if-range", "\"v1\"");
+    let (sent, body) = Sent::of(service.oneshot(request.body(()).unwrap()).await.unwrap());
+    assert_eq!(drain(body).await, [data(b"\0\0")]);
+    let probe = seen.lock().unwrap().get(1).cloned();
+    (sent, probe)
+}
+
+#[tokio::test(start_paused = true)]
+async fn every_range_of_a_carelessly_labelled_file_gets_its_type() {
+    let whole = Some((labelled("").with("etag", "\"v1\""), vec![data(MP4)]));
+    for (first, second) in [(middle(OCTETS), start()), (middle("text/plain"), whole), (tagged("", "bytes 0-1/9000"), start())] {
+        let (sent, probe) = fetch(SniffLayer::guard(), first, second).await;
+        assert_eq!([sent.summary(), sent.get("cache-control")], ["video/mp4", ""]);
+        assert_eq!(probe.unwrap(), labelled("").with("range", "bytes=0-511").with("cookie", "a=b").headers);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_probe_does_not_change_what_a_browser_would_compute() {
+    let (sent, _) = fetch(SniffLayer::guard(), middle(""), start()).await;
+    assert_eq!((sent.decision.sniffed_type(), sent.decision.skipped()), (None, Some(Skipped::Partial)));
+    let (sent, _) = fetch(SniffLayer::guard(), middle(OCTETS), start()).await;
+    assert_eq!((sent.decision.sniffed_type(), sent.decision.skipped()), (Some(OCTETS), None));
+}
+
+#[tokio::test(start_paused = true)]
+async fn only_byte_zero_of_the_same_version_is_accepted() {
+    let answer = |origin| Some((origin, vec![data(MP4)]));
+    for (second, skipped) in [
+        (answer(labelled("").range("bytes 0-511/9000").with("etag", "\"v2\"")), Skipped::Partial),
+        (answer(labelled("").range("bytes 0-511/9000")), Skipped::Partial),
+        (answer(middle("")), Skipped::Partial),
+        (answer(labelled("").status(403).with("etag", "\"v1\"")), Skipped::Partial),
+        (None, Skipped::Partial),
+        (Some((tagged("", "bytes 0-511/9000"), vec![Step::Fail])), Skipped::Partial),
+        (Some((tagged("", "bytes 0-511/9000"), vec![pause(5000), data(MP4)])), Skipped::Timeout),
+    ] {
+        let (sent, probe) = fetch(SniffLayer::guard(), middle(OCTETS), second).await;
+        assert_eq!([sent.summary(), sent.get("cache-control")], [UNKNOWN, "no-store"]);
+        assert_eq!((probe.is_some(), sent.decision.skipped()), (true, Some(skipped)));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_probe_is_made_that_could_not_help() {
+    let untagged = || labelled("").range("bytes 600-699/9000");
+    for (layer, first) in [
+        (SniffLayer::guard(), middle("video/webm")),
+        (SniffLayer::guard(), middle("image/svg+xml")),
+        (SniffLayer::guard(), middle("application/x-unheard-of")),
+        (SniffLayer::guard(), middle("").head()),
+        (SniffLayer::guard(), untagged()),
+        (SniffLayer::guard(), untagged().with("etag", "W/\"v1\"")),
+        (SniffLayer::guard(), untagged().with("etag", "")),
+        (SniffLayer::guard(), tagged("", "bytes 0-1/2")),
+        (SniffLayer::rewrite(), middle("")),
+    ] {
+        assert_eq!(fetch(layer, first.clone(), start()).await.1, None, "{first:?}");
+    }
+}
