@@ -1,0 +1,20 @@
+# The guard on http://127.0.0.1:8080, in front of a store that you already run:
+#
+#     STORE=http://minio:9000 docker compose -f deploy/compose.yaml up --build
+services:
+  sniffgate:
+    build:
+      context: ..
+      dockerfile: deploy/Dockerfile
+    environment:
+      SNIFFGATE_UPSTREAM: ${STORE:?set STORE to the URL of your object store}
+      SNIFFGATE_LOG_FORMAT: json
+    ports:
+      - 127.0.0.1:8080:8080
+      - 127.0.0.1:9090:9090
+    read_only: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+    # Longer than the 25 seconds that a drain may take.
+    stop_grace_period: 30s
+    restart: unless-stopped

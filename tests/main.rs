@@ -1,0 +1,6 @@
+//! End to end: the built program against real sockets, origins and browsers.
+
+#![cfg(unix)]
+
+mod proxy;
+mod support;

@@ -1,0 +1,157 @@
+//! Reloading and stopping.
+
+use std::{
+    net::{SocketAddr, TcpListener, TcpStream},
+    process::Command,
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    thread,
+};
+
+use rustix::process::Signal;
+
+use crate::support::*;
+
+fn config(origin: &Origin, mode: &str) -> String {
+    format!("[[listener]]\naddress = 0\n[[route]]\nupstream = '{}'\nmode = '{mode}'\n", origin.address)
+}
+
+#[test]
+fn a_reload_changes_the_settings_and_drops_no_connection() {
+    let (old, new) = (Origin::manual(), Origin::sending(HTML));
+    let proxy = Proxy::with_config(&config(&old, "observe"), &mut sniffgate());
+    let mut client = proxy.connect();
+    client.begin("GET /", &[]);
+    let (mut server, _) = old.accept();
+
+    proxy.reload(&(config(&new, "guard") + "[[listener]]\naddress = 0"));
+    proxy.event("reloaded", 1);
+    // A scrape queues behind the new settings at every worker.
+    proxy.expect_metric(r#"reloads_total{outcome="success"} 1"#);
+    server.reply(200, &[], HTML);
+    assert!(!client.response().is_sandboxed());
+    assert!(client.get("/").is_sandboxed() && proxy.get("/").is_sandboxed());
+
+    let added = proxy.event("listening", 2)["address"].as_str().unwrap().parse().unwrap();
+    let mut on_added = Wire::connect(added);
+    assert!(on_added.get("/").is_sandboxed());
+    proxy.reload(&config(&new, "guard"));
+    proxy.event("reloaded", 2);
+    assert!(on_added.get("/").is_sandboxed() && proxy.get("/").is_sandboxed());
+}
+
+#[test]
+fn a_bad_file_leaves_the_old_settings_in_force() {
+    let (origin, taken) = (Origin::sending(HTML), TcpListener::bind("127.0.0.1:0").unwrap());
+    let proxy = Proxy::with_config(&config(&origin, "guard"), &mut sniffgate());
+    let busy = format!("{}[[listener]]\naddress = '{}'", config(&origin, "observe"), taken.local_addr().unwrap());
+    for (index, (text, cause)) in [(config(&origin, "obsreve"), "sniffgate.toml:5:"), (busy, "cannot listen on")].iter().enumerate() {
+        proxy.reload(text);
+        assert!(proxy.event("not reloaded; the old settings stay", index + 1)["cause"].as_str().unwrap().contains(cause));
+        assert!(proxy.get("/").is_sandboxed());
+    }
+    proxy.expect_metric(r#"reloads_total{outcome="failure"} 2"#);
+}
+
+#[test]
+fn sigterm_fails_readiness_finishes_what_is_in_flight_and_exits_0() {
+    let origin = Origin::manual();
+    let mut proxy = Proxy::before(&origin, "[timeouts]\ndrain = '1h'\nclient_head = '1h'");
+    let admin = |path| Wire::connect(proxy.admin).get(path).status();
+    let (mut idle, mut client) = (proxy.connect(), proxy.connect());
+    client.begin("GET /", &[]);
+    let (mut server, _) = origin.accept();
+    assert_eq!([admin("/healthz"), admin("/readyz"), admin("/other")], [200, 200, 404]);
+
+    proxy.program.signal(Signal::TERM);
+    assert!(idle.is_closed());
+    assert_eq!([admin("/healthz"), admin("/readyz")], [200, 503]);
+    proxy.program.signal(Signal::TERM);
+    server.reply(200, &[], "whole");
+    let response = client.response();
+    assert_eq!([response.text(), response.get("connection")], ["whole", "close"]);
+    assert_eq!(proxy.program.wait().code(), Some(0));
+}
+
+#[test]
+fn the_drain_has_a_limit_and_what_it_cuts_off_shows() {
+    let origin = Origin::manual();
+    let mut proxy = Proxy::before(&origin, "[timeouts]\ndrain = '200ms'");
+    let mut client = proxy.connect();
+    client.send("GET / HTTP/1.0\r\n\r\n");
+    let (mut server, _) = origin.accept();
+    server.send("HTTP/1.1 200 OK\r\n\r\n<html>");
+    let head = client.head().unwrap();
+    proxy.program.signal(Signal::TERM);
+    assert!(client.complete(head).is_err());
+    assert_eq!(proxy.program.wait().code(), Some(0));
+}
+
+#[test]
+fn during_the_drain_delay_new_connections_are_still_served() {
+    let mut proxy = Proxy::before(&Origin::sending("ok"), "[timeouts]\ndrain_delay = '1h'");
+    proxy.program.signal(Signal::TERM);
+    eventually("readiness to fail", || (Wire::connect(proxy.admin).get("/readyz").status() == 503).then_some(()));
+    assert_eq!(proxy.get("/").text(), "ok");
+    proxy.program.signal(Signal::INT);
+    assert_eq!(proxy.program.wait().code(), Some(0));
+}
+
+/// Stops the load when the test ends, even by a panic.
+struct Stop<'a>(&'a AtomicBool);
+
+impl Drop for Stop<'_> {
+    fn drop(&mut self) {
+        self.0.store(true, Relaxed);
+    }
+}
+
+#[test]
+#[ignore = "needs haproxy"]
+fn replicas_behind_haproxy_restart_and_reload_without_a_failed_request() {
+    let origin = Origin::serving(|request, wire| wire.reply(200, &[], request.text()));
+    let config = format!("[[route]]\nupstream = '{}'\n[timeouts]\ndrain_delay = '1s'", origin.address);
+    // On an address that nothing else here uses, so that the ports stay free between restarts.
+    let at = |port: u16| SocketAddr::from(([127, 0, 8, 1], port));
+    let start = |port: u16| {
+        let (listen, admin) = (at(port).to_string(), at(port + 100).to_string());
+        Proxy::with_config(&config, sniffgate().env("SNIFFGATE_LISTEN", listen).env("SNIFFGATE_ADMIN", admin))
+    };
+    let mut replicas = [start(18081), start(18082)];
+
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let shipped = std::fs::read_to_string(project("deploy/haproxy.cfg")).unwrap().replace("inter 1s", "inter 100ms");
+    let moved = shipped.replace("sniffgate-1:8080 check port 9090", &format!("{} check port 18181", at(18081)));
+    let moved = moved.replace("sniffgate-2:8080 check port 9090", &format!("{} check port 18182", at(18082)));
+    std::fs::write(&file, moved.replace("bind :80", &format!("bind {}", at(18080)))).unwrap();
+    let _haproxy = Program::spawn(Command::new("haproxy").arg("-db").arg("-f").arg(file.path()));
+    eventually("HAProxy to listen", || TcpStream::connect(at(18080)).ok());
+
+    let (is_over, answered) = (AtomicBool::new(false), AtomicUsize::new(0));
+    thread::scope(|scope| {
+        let _stop = Stop(&is_over);
+        for method in ["GET", "POST", "PUT", "POST"] {
+            let (is_over, answered) = (&is_over, &answered);
+            scope.spawn(move || {
+                let mut client = Wire::connect(at(18080));
+                for number in (0..1_000_000).take_while(|_| !is_over.load(Relaxed)) {
+                    client.begin(&format!("{method} /"), &["Content-Length: 7"]).send(format!("{number:07}"));
+                    let response = client.response();
+                    assert_eq!((response.status(), response.text()), (200, format!("{number:07}")));
+                    answered.fetch_add(1, Relaxed);
+                }
+            });
+        }
+        let await_load = |proxy: &Proxy| eventually("requests", || proxy.metrics().contains("requests_total").then_some(()));
+        for turn in [0, 1, 0, 1] {
+            replicas.iter().for_each(await_load);
+            let replica = &mut replicas[turn];
+            replica.reload(&config);
+            replica.event("reloaded", 1);
+            replica.program.signal(Signal::TERM);
+            assert_eq!(replica.program.wait().code(), Some(0));
+            *replica = start(18081 + turn as u16);
+        }
+        replicas.iter().for_each(await_load);
+    });
+    println!("{} requests, none failed", answered.into_inner());
+}

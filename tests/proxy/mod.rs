@@ -1,0 +1,13 @@
+//! `sniffgate serve` and `sniffgate check`.
+
+mod configuration;
+mod forwarding;
+mod http2;
+mod lifecycle;
+mod limits;
+mod outside;
+mod reuse;
+mod routes;
+mod streaming;
+mod telemetry;
+mod tls;

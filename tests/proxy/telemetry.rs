@@ -1,0 +1,73 @@
+//! Logs and metrics.
+
+use serde_json::json;
+
+use crate::support::*;
+
+#[test]
+fn the_access_log_has_the_decision_and_no_secret() {
+    let origin = Origin::serving(|_, wire| wire.reply(200, &["Set-Cookie: secret", "Content-Type: image/gif; secret=1"], sample("red.png")));
+    let proxy = Proxy::before(&origin, "name = 'files'\n[log]\naccess = true\nlevel = 'debug'");
+    proxy.connect().begin("GET /a.gif?secret", &["Authorization: secret", "Cookie: secret", "Referer: secret"]).response();
+    let line = proxy.event("request", 1);
+    let expected = json!({
+        "client": "127.0.0.1", "method": "GET", "host": "files.test", "path": "/a.gif", "route": "files", "status": 200,
+        "bytes": sample("red.png").len(), "complete": true,
+        "supplied": "image/gif", "sniffed": "image/png", "served": "image/png", "rule": "image", "action": "relabel",
+    });
+    expected.as_object().unwrap().iter().for_each(|(key, value)| assert_eq!(line[key], *value, "{key}"));
+    assert_eq!(proxy.event("decided", 1)["action"], "relabel");
+
+    proxy.get("http://user:secret@files.test/\u{9b}31m?secret");
+    assert_eq!(proxy.event("request", 2)["refusal"], "bad-host");
+    assert!(!proxy.program.stderr().contains("secret") && !proxy.program.stderr().contains('\u{9b}'));
+}
+
+#[test]
+fn a_request_that_is_abandoned_is_logged_as_incomplete() {
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, "[log]\naccess = true");
+    let mut client = proxy.connect();
+    client.begin("GET /", &[]);
+    let _server = origin.accept();
+    drop(client);
+    let line = proxy.event("request", 1);
+    assert_eq!((&line["complete"], &line["status"]), (&json!(false), &json!(null)));
+}
+
+#[test]
+fn metrics_count_every_worker_and_hold_none_of_an_origins_text() {
+    let origin = Origin::serving(|request, wire| wire.reply(200, &[&format!("Content-Type: strange{}", request.target())], "x"));
+    let proxy = Proxy::with_config(&format!("workers = 3\n[[route]]\nupstream = '{}'", origin.address), &mut sniffgate());
+    (0..6).for_each(|number| drop(proxy.get(&format!("/{number}"))));
+    let metrics = proxy.metrics();
+    for line in [
+        r#"sniffgate_requests_total{route="/",status="2xx"} 6"#,
+        r#"sniffgate_decisions_total{action="download",mode="guard",route="/",rule="supplied"} 6"#,
+        "sniffgate_request_duration_seconds_count 6",
+        "sniffgate_peek_duration_seconds_count 6",
+    ] {
+        assert!(metrics.lines().any(|each| each == line), "{line} is not in {metrics}");
+    }
+    assert!(!metrics.contains("strange") && !proxy.program.stderr().contains(r#""request""#));
+}
+
+#[test]
+fn observing_shows_what_the_guard_would_change_and_waits_for_none_of_it() {
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, "mode = 'observe'\nactive = 'sandbox'\nwait = '1h'\n[log]\naccess = true");
+    for (index, (body, served, action)) in [(sample("red.png"), "image/png", "relabel"), (HTML.into(), "text/html", "sandbox")].into_iter().enumerate() {
+        let mut client = proxy.connect();
+        client.begin("GET /", &[]);
+        let (mut server, _) = origin.accept();
+        server.send("HTTP/1.1 200 OK\r\nContent-Type: binary/octet-stream\r\nConnection: close\r\n\r\n");
+        let head = client.head().unwrap();
+        server.send(body);
+        drop(server);
+        assert_eq!(client.complete(head).unwrap().get("content-type"), "binary/octet-stream");
+
+        let line = proxy.event("request", index + 1);
+        assert_eq!([&line["action"], &line["guard_served"], &line["guard_action"]], ["none", served, action]);
+        proxy.expect_metric(&format!(r#"guard_previews_total{{action="{action}",route="/"}} 1"#));
+    }
+}
