@@ -52,7 +52,7 @@ fn a_mistake_in_a_file_is_named_with_its_line() {
         ("Mode = 'guard'", "a.toml:3: unknown key `Mode`; did you mean `mode`?"),
         ("[timeout]", "a.toml:3: unknown key `timeout`; did you mean `timeouts`?"),
         ("\nmode = 'gaurd'", "a.toml:4: mode: unknown value `gaurd`; did you mean `guard`?"),
-        ("profile = 'chrome'", "did you mean `chromium`?"),
+        ("profile = 'html5-2009'", "did you mean `html5-200"),
         ("window = 9000", "a.toml:3: window: a window is a number of bytes from 1 to 8192"),
         ("wait = 5", "a.toml:3: wait: `5` is not a time with a unit"),
         ("probe = 'no'", "a.toml:3: probe: invalid type"),
@@ -67,9 +67,15 @@ fn a_mistake_in_a_file_is_named_with_its_line() {
         ("host = 'a.test:80'", "a.toml:3: a host is a name"),
         (ROUTE, "a.toml:3: an earlier route has the same host and path"),
         ("[[route]]\npath = '/b'", "a.toml:3: this route has no `upstream`"),
-        ("[listener]\naddress = 1", "a.toml:3: this table can repeat, so it needs double brackets: [[listener]]"),
+        (
+            "[listener]\naddress = 1",
+            "a.toml:3: this table can repeat, so it needs double brackets: [[listener]]",
+        ),
         ("[[listener]]\naddress = 1\nkey = 'k'", "a.toml:3: TLS needs both"),
-        ("[[listener]]\naddress = 1\ncertificate = 'a.toml'\nkey = 'k'", "a.toml:5: a.toml holds no certificate"),
+        (
+            "[[listener]]\naddress = 1\ncertificate = 'a.toml'\nkey = 'k'",
+            "a.toml:5: a.toml holds no certificate",
+        ),
         ("[[listener]]\naddress = 1\n[[listener]]\naddress = 1", "a.toml:5: an earlier listener"),
         ("[timeouts]\nidle = '0s'", "a.toml:4: idle: a timeout of zero"),
         ("[timeouts]\nidle = '5M'", "longer than 30 days"),
@@ -86,7 +92,10 @@ fn a_mistake_in_a_file_is_named_with_its_line() {
 fn a_file_means_the_same_however_it_was_saved() {
     let clean = "# café\n[[listener]]\naddress = \"127.0.0.1:81\"\n[[route]]\nhost = \"a.test\"\nupstream = \"b.test:80\"\nmode = \"observe\"\n";
     let expected = with_file(clean, accepted);
-    assert!(expected.contains("listen http://127.0.0.1:81\nroute  a.test/ -> http://b.test:80 (observe)"), "{expected}");
+    assert!(
+        expected.contains("listen http://127.0.0.1:81\nroute  a.test/ -> http://b.test:80 (observe)"),
+        "{expected}"
+    );
     let windows = format!("\u{FEFF}{}", clean.replace('\n', "\r\n"));
     for saved in [
         windows.clone().into_bytes(),
@@ -103,12 +112,19 @@ fn a_file_means_the_same_however_it_was_saved() {
 fn flags_beat_variables_which_beat_the_file() {
     let file = format!("{ROUTE}mode = 'observe'");
     let from = |variable: Option<&str>, flags: &[&str]| {
-        with_file(&file, |command| accepted(command.envs(variable.map(|mode| ("SNIFFGATE_MODE", mode))).args(flags)))
+        with_file(&file, |command| {
+            accepted(command.envs(variable.map(|mode| ("SNIFFGATE_MODE", mode))).args(flags))
+        })
     };
-    assert!(from(None, &[]).contains("listen http://127.0.0.1:8080\nroute  */ -> http://127.0.0.1:1 (observe)"));
+    assert!(
+        from(None, &[]).contains("listen http://127.0.0.1:8080\nroute  */ -> http://127.0.0.1:1 (observe)")
+    );
     assert!(from(Some("rewrite"), &[]).contains("(rewrite)"));
     let flags = ["--mode", "guard", "--listen", ":81", "--upstream", "b.test"];
-    assert!(from(Some("rewrite"), &flags).contains("listen http://127.0.0.1:81\nroute  */ -> http://b.test (guard)"));
+    assert!(
+        from(Some("rewrite"), &flags)
+            .contains("listen http://127.0.0.1:81\nroute  */ -> http://b.test (guard)")
+    );
 }
 
 #[test]

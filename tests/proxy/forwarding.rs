@@ -6,7 +6,10 @@ use crate::support::*;
 fn the_default_is_to_guard() {
     let png = sample("red.png");
     let picture = Proxy::before(&Origin::sending(png.clone()), "").get("/");
-    assert_eq!((picture.get("content-type"), picture.get("content-length")), ("image/png".into(), png.len().to_string()));
+    assert_eq!(
+        (picture.get("content-type"), picture.get("content-length")),
+        ("image/png".into(), png.len().to_string())
+    );
     assert_eq!(picture.body, png);
 
     let page = Proxy::before(&Origin::sending(HTML), "").get("/");
@@ -20,21 +23,30 @@ fn what_a_signature_covers_arrives_byte_for_byte() {
     let proxy = Proxy::before(&origin, "");
     for target in ["/a%2Fb/%2f", "//a//", "/a/../b/./c", "/a+b?q=a+b%20c&&", "/?", "/caf%C3%A9/%FF;v=1"] {
         let mut client = proxy.connect();
-        client.begin(&format!("PUT {target}"), &["Host: Bucket.Test:81", "x_amz_meta: 1", "Content-Length: 2"]).send("hi");
+        client
+            .begin(&format!("PUT {target}"), &["Host: Bucket.Test:81", "x_amz_meta: 1", "Content-Length: 2"])
+            .send("hi");
         assert_eq!(client.response().status(), 200);
         let request = origin.last_request();
         assert_eq!((request.target(), &*request.text()), (target, "hi"));
-        assert_eq!(["host", "x_amz_meta", "content-length"].map(|name| request.get(name)), ["Bucket.Test:81", "1", "2"]);
+        assert_eq!(
+            ["host", "x_amz_meta", "content-length"].map(|name| request.get(name)),
+            ["Bucket.Test:81", "1", "2"]
+        );
     }
 }
 
 #[test]
 fn hop_by_hop_fields_go_no_further() {
-    const FIELDS: &[&str] = &["Connection: x-a, Host", "Connection: X-B", "X-A: 1", "X-B: 1", "X-C: 1", "Keep-Alive: timeout=7"];
+    const FIELDS: &[&str] =
+        &["Connection: x-a, Host", "Connection: X-B", "X-A: 1", "X-B: 1", "X-C: 1", "Keep-Alive: timeout=7"];
     let origin = Origin::serving(|_, wire| wire.reply(200, FIELDS, "ok"));
     let response = Proxy::before(&origin, "").connect().begin("GET /", FIELDS).response();
     for message in [&origin.last_request(), &response] {
-        assert_eq!(["connection", "x-a", "x-b", "keep-alive", "x-c"].map(|name| message.get(name)), ["", "", "", "", "1"]);
+        assert_eq!(
+            ["connection", "x-a", "x-b", "keep-alive", "x-c"].map(|name| message.get(name)),
+            ["", "", "", "", "1"]
+        );
     }
     assert_eq!(origin.last_request().get("host"), "files.test");
 }
@@ -42,12 +54,22 @@ fn hop_by_hop_fields_go_no_further() {
 #[test]
 fn earlier_hops_are_believed_only_from_trusted_addresses() {
     let origin = Origin::sending("ok");
-    let names = ["x-forwarded-for", "x-forwarded-proto", "x-forwarded-host", "forwarded", "x_forwarded_port", "x-real-ip"];
+    let names = [
+        "x-forwarded-for",
+        "x-forwarded-proto",
+        "x-forwarded-host",
+        "forwarded",
+        "x_forwarded_port",
+        "x-real-ip",
+    ];
     let claims = names.iter().zip(["192.0.2.1", "https", "a.test", "for=192.0.2.1", "1", "192.0.2.1"]);
     let claims: Vec<_> = claims.map(|(name, value)| format!("{name}: {value}")).collect();
     for (trusted, expected) in [
         ("192.0.2.0/24", ["127.0.0.1", "http", "files.test", "", "", ""]),
-        ("127.0.0.1", ["192.0.2.1, 127.0.0.1", "https", "a.test", "for=192.0.2.1, for=127.0.0.1", "1", "192.0.2.1"]),
+        (
+            "127.0.0.1",
+            ["192.0.2.1, 127.0.0.1", "https", "a.test", "for=192.0.2.1, for=127.0.0.1", "1", "192.0.2.1"],
+        ),
     ] {
         let config = format!("trusted_proxies = ['{trusted}']\n[[route]]\nupstream = '{}'", origin.address);
         let proxy = Proxy::with_config(&config, &mut sniffgate());
@@ -60,11 +82,17 @@ fn earlier_hops_are_believed_only_from_trusted_addresses() {
 fn a_request_cannot_choose_its_origin() {
     let (origin, other) = (Origin::sending("ok"), Origin::manual());
     let (proxy, host) = (Proxy::before(&origin, ""), format!("Host: {}", other.address));
-    assert_eq!(proxy.connect().begin(&format!("CONNECT {}", other.address), &[&host]).response().status(), 501);
+    assert_eq!(
+        proxy.connect().begin(&format!("CONNECT {}", other.address), &[&host]).response().status(),
+        501
+    );
     assert_eq!(proxy.connect().begin("GET /", &[&host]).response().text(), "ok");
     for (rest, target) in [("/x?y", "/x?y"), ("", "/"), ("?y", "/?y")] {
         assert_eq!(proxy.get(&format!("http://{}{rest}", other.address)).text(), "ok");
-        assert_eq!((origin.last_request().target(), origin.last_request().get("host")), (target, other.address.to_string()));
+        assert_eq!(
+            (origin.last_request().target(), origin.last_request().get("host")),
+            (target, other.address.to_string())
+        );
     }
     assert!(!other.has_new_connection());
 }
@@ -145,10 +173,15 @@ fn a_range_from_the_middle_of_an_untyped_film_is_probed() {
     let origin = Origin::serving(move |request, wire| {
         let range = request.get("range").replace("bytes=", "");
         let [first, last] = [0, 1].map(|end| range.split('-').nth(end).unwrap().parse::<usize>().unwrap());
-        wire.reply(206, &[&format!("Content-Range: bytes {range}/{}", film.len()), "ETag: \"1\""], &film[first..=last]);
+        wire.reply(
+            206,
+            &[&format!("Content-Range: bytes {range}/{}", film.len()), "ETag: \"1\""],
+            &film[first..=last],
+        );
     });
     for (settings, served) in [("", "video/mp4"), ("probe = false", "application/octet-stream")] {
-        let response = Proxy::before(&origin, settings).connect().begin("GET /", &["Range: bytes=600-609"]).response();
+        let response =
+            Proxy::before(&origin, settings).connect().begin("GET /", &["Range: bytes=600-609"]).response();
         assert_eq!((&*response.get("content-type"), response.body.len()), (served, 10));
     }
     let ranges: Vec<_> = origin.requests().iter().map(|request| request.get("range")).collect();

@@ -31,12 +31,16 @@ pub fn get() -> Request<Full<Bytes>> {
 async fn a_request_is_translated_and_its_response_guarded() {
     let origin = Origin::sending(HTML);
     let proxy = Proxy::before(&origin, "");
-    let request = Request::put("http://files.test:81/a%2Fb?c").header("cookie", "a=1").header("cookie", "b=2");
+    let request =
+        Request::put("http://files.test:81/a%2Fb?c").header("cookie", "a=1").header("cookie", "b=2");
     let response = connect(&proxy).await.send_request(request.body("hi".into()).unwrap()).await.unwrap();
     assert_eq!(response.headers()["content-disposition"], "attachment");
     assert_eq!(response.collect().await.unwrap().to_bytes(), HTML);
     let seen = origin.last_request();
-    assert_eq!([&seen.line, &seen.get("host"), &seen.get("cookie"), &seen.text()], ["PUT /a%2Fb?c HTTP/1.1", "files.test:81", "a=1; b=2", "hi"]);
+    assert_eq!(
+        [&seen.line, &seen.get("host"), &seen.get("cookie"), &seen.text()],
+        ["PUT /a%2Fb?c HTTP/1.1", "files.test:81", "a=1; b=2", "hi"]
+    );
 }
 
 #[tokio::test]

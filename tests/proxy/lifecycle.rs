@@ -43,10 +43,18 @@ fn a_reload_changes_the_settings_and_drops_no_connection() {
 fn a_bad_file_leaves_the_old_settings_in_force() {
     let (origin, taken) = (Origin::sending(HTML), TcpListener::bind("127.0.0.1:0").unwrap());
     let proxy = Proxy::with_config(&config(&origin, "guard"), &mut sniffgate());
-    let busy = format!("{}[[listener]]\naddress = '{}'", config(&origin, "observe"), taken.local_addr().unwrap());
-    for (index, (text, cause)) in [(config(&origin, "obsreve"), "sniffgate.toml:5:"), (busy, "cannot listen on")].iter().enumerate() {
+    let busy =
+        format!("{}[[listener]]\naddress = '{}'", config(&origin, "observe"), taken.local_addr().unwrap());
+    for (index, (text, cause)) in
+        [(config(&origin, "obsreve"), "sniffgate.toml:5:"), (busy, "cannot listen on")].iter().enumerate()
+    {
         proxy.reload(text);
-        assert!(proxy.event("not reloaded; the old settings stay", index + 1)["cause"].as_str().unwrap().contains(cause));
+        assert!(
+            proxy.event("not reloaded; the old settings stay", index + 1)["cause"]
+                .as_str()
+                .unwrap()
+                .contains(cause)
+        );
         assert!(proxy.get("/").is_sandboxed());
     }
     proxy.expect_metric(r#"reloads_total{outcome="failure"} 2"#);
@@ -90,7 +98,9 @@ fn the_drain_has_a_limit_and_what_it_cuts_off_shows() {
 fn during_the_drain_delay_new_connections_are_still_served() {
     let mut proxy = Proxy::before(&Origin::sending("ok"), "[timeouts]\ndrain_delay = '1h'");
     proxy.program.signal(Signal::TERM);
-    eventually("readiness to fail", || (Wire::connect(proxy.admin).get("/readyz").status() == 503).then_some(()));
+    eventually("readiness to fail", || {
+        (Wire::connect(proxy.admin).get("/readyz").status() == 503).then_some(())
+    });
     assert_eq!(proxy.get("/").text(), "ok");
     proxy.program.signal(Signal::INT);
     assert_eq!(proxy.program.wait().code(), Some(0));
@@ -119,8 +129,10 @@ fn replicas_behind_haproxy_restart_and_reload_without_a_failed_request() {
     let mut replicas = [start(18081), start(18082)];
 
     let file = tempfile::NamedTempFile::new().unwrap();
-    let shipped = std::fs::read_to_string(project("deploy/haproxy.cfg")).unwrap().replace("inter 1s", "inter 100ms");
-    let moved = shipped.replace("sniffgate-1:8080 check port 9090", &format!("{} check port 18181", at(18081)));
+    let shipped =
+        std::fs::read_to_string(project("deploy/haproxy.cfg")).unwrap().replace("inter 1s", "inter 100ms");
+    let moved =
+        shipped.replace("sniffgate-1:8080 check port 9090", &format!("{} check port 18181", at(18081)));
     let moved = moved.replace("sniffgate-2:8080 check port 9090", &format!("{} check port 18182", at(18082)));
     std::fs::write(&file, moved.replace("bind :80", &format!("bind {}", at(18080)))).unwrap();
     let _haproxy = Program::spawn(Command::new("haproxy").arg("-db").arg("-f").arg(file.path()));
@@ -141,7 +153,9 @@ fn replicas_behind_haproxy_restart_and_reload_without_a_failed_request() {
                 }
             });
         }
-        let await_load = |proxy: &Proxy| eventually("requests", || proxy.metrics().contains("requests_total").then_some(()));
+        let await_load = |proxy: &Proxy| {
+            eventually("requests", || proxy.metrics().contains("requests_total").then_some(()))
+        };
         for turn in [0, 1, 0, 1] {
             replicas.iter().for_each(await_load);
             let replica = &mut replicas[turn];

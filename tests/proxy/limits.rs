@@ -67,7 +67,8 @@ fn an_origin_that_is_slow_to_connect_or_to_answer_gives_504() {
     proxy.expect_metric(r#"origin_errors_total{kind="head-timeout"} 1"#);
 
     // It takes the connection, and never shakes hands.
-    let route = format!("[[route]]\nupstream = 'https://{}'\nupstream_ca = {:?}", origin.address, authority.file());
+    let route =
+        format!("[[route]]\nupstream = 'https://{}'\nupstream_ca = {:?}", origin.address, authority.file());
     let proxy = Proxy::with_config(&format!("{route}\n[timeouts]\nconnect = '200ms'"), &mut sniffgate());
     assert_eq!(proxy.get("/").status(), 504);
     proxy.expect_metric(r#"origin_errors_total{kind="connect-timeout"} 1"#);
@@ -110,7 +111,10 @@ fn a_body_that_stalls_anywhere_is_given_up() {
     let mut is_read_no_more = proxy.connect();
     is_read_no_more.begin("PUT /", &["Content-Length: 9000000000"]);
     let _server = origin.accept();
-    assert!(!(0..1000).all(|_| is_read_no_more.send(vec![0; 1 << 20])) || is_read_no_more.response().status() == 504);
+    assert!(
+        !(0..1000).all(|_| is_read_no_more.send(vec![0; 1 << 20]))
+            || is_read_no_more.response().status() == 504
+    );
     proxy.expect_metric(r#"origin_errors_total{kind="head-timeout"} 1"#);
 }
 
@@ -132,15 +136,21 @@ fn event_streams_and_upgraded_connections_have_a_limit_of_their_own() {
 
 #[test]
 fn a_wait_for_bytes_or_for_decoder_memory_ends_in_a_guarded_response() {
-    for (settings, coding, skipped) in [("wait = '50ms'", "", "timeout"), ("wait = '1h'\n[limits]\ndecoder_memory = 0", "gzip", "encoding")] {
+    for (settings, coding, skipped) in
+        [("wait = '50ms'", "", "timeout"), ("wait = '1h'\n[limits]\ndecoder_memory = 0", "gzip", "encoding")]
+    {
         let origin = Origin::manual();
         let proxy = Proxy::before(&origin, settings);
         let mut client = proxy.connect();
         client.begin("GET /", &[]);
         let (mut server, _) = origin.accept();
-        server.send([format!("{ENDLESS}Content-Encoding: {coding}\r\n\r\n").as_bytes(), b"\x1F\x8B"].concat());
+        server
+            .send([format!("{ENDLESS}Content-Encoding: {coding}\r\n\r\n").as_bytes(), b"\x1F\x8B"].concat());
         let head = client.head().unwrap();
-        assert!(head.is_sandboxed() && head.get("sniff-status").contains(&format!("skipped={skipped}")), "{head:?}");
+        assert!(
+            head.is_sandboxed() && head.get("sniff-status").contains(&format!("skipped={skipped}")),
+            "{head:?}"
+        );
     }
 }
 

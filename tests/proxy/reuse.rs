@@ -36,7 +36,9 @@ fn one_origin_connection_carries_every_kind_of_response() {
 
 #[test]
 fn an_idempotent_request_is_sent_once_more_when_a_pooled_connection_was_stale() {
-    for (method, body, second_try_works) in [("GET", "", true), ("PUT", "a small body", true), ("DELETE", "", false)] {
+    for (method, body, second_try_works) in
+        [("GET", "", true), ("PUT", "a small body", true), ("DELETE", "", false)]
+    {
         let origin = Origin::manual();
         let proxy = Proxy::before(&origin, "");
         let (mut client, mut server) = warmed(&origin, &proxy);

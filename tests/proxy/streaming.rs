@@ -26,7 +26,10 @@ fn a_body_that_breaks_off_is_never_passed_on_as_whole() {
     for version in ["1.1", "1.0"] {
         for sent in [5, 5000] {
             let text = "a".repeat(sent);
-            for answer in [format!("{CHUNKED}\r\n{sent:x}\r\n{text}\r\n"), format!("HTTP/1.1 200 OK\r\nContent-Length: 9000\r\n\r\n{text}")] {
+            for answer in [
+                format!("{CHUNKED}\r\n{sent:x}\r\n{text}\r\n"),
+                format!("HTTP/1.1 200 OK\r\nContent-Length: 9000\r\n\r\n{text}"),
+            ] {
                 let mut client = proxy.connect();
                 client.send(format!("GET / HTTP/{version}\r\nHost: a\r\n\r\n"));
                 origin.accept().0.send(&answer);
@@ -51,7 +54,8 @@ fn an_upload_that_breaks_off_is_never_passed_on_as_whole() {
 fn a_client_that_goes_away_frees_its_origin_connection() {
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, "wait = '1h'");
-    for answer in [String::new(), format!("{CHUNKED}\r\n1\r\na\r\n"), format!("{CHUNKED}\r\n6\r\n<html>\r\n")] {
+    for answer in [String::new(), format!("{CHUNKED}\r\n1\r\na\r\n"), format!("{CHUNKED}\r\n6\r\n<html>\r\n")]
+    {
         let mut client = proxy.connect();
         client.begin("GET /", &[]);
         let (mut server, _) = origin.accept();
@@ -109,10 +113,14 @@ fn an_upgraded_connection_passes_untouched() {
     client.begin("GET /", &["Connection: keep-alive, Upgrade", "Upgrade: websocket"]);
     let (mut server, head) = origin.accept();
     assert_eq!([head.get("connection"), head.get("upgrade")], ["upgrade", "websocket"]);
-    server.send("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n<html>");
+    server
+        .send("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n<html>");
 
     let switched = client.response();
-    assert_eq!((switched.status(), &*switched.get("upgrade"), &*switched.get("sniff-status")), (101, "websocket", ""));
+    assert_eq!(
+        (switched.status(), &*switched.get("upgrade"), &*switched.get("sniff-status")),
+        (101, "websocket", "")
+    );
     assert_eq!(client.exactly(6).unwrap(), b"<html>");
     client.send("ping");
     assert_eq!(server.exactly(4).unwrap(), b"ping");
@@ -125,7 +133,10 @@ fn an_upgrade_that_would_carry_http_past_the_guard_is_not_offered() {
     let origin = Origin::sending("ok");
     let proxy = Proxy::before(&origin, "");
     for protocols in ["h2c", "websocket, HTTP/2.0", "TLS/1.3"] {
-        let response = proxy.connect().begin("GET /", &["Connection: Upgrade", &format!("Upgrade: {protocols}")]).response();
+        let response = proxy
+            .connect()
+            .begin("GET /", &["Connection: Upgrade", &format!("Upgrade: {protocols}")])
+            .response();
         assert_eq!((response.status(), &*origin.last_request().get("upgrade")), (200, ""));
     }
 }

@@ -6,9 +6,14 @@ use crate::support::*;
 
 #[test]
 fn the_access_log_has_the_decision_and_no_secret() {
-    let origin = Origin::serving(|_, wire| wire.reply(200, &["Set-Cookie: secret", "Content-Type: image/gif; secret=1"], sample("red.png")));
+    let origin = Origin::serving(|_, wire| {
+        wire.reply(200, &["Set-Cookie: secret", "Content-Type: image/gif; secret=1"], sample("red.png"))
+    });
     let proxy = Proxy::before(&origin, "name = 'files'\n[log]\naccess = true\nlevel = 'debug'");
-    proxy.connect().begin("GET /a.gif?secret", &["Authorization: secret", "Cookie: secret", "Referer: secret"]).response();
+    proxy
+        .connect()
+        .begin("GET /a.gif?secret", &["Authorization: secret", "Cookie: secret", "Referer: secret"])
+        .response();
     let line = proxy.event("request", 1);
     let expected = json!({
         "client": "127.0.0.1", "method": "GET", "host": "files.test", "path": "/a.gif", "route": "files", "status": 200,
@@ -37,8 +42,13 @@ fn a_request_that_is_abandoned_is_logged_as_incomplete() {
 
 #[test]
 fn metrics_count_every_worker_and_hold_none_of_an_origins_text() {
-    let origin = Origin::serving(|request, wire| wire.reply(200, &[&format!("Content-Type: strange{}", request.target())], "x"));
-    let proxy = Proxy::with_config(&format!("workers = 3\n[[route]]\nupstream = '{}'", origin.address), &mut sniffgate());
+    let origin = Origin::serving(|request, wire| {
+        wire.reply(200, &[&format!("Content-Type: strange{}", request.target())], "x")
+    });
+    let proxy = Proxy::with_config(
+        &format!("workers = 3\n[[route]]\nupstream = '{}'", origin.address),
+        &mut sniffgate(),
+    );
     (0..6).for_each(|number| drop(proxy.get(&format!("/{number}"))));
     let metrics = proxy.metrics();
     for line in [
@@ -55,8 +65,13 @@ fn metrics_count_every_worker_and_hold_none_of_an_origins_text() {
 #[test]
 fn observing_shows_what_the_guard_would_change_and_waits_for_none_of_it() {
     let origin = Origin::manual();
-    let proxy = Proxy::before(&origin, "mode = 'observe'\nactive = 'sandbox'\nwait = '1h'\n[log]\naccess = true");
-    for (index, (body, served, action)) in [(sample("red.png"), "image/png", "relabel"), (HTML.into(), "text/html", "sandbox")].into_iter().enumerate() {
+    let proxy =
+        Proxy::before(&origin, "mode = 'observe'\nactive = 'sandbox'\nwait = '1h'\n[log]\naccess = true");
+    for (index, (body, served, action)) in
+        [(sample("red.png"), "image/png", "relabel"), (HTML.into(), "text/html", "sandbox")]
+            .into_iter()
+            .enumerate()
+    {
         let mut client = proxy.connect();
         client.begin("GET /", &[]);
         let (mut server, _) = origin.accept();

@@ -7,11 +7,15 @@ use super::http2;
 use crate::support::*;
 
 fn config(origin: &Origin, certificate: &Path, key: &Path) -> String {
-    format!("[[listener]]\naddress = 0\ncertificate = {certificate:?}\nkey = {key:?}\n[[route]]\nupstream = '{}'\n", origin.address)
+    format!(
+        "[[listener]]\naddress = 0\ncertificate = {certificate:?}\nkey = {key:?}\n[[route]]\nupstream = '{}'\n",
+        origin.address
+    )
 }
 
 fn connect(proxy: &Proxy, authority: &Authority) -> Wire {
-    let connection = ClientConnection::new(authority.client("http/1.1"), "files.test".try_into().unwrap()).unwrap();
+    let connection =
+        ClientConnection::new(authority.client("http/1.1"), "files.test".try_into().unwrap()).unwrap();
     Wire::new(StreamOwned::new(connection, Wire::socket(proxy.address)))
 }
 
@@ -25,9 +29,15 @@ async fn clients_get_both_versions_of_http_over_tls() {
     assert_eq!(origin.last_request().get("x-forwarded-proto"), "https");
 
     let socket = tokio::net::TcpStream::connect(proxy.address).await.unwrap();
-    let tls = TlsConnector::from(authority.client("h2")).connect("files.test".try_into().unwrap(), socket).await.unwrap();
+    let tls = TlsConnector::from(authority.client("h2"))
+        .connect("files.test".try_into().unwrap(), socket)
+        .await
+        .unwrap();
     assert_eq!(tls.get_ref().1.alpn_protocol(), Some(&b"h2"[..]));
-    assert_eq!(http2::handshake(tls).await.send_request(http2::get()).await.unwrap().headers()["sniffed-type"], "text/plain");
+    assert_eq!(
+        http2::handshake(tls).await.send_request(http2::get()).await.unwrap().headers()["sniffed-type"],
+        "text/plain"
+    );
 }
 
 #[test]
@@ -75,8 +85,12 @@ fn an_origin_must_prove_its_name_to_a_trusted_authority() {
         (&given, &trusted, &trusted, "other.test", 502),
     ] {
         let origin = Origin::manual();
-        let config = format!("[[route]]\nupstream = 'https://localhost:{}'\n{setting}", origin.address.port());
-        let proxy = Proxy::with_config(&config, sniffgate().env("SSL_CERT_FILE", system.file()).env_remove("SSL_CERT_DIR"));
+        let config =
+            format!("[[route]]\nupstream = 'https://localhost:{}'\n{setting}", origin.address.port());
+        let proxy = Proxy::with_config(
+            &config,
+            sniffgate().env("SSL_CERT_FILE", system.file()).env_remove("SSL_CERT_DIR"),
+        );
         let mut client = proxy.connect();
         client.begin("GET /", &[]);
         let mut server = signer.serve(name, origin.accept_socket());

@@ -17,7 +17,11 @@ impl Origin {
     /// An origin that the test itself plays, through [`accept`](Self::accept).
     pub fn manual() -> Self {
         let (sender, connections) = mpsc::channel();
-        Self { address: listen(move |socket| drop(sender.send(socket))), connections, requests: Arc::default() }
+        Self {
+            address: listen(move |socket| drop(sender.send(socket))),
+            connections,
+            requests: Arc::default(),
+        }
     }
 
     /// An origin that reads each request whole, and has `answer` answer it.

@@ -3,6 +3,7 @@ use std::{fs, net::TcpStream, path::PathBuf, sync::Arc};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, IsCa, KeyPair};
 use rustls::{
     ClientConfig, RootCertStore, ServerConfig, ServerConnection, StreamOwned,
+    crypto::ring,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
 };
 use tempfile::TempDir;
@@ -33,8 +34,10 @@ impl Authority {
     /// The files of a new certificate for `name`, and of its key.
     pub fn issue(&self, name: &str) -> (PathBuf, PathBuf) {
         let key = KeyPair::generate().unwrap();
-        let certificate = CertificateParams::new([name.to_owned()]).unwrap().signed_by(&key, &self.issuer).unwrap();
-        let [certificate_file, key_file] = ["crt", "key"].map(|kind| self.directory.path().join(format!("{name}.{kind}")));
+        let certificate =
+            CertificateParams::new([name.to_owned()]).unwrap().signed_by(&key, &self.issuer).unwrap();
+        let [certificate_file, key_file] =
+            ["crt", "key"].map(|kind| self.directory.path().join(format!("{name}.{kind}")));
         fs::write(&certificate_file, certificate.pem()).unwrap();
         fs::write(&key_file, key.serialize_pem()).unwrap();
         (certificate_file, key_file)
@@ -44,7 +47,11 @@ impl Authority {
     pub fn serve(&self, name: &str, socket: TcpStream) -> Wire {
         let (certificate, key) = self.issue(name);
         let chain = vec![CertificateDer::from_pem_file(certificate).unwrap()];
-        let config = ServerConfig::builder().with_no_client_auth().with_single_cert(chain, PrivateKeyDer::from_pem_file(key).unwrap());
+        let config = ServerConfig::builder_with_provider(Arc::new(ring::default_provider()))
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_no_client_auth()
+            .with_single_cert(chain, PrivateKeyDer::from_pem_file(key).unwrap());
         Wire::new(StreamOwned::new(ServerConnection::new(Arc::new(config.unwrap())).unwrap(), socket))
     }
 
@@ -52,7 +59,11 @@ impl Authority {
     pub fn client(&self, protocol: &str) -> Arc<ClientConfig> {
         let mut roots = RootCertStore::empty();
         roots.add(self.issuer.der().clone()).unwrap();
-        let mut config = ClientConfig::builder().with_root_certificates(roots).with_no_client_auth();
+        let mut config = ClientConfig::builder_with_provider(Arc::new(ring::default_provider()))
+            .with_safe_default_protocol_versions()
+            .unwrap()
+            .with_root_certificates(roots)
+            .with_no_client_auth();
         config.alpn_protocols = vec![protocol.into()];
         Arc::new(config)
     }

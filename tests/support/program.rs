@@ -14,7 +14,8 @@ use super::{Message, Origin, Wire, eventually};
 /// The built program, with no settings from the environment.
 pub fn sniffgate() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sniffgate"));
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("SNIFFGATE_")) {
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("SNIFFGATE_"))
+    {
         command.env_remove(name);
     }
     command
@@ -93,7 +94,10 @@ pub struct Proxy {
 impl Proxy {
     /// One route to `origin`. `settings` go on from that route's table.
     pub fn before(origin: &Origin, settings: &str) -> Self {
-        Self::with_config(&format!("[[route]]\nupstream = '{}'\n{settings}", origin.address), &mut sniffgate())
+        Self::with_config(
+            &format!("[[route]]\nupstream = '{}'\n{settings}", origin.address),
+            &mut sniffgate(),
+        )
     }
 
     /// `command` is [`sniffgate`], with whatever environment the test needs.
@@ -101,13 +105,15 @@ impl Proxy {
         let directory = tempfile::tempdir().unwrap();
         let path = directory.path().join("sniffgate.toml");
         fs::write(&path, config).unwrap();
-        if !config.contains("[[listener]]") && !command.get_envs().any(|(name, _)| name == "SNIFFGATE_LISTEN") {
+        if !config.contains("[[listener]]") && !command.get_envs().any(|(name, _)| name == "SNIFFGATE_LISTEN")
+        {
             command.env("SNIFFGATE_LISTEN", "0");
         }
         if !command.get_envs().any(|(name, _)| name == "SNIFFGATE_ADMIN") {
             command.env("SNIFFGATE_ADMIN", "0");
         }
-        let mut program = Program::spawn(command.args(["serve", "--log-format", "json", "--config"]).arg(&path));
+        let mut program =
+            Program::spawn(command.args(["serve", "--log-format", "json", "--config"]).arg(&path));
         let mut address_of = |message| {
             eventually(message, || {
                 assert!(!program.has_ended(), "the proxy ended");
@@ -144,11 +150,16 @@ impl Proxy {
     /// Waits until `/metrics` has this line.
     #[track_caller]
     pub fn expect_metric(&self, line: &str) {
-        eventually(line, || self.metrics().lines().any(|each| each.strip_prefix("sniffgate_") == Some(line)).then_some(()));
+        eventually(line, || {
+            self.metrics().lines().any(|each| each.strip_prefix("sniffgate_") == Some(line)).then_some(())
+        });
     }
 }
 
 fn events(program: &Program, message: &str) -> Vec<Value> {
     let log = program.stderr();
-    log.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()).filter(|event| event["message"] == message).collect()
+    log.lines()
+        .filter_map(|line| serde_json::from_str::<Value>(line).ok())
+        .filter(|event| event["message"] == message)
+        .collect()
 }

@@ -69,7 +69,8 @@ impl Wire {
 
     /// Sends a request's head, with a `Host` unless `fields` has one. Each of `fields` is a whole line.
     pub fn begin(&mut self, method_and_target: &str, fields: &[&str]) -> &mut Self {
-        let host = if fields.iter().any(|field| field.starts_with("Host:")) { "" } else { "Host: files.test\r\n" };
+        let host =
+            if fields.iter().any(|field| field.starts_with("Host:")) { "" } else { "Host: files.test\r\n" };
         let fields: String = fields.iter().map(|field| format!("{field}\r\n")).collect();
         self.send(format!("{method_and_target} HTTP/1.1\r\n{host}{fields}\r\n"));
         self
@@ -81,7 +82,8 @@ impl Wire {
 
     /// Sends a whole response with a `Content-Length`.
     pub fn reply(&mut self, status: u16, fields: &[&str], body: impl AsRef<[u8]>) {
-        let (fields, body): (String, _) = (fields.iter().map(|field| format!("{field}\r\n")).collect(), body.as_ref());
+        let (fields, body): (String, _) =
+            (fields.iter().map(|field| format!("{field}\r\n")).collect(), body.as_ref());
         let head = format!("HTTP/1.1 {status} Status\r\n{fields}Content-Length: {}\r\n\r\n", body.len());
         self.send([head.as_bytes(), body].concat());
     }

@@ -43,7 +43,8 @@ pub fn parse() -> anyhow::Result<Command> {
             error.exit();
         }
         let message = error.to_string();
-        let lines = message.trim_start_matches("error: ").lines().map(str::trim).filter(|line| !line.is_empty());
+        let lines =
+            message.trim_start_matches("error: ").lines().map(str::trim).filter(|line| !line.is_empty());
         let cause = lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
         anyhow!("{} (see --help)", cause.collect::<Vec<_>>().join(" ").replace(" tip: ", "; "))
     })

@@ -25,7 +25,9 @@ fn main() -> ExitCode {
     match cli::parse().and_then(run) {
         Ok(status) => status,
         // The reader of our output has what it came for, as `head` does.
-        Err(error) if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) => {
+        Err(error)
+            if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) =>
+        {
             ExitCode::SUCCESS
         }
         Err(error) => {

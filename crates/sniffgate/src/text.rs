@@ -65,8 +65,13 @@ mod tests {
 
     #[test]
     fn every_way_of_saving_gives_the_same_text() {
-        let saved: [&[u8]; 5] =
-            [b"a\n\xC3\xA9", b"\xEF\xBB\xBFa\r\n\xC3\xA9", b"a\r\xC3\xA9", b"\xFF\xFEa\0\r\0\n\0\xE9\0", b"\xFE\xFF\0a\0\n\0\xE9"];
+        let saved: [&[u8]; 5] = [
+            b"a\n\xC3\xA9",
+            b"\xEF\xBB\xBFa\r\n\xC3\xA9",
+            b"a\r\xC3\xA9",
+            b"\xFF\xFEa\0\r\0\n\0\xE9\0",
+            b"\xFE\xFF\0a\0\n\0\xE9",
+        ];
         for bytes in saved {
             assert_eq!(decode(bytes).unwrap(), "a\né");
         }

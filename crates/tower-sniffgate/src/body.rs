@@ -56,7 +56,10 @@ impl<B: Body<Data = Bytes>> Body for SniffBody<B> {
     type Error = B::Error;
 
     #[inline]
-    fn poll_frame(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, B::Error>>> {
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, B::Error>>> {
         match self.project().source.project() {
             SourceProjection::Direct { body } => body.poll_frame(cx),
             SourceProjection::Replayed { replay } => replay.as_mut().poll_frame(cx),
@@ -149,7 +152,10 @@ impl<B: Body<Data = Bytes>> Replay<B> {
         Poll::Pending
     }
 
-    fn poll_frame(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, B::Error>>> {
+    fn poll_frame(
+        self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, B::Error>>> {
         let this = self.project();
         if let Some(data) = this.held.pop() {
             return Poll::Ready(Some(Ok(Frame::data(data))));

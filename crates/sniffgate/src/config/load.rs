@@ -94,7 +94,10 @@ impl Loader<'_> {
         // The flag moves the file's first listener, which keeps its TLS, and stands for all of them.
         if self.options.listen.is_some() || listeners.is_empty() {
             let address = self.options.listen.unwrap_or((Ipv4Addr::LOCALHOST, 8080).into());
-            return Ok(vec![Listener { address, tls: listeners.into_iter().next().and_then(|first| first.tls) }]);
+            return Ok(vec![Listener {
+                address,
+                tls: listeners.into_iter().next().and_then(|first| first.tls),
+            }]);
         }
         Ok(listeners)
     }
@@ -108,8 +111,16 @@ impl Loader<'_> {
             mode: choose(self.options.mode, route.mode).unwrap_or(Mode::Guard),
             active: choose(self.options.active, route.active).unwrap_or_default(),
             revalidate: route.revalidate.unwrap_or(true),
-            added: route.trust_as_passive.iter().map(|essence| essence.get_ref().trim().to_lowercase()).collect(),
-            removed: route.remove_passive.iter().map(|essence| essence.get_ref().trim().to_lowercase()).collect(),
+            added: route
+                .trust_as_passive
+                .iter()
+                .map(|essence| essence.get_ref().trim().to_lowercase())
+                .collect(),
+            removed: route
+                .remove_passive
+                .iter()
+                .map(|essence| essence.get_ref().trim().to_lowercase())
+                .collect(),
         };
         let is_observed = strictness.mode == Mode::Observe;
         Ok(Route {
@@ -130,7 +141,9 @@ impl Loader<'_> {
         given: &Option<Spanned<String>>,
         check: fn(&str) -> anyhow::Result<String>,
     ) -> anyhow::Result<Option<String>> {
-        let check = |text: &Spanned<String>| check(text.get_ref().trim()).map_err(|e| self.source.error(text.span(), e));
+        let check = |text: &Spanned<String>| {
+            check(text.get_ref().trim()).map_err(|e| self.source.error(text.span(), e))
+        };
         given.as_ref().map(check).transpose()
     }
 
@@ -148,10 +161,13 @@ impl Loader<'_> {
             layer = layer.wait(limit);
         }
         for essence in &route.trust_as_passive {
-            layer = layer.trust_as_passive(essence.get_ref()).map_err(|e| self.source.error(essence.span(), e))?;
+            layer = layer
+                .trust_as_passive(essence.get_ref())
+                .map_err(|e| self.source.error(essence.span(), e))?;
         }
         for essence in &route.remove_passive {
-            layer = layer.remove_passive(essence.get_ref()).map_err(|e| self.source.error(essence.span(), e))?;
+            layer =
+                layer.remove_passive(essence.get_ref()).map_err(|e| self.source.error(essence.span(), e))?;
         }
         Ok(layer)
     }
@@ -167,7 +183,9 @@ impl Loader<'_> {
         if ca.is_some() && !endpoint.is_https {
             return Err(self.source.error(span, "`upstream_ca` needs an https:// upstream"));
         }
-        if let Some(index) = self.upstreams.iter().position(|(old, old_ca)| old.endpoint == endpoint && *old_ca == ca) {
+        if let Some(index) =
+            self.upstreams.iter().position(|(old, old_ca)| old.endpoint == endpoint && *old_ca == ca)
+        {
             return Ok(index);
         }
         let tls = endpoint.is_https.then(|| tls::client(ca.as_deref())).transpose();

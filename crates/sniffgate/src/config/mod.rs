@@ -84,7 +84,8 @@ impl fmt::Display for Config {
             writeln!(f, "listen {}://{address}", if tls.is_some() { "https" } else { "http" })?;
         }
         for route in &self.routes {
-            let (host, upstream) = (route.host.as_deref().unwrap_or("*"), &self.upstreams[route.upstream].endpoint);
+            let (host, upstream) =
+                (route.host.as_deref().unwrap_or("*"), &self.upstreams[route.upstream].endpoint);
             writeln!(f, "route  {host}{} -> {upstream} ({})", route.path, route.mode())?;
         }
         writeln!(f, "the configuration is valid")

@@ -24,7 +24,9 @@ pub trait Named: Copy + Send + Sync + 'static {
 
     fn named(given: &str) -> anyhow::Result<Self> {
         let found = Self::ALL.iter().find(|value| value.name().eq_ignore_ascii_case(given.trim()));
-        found.copied().ok_or_else(|| anyhow!(unknown("value", given, Self::ALL.iter().map(|value| value.name()))))
+        found
+            .copied()
+            .ok_or_else(|| anyhow!(unknown("value", given, Self::ALL.iter().map(|value| value.name()))))
     }
 }
 
@@ -147,7 +149,8 @@ impl FromToml for Duration {
         let text = text(value)?;
         // Upper case is not folded, since `M` is months there and would pass for minutes.
         let duration = humantime::parse_duration(&text).ok();
-        let duration = duration.with_context(|| format!("`{text}` is not a time with a unit, such as \"30s\" or \"500ms\""))?;
+        let duration = duration
+            .with_context(|| format!("`{text}` is not a time with a unit, such as \"30s\" or \"500ms\""))?;
         ensure!(duration <= Self::from_secs(30 * 24 * 3600), "`{text}` is longer than 30 days");
         Ok(duration)
     }
@@ -163,7 +166,9 @@ pub fn timeout<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D
 }
 
 /// For `deserialize_with`: a number of bytes, with or without a unit, within bounds.
-pub fn size<'de, D: Deserializer<'de>, const MIN: u64, const MAX: u64>(deserializer: D) -> Result<usize, D::Error> {
+pub fn size<'de, D: Deserializer<'de>, const MIN: u64, const MAX: u64>(
+    deserializer: D,
+) -> Result<usize, D::Error> {
     let size = text(&Value::deserialize(deserializer)?).ok().and_then(|text| text.parse::<ByteSize>().ok());
     within(size.map(|size| size.0), MIN, MAX, "a size such as \"64KiB\",", ByteSize)
 }

@@ -34,18 +34,26 @@ impl Endpoint {
         let authority = url.authority().context("the URL has no host")?.clone();
         ensure!(!authority.as_str().contains('@'), "the URL must not hold a user name or password");
         let port = match authority.port_u16() {
-            None if authority.as_str() == authority.host() => if is_https { 443 } else { 80 },
+            None if authority.as_str() == authority.host() => {
+                if is_https {
+                    443
+                } else {
+                    80
+                }
+            }
             port => port.filter(|&port| port != 0).context("the URL's port must be from 1 to 65535")?,
         };
         let host = authority.host().trim_matches(['[', ']']).to_owned();
-        let name = ServerName::try_from(host).ok().context("the URL's host is neither a name nor an address")?;
+        let name =
+            ServerName::try_from(host).ok().context("the URL's host is neither a name nor an address")?;
         Ok(Self { is_https, authority, name, port })
     }
 
     /// Resolves the name afresh and connects. `tls` is for an HTTPS endpoint.
     pub async fn connect(&self, tls: Option<&Arc<ClientConfig>>) -> io::Result<Stream> {
         let addresses: Vec<SocketAddr> = lookup_host((&*self.name.to_str(), self.port)).await?.collect();
-        let (&last, others) = addresses.split_last().ok_or_else(|| io::Error::other("the name has no address"))?;
+        let (&last, others) =
+            addresses.split_last().ok_or_else(|| io::Error::other("the name has no address"))?;
         let tcp = 'connected: {
             for &address in others {
                 if let Ok(Ok(tcp)) = timeout(PER_ADDRESS, TcpStream::connect(address)).await {

@@ -56,7 +56,9 @@ impl Admin {
             "/metrics" => {
                 self.workers.flush().await;
                 let mut response = Response::new(self.metrics.render());
-                response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(prometheus::TEXT_FORMAT));
+                response
+                    .headers_mut()
+                    .insert(header::CONTENT_TYPE, HeaderValue::from_static(prometheus::TEXT_FORMAT));
                 response
             }
             _ => text(StatusCode::NOT_FOUND, "try /healthz, /readyz or /metrics\n"),

@@ -22,7 +22,9 @@ pub fn take_hop(headers: &mut HeaderMap) -> Hop {
     let mut present = headers.iter().filter(|(name, _)| is_hop_by_hop(name));
     match (present.next(), present.next()) {
         (None, _) => return Hop::default(),
-        (Some((&header::CONNECTION, value)), None) if value.as_bytes().eq_ignore_ascii_case(b"keep-alive") => {
+        (Some((&header::CONNECTION, value)), None)
+            if value.as_bytes().eq_ignore_ascii_case(b"keep-alive") =>
+        {
             headers.remove(header::CONNECTION);
             return Hop::default();
         }
@@ -30,7 +32,8 @@ pub fn take_hop(headers: &mut HeaderMap) -> Hop {
     }
 
     let has = |name, token: &[u8]| tokens(headers, name).any(|each| each.eq_ignore_ascii_case(token));
-    let is_chunked = tokens(headers, header::TRANSFER_ENCODING).count() == 1 && has(header::TRANSFER_ENCODING, b"chunked");
+    let is_chunked =
+        tokens(headers, header::TRANSFER_ENCODING).count() == 1 && has(header::TRANSFER_ENCODING, b"chunked");
     let hop = Hop {
         upgrade: headers.get(header::UPGRADE).filter(|_| has(header::CONNECTION, b"upgrade")).cloned(),
         accepts_trailers: has(header::TE, b"trailers"),
@@ -47,18 +50,29 @@ pub fn take_hop(headers: &mut HeaderMap) -> Hop {
 fn is_hop_by_hop(name: &HeaderName) -> bool {
     matches!(
         name.as_str(),
-        "connection" | "keep-alive" | "proxy-connection" | "proxy-authorization" | "te" | "transfer-encoding" | "upgrade"
+        "connection"
+            | "keep-alive"
+            | "proxy-connection"
+            | "proxy-authorization"
+            | "te"
+            | "transfer-encoding"
+            | "upgrade"
     )
 }
 
 fn tokens(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &[u8]> {
-    headers.get_all(name).into_iter().flat_map(|line| line.as_bytes().split(|&byte| byte == b',')).map(<[u8]>::trim_ascii)
+    headers
+        .get_all(name)
+        .into_iter()
+        .flat_map(|line| line.as_bytes().split(|&byte| byte == b','))
+        .map(<[u8]>::trim_ascii)
 }
 
 /// Whether an upgrade is to something other than HTTP, whose requests would then pass unguarded.
 pub fn is_safe_upgrade(protocols: &HeaderValue) -> bool {
     let protocols = protocols.as_bytes().to_ascii_lowercase();
-    let is_http = |protocol: &[u8]| [&b"h2"[..], b"http", b"tls"].iter().any(|name| protocol.starts_with(name));
+    let is_http =
+        |protocol: &[u8]| [&b"h2"[..], b"http", b"tls"].iter().any(|name| protocol.starts_with(name));
     !protocols.split(|&byte| byte == b',').any(|protocol| is_http(protocol.trim_ascii()))
 }
 
@@ -92,7 +106,8 @@ impl Sender<'_> {
         }
         let address = self.address.to_str().unwrap_or_default();
         if headers.contains_key(header::FORWARDED) {
-            let node = if address.contains(':') { format!("for=\"[{address}]\"") } else { format!("for={address}") };
+            let node =
+                if address.contains(':') { format!("for=\"[{address}]\"") } else { format!("for={address}") };
             extend_list(headers, header::FORWARDED, &node);
         }
         if self.is_trusted && headers.contains_key(X_FORWARDED_FOR) {
@@ -100,7 +115,11 @@ impl Sender<'_> {
         } else {
             headers.insert(X_FORWARDED_FOR, self.address.clone());
         }
-        headers.entry(X_FORWARDED_PROTO).or_insert(HeaderValue::from_static(if self.is_https { "https" } else { "http" }));
+        headers.entry(X_FORWARDED_PROTO).or_insert(HeaderValue::from_static(if self.is_https {
+            "https"
+        } else {
+            "http"
+        }));
         if let Some(host) = host {
             headers.entry(X_FORWARDED_HOST).or_insert(host);
         }
@@ -113,7 +132,8 @@ fn is_about_earlier_hops(name: &HeaderName) -> bool {
     name == "forwarded"
         || name.starts_with('x') && {
             let starts = |start: &str| {
-                name.len() >= start.len() && name.bytes().zip(start.bytes()).all(|(a, b)| a == b || (a, b) == (b'_', b'-'))
+                name.len() >= start.len()
+                    && name.bytes().zip(start.bytes()).all(|(a, b)| a == b || (a, b) == (b'_', b'-'))
             };
             starts("x-forwarded-") || starts("x-real-ip")
         }
@@ -121,7 +141,8 @@ fn is_about_earlier_hops(name: &HeaderName) -> bool {
 
 /// Joins a field's lines, and adds a member at the end.
 fn extend_list(headers: &mut HeaderMap, name: HeaderName, member: &str) {
-    let members: Vec<_> = headers.get_all(&name).iter().map(HeaderValue::as_bytes).chain([member.as_bytes()]).collect();
+    let members: Vec<_> =
+        headers.get_all(&name).iter().map(HeaderValue::as_bytes).chain([member.as_bytes()]).collect();
     if let Ok(list) = HeaderValue::from_bytes(&members.join(&b", "[..])) {
         headers.insert(name, list);
     }

@@ -31,10 +31,15 @@ pub struct Site {
 
 impl Site {
     pub fn new(config: Arc<Config>, tally: &Rc<Tally>) -> Self {
-        let origins: Vec<_> = config.upstreams.iter().map(|upstream| Origin::new(upstream, &config, tally)).collect();
+        let origins: Vec<_> =
+            config.upstreams.iter().map(|upstream| Origin::new(upstream, &config, tally)).collect();
         let services = config.routes.iter().map(|route| {
             let (layer, forward) = (route.layer.clone(), Forward(Rc::clone(&origins[route.upstream])));
-            if route.probe { Either::Right(layer.probe_ranges().layer(forward)) } else { Either::Left(layer.layer(forward)) }
+            if route.probe {
+                Either::Right(layer.probe_ranges().layer(forward))
+            } else {
+                Either::Left(layer.layer(forward))
+            }
         });
         Self { services: services.collect(), origins, config }
     }
@@ -93,7 +98,8 @@ fn admit(config: &Config, client: &Client, head: &mut Parts, upload: &Upload) ->
     headers.insert(header::HOST, sent_host);
     let is_trusted = config.trusted_proxies.iter().any(|network| network.contains(&client.ip));
     Sender { address: &client.address, is_https: client.is_https, is_trusted }.introduce(headers, host);
-    let upgrade = hop.upgrade.filter(|protocol| head.version == Version::HTTP_11 && fields::is_safe_upgrade(protocol));
+    let upgrade =
+        hop.upgrade.filter(|protocol| head.version == Version::HTTP_11 && fields::is_safe_upgrade(protocol));
     fields::put_hop(headers, upgrade, hop.accepts_trailers);
     // Told nothing, hyper would send a GET's body of unknown length as none at all.
     if upload.size_hint().exact().is_none() {
@@ -116,7 +122,8 @@ fn host(head: &Parts) -> Result<Option<HeaderValue>, Refusal> {
         _ => return Err(Refusal::BadHost),
     };
     let is_allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"-._~[]:".contains(byte);
-    let text = host.to_str().ok().filter(|text| text.len() <= MAX_HOST && text.as_bytes().iter().all(is_allowed));
+    let text =
+        host.to_str().ok().filter(|text| text.len() <= MAX_HOST && text.as_bytes().iter().all(is_allowed));
     let is_valid = text.is_some_and(|text| {
         let name = without_port(text);
         !name.is_empty() && text.bytes().skip(name.len() + 1).all(|byte| byte.is_ascii_digit())

@@ -96,8 +96,13 @@ impl Listeners {
         let bound = socket.local_addr().unwrap_or(configured);
         info!(address = %bound, tls = settings.tls.is_some(), "listening");
         let (settings, receiver) = watch::channel(settings);
-        let acceptor = Acceptor { settings: receiver, workers: self.workers.clone(), metrics: self.metrics.clone() };
+        let acceptor =
+            Acceptor { settings: receiver, workers: self.workers.clone(), metrics: self.metrics.clone() };
         Open { configured, bound, settings, task: tokio::spawn(acceptor.run(socket)) }
+    }
+
+    pub fn addresses(&self) -> impl Iterator<Item = SocketAddr> {
+        self.open.iter().map(|open| open.bound)
     }
 
     /// Returns once every connection that had arrived is with a worker.

@@ -40,16 +40,34 @@ impl Metrics {
             register(&registry, IntCounterVec::new(Opts::new(name, help), labels)?)
         };
         let histogram = |name: &str, help: &str| {
-            register(&registry, Histogram::with_opts(HistogramOpts::new(name, help).buckets(SECONDS.to_vec()))?)
+            register(
+                &registry,
+                Histogram::with_opts(HistogramOpts::new(name, help).buckets(SECONDS.to_vec()))?,
+            )
         };
         Ok(Self {
-            open_connections: register(&registry, IntGauge::new("open_connections", "Connections from clients.")?)?,
-            requests: counter("requests_total", &["route", "status"], "Requests answered, by class of status.")?,
+            open_connections: register(
+                &registry,
+                IntGauge::new("open_connections", "Connections from clients.")?,
+            )?,
+            requests: counter(
+                "requests_total",
+                &["route", "status"],
+                "Requests answered, by class of status.",
+            )?,
             latency: histogram("request_duration_seconds", "Time from a request's head to its response's.")?,
             peek_time: histogram("peek_duration_seconds", "Time that a head was held back for bytes.")?,
-            decisions: counter("decisions_total", &["route", "mode", "rule", "action"], "Responses decided.")?,
+            decisions: counter(
+                "decisions_total",
+                &["route", "mode", "rule", "action"],
+                "Responses decided.",
+            )?,
             skipped: counter("skipped_total", &["reason"], "Decisions made without wanted bytes.")?,
-            previews: counter("guard_previews_total", &["route", "action"], "What the guard would do if switched on.")?,
+            previews: counter(
+                "guard_previews_total",
+                &["route", "action"],
+                "What the guard would do if switched on.",
+            )?,
             origin_errors: counter("origin_errors_total", &["kind"], "Failures of origins.")?,
             refusals: counter("refusals_total", &["reason"], "Requests and connections turned away.")?,
             reloads: counter("reloads_total", &["outcome"], "Attempts to reload the configuration.")?,
@@ -116,7 +134,12 @@ impl Tally {
     }
 
     pub fn count_decision(&self, route: &Route, decision: &Decision) {
-        self.decisions.count(&[&route.name, route.mode().name(), decision.rule().name(), decision.action().name()]);
+        self.decisions.count(&[
+            &route.name,
+            route.mode().name(),
+            decision.rule().name(),
+            decision.action().name(),
+        ]);
         self.peek_time.observe(decision.waited().as_secs_f64());
         if let Some(skipped) = decision.skipped() {
             self.skipped.count(&[skipped.name()]);
@@ -136,7 +159,8 @@ impl Tally {
     }
 
     pub fn flush(&self) {
-        let Self { requests, latency, peek_time, decisions, skipped, previews, origin_errors, refusals } = self;
+        let Self { requests, latency, peek_time, decisions, skipped, previews, origin_errors, refusals } =
+            self;
         for counter in [requests, decisions, skipped, previews, origin_errors, refusals] {
             counter.0.borrow().flush();
         }

@@ -27,13 +27,17 @@ impl Refusal {
             Self::HeadTooLarge => ("head-too-large", 431, ""),
             Self::BadHost => ("bad-host", 400, "A request needs exactly one valid Host.\n"),
             Self::AmbiguousPath => ("ambiguous-path", 400, "This path could lead to more than one route.\n"),
-            Self::TransferCoding => ("transfer-coding", 400, "The only transfer coding allowed is chunked, once.\n"),
+            Self::TransferCoding => {
+                ("transfer-coding", 400, "The only transfer coding allowed is chunked, once.\n")
+            }
             Self::Connect => ("connect", 501, "This proxy does not open tunnels with CONNECT.\n"),
             Self::NoRoute => ("no-route", 404, "No route matches this host and path.\n"),
             Self::SlowHead => ("slow-head", 408, "The request's head took too long to arrive.\n"),
             Self::SlowUpload => ("slow-upload", 408, "The request's body stalled.\n"),
             Self::BrokenUpload => ("broken-upload", 400, "The request's body broke off.\n"),
-            Self::TooManyConnections => ("too-many-connections", 503, "Too many connections are open. Try again.\n"),
+            Self::TooManyConnections => {
+                ("too-many-connections", 503, "Too many connections are open. Try again.\n")
+            }
         }
     }
 
@@ -49,8 +53,13 @@ impl Refusal {
     /// The response in HTTP/1.1, for where hyper has no request to answer.
     pub fn to_wire(self) -> String {
         let (head, text) = self.response::<&str>().into_parts();
-        let fields: String = head.headers.iter().map(|(n, v)| format!("{n}: {}\r\n", v.to_str().unwrap_or(""))).collect();
-        format!("HTTP/1.1 {}\r\n{fields}connection: close\r\ncontent-length: {}\r\n\r\n{text}", head.status, text.len())
+        let fields: String =
+            head.headers.iter().map(|(n, v)| format!("{n}: {}\r\n", v.to_str().unwrap_or(""))).collect();
+        format!(
+            "HTTP/1.1 {}\r\n{fields}connection: close\r\ncontent-length: {}\r\n\r\n{text}",
+            head.status,
+            text.len()
+        )
     }
 }
 

@@ -47,10 +47,16 @@ impl Server {
         let is_ready = Arc::new(AtomicBool::new(true));
         if let Some(listener) = admin {
             info!(address = %listener.local_addr()?, "serving health and metrics");
-            let admin = Admin { is_ready: is_ready.clone(), metrics: metrics.clone(), workers: workers.clone() };
+            let admin =
+                Admin { is_ready: is_ready.clone(), metrics: metrics.clone(), workers: workers.clone() };
             tokio::spawn(admin.serve(listener));
         }
         Ok(Self { config, listeners, workers, metrics, is_ready, signals })
+    }
+
+    /// Where it listens, with the ports that the system chose.
+    pub fn addresses(&self) -> impl Iterator<Item = std::net::SocketAddr> {
+        self.listeners.addresses()
     }
 
     /// Serves until a signal to stop, then drains. A signal to reload loads `options` again.
@@ -60,7 +66,9 @@ impl Server {
             self.metrics.count_reload(outcome.is_ok());
             match outcome {
                 Ok(()) => info!("reloaded"),
-                Err(cause) => error!(cause = %Printable(format!("{cause:#}")), "not reloaded; the old settings stay"),
+                Err(cause) => {
+                    error!(cause = %Printable(format!("{cause:#}")), "not reloaded; the old settings stay")
+                }
             }
         }
         self.drain().await;

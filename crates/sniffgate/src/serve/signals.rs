@@ -17,7 +17,8 @@ pub struct Signals {
 #[cfg(unix)]
 impl Signals {
     pub fn new() -> std::io::Result<Self> {
-        let [hangup, terminate, interrupt] = [SignalKind::hangup(), SignalKind::terminate(), SignalKind::interrupt()];
+        let [hangup, terminate, interrupt] =
+            [SignalKind::hangup(), SignalKind::terminate(), SignalKind::interrupt()];
         Ok(Self { streams: [signal(hangup)?, signal(terminate)?, signal(interrupt)?] })
     }
 

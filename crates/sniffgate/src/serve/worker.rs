@@ -57,14 +57,18 @@ impl Workers {
                 drop((runtime.enter(), tasks));
                 drop(stopped);
             };
-            thread::Builder::new().name(format!("worker-{index}")).spawn(work).context("cannot start a worker")?;
+            thread::Builder::new()
+                .name(format!("worker-{index}"))
+                .spawn(work)
+                .context("cannot start a worker")?;
             inboxes.push(sender);
         }
         Ok(Self { inboxes, turn: AtomicUsize::new(0) })
     }
 
     pub fn hand_over(&self, accepted: Accepted) {
-        let _ = self.inboxes[self.turn.fetch_add(1, Relaxed) % self.inboxes.len()].send(Message::Serve(accepted));
+        let _ =
+            self.inboxes[self.turn.fetch_add(1, Relaxed) % self.inboxes.len()].send(Message::Serve(accepted));
     }
 
     /// Requests in flight finish under the old settings.

@@ -31,7 +31,16 @@ impl Codec for Brotli {
             self.has_begun = true;
             let mut room = output.bytes.len() - output.filled;
             let (filled, bytes) = (&mut output.filled, &mut output.bytes);
-            match BrotliDecompressStream(&mut 1, &mut 0, &[byte], &mut room, filled, bytes, &mut 0, &mut self.state) {
+            match BrotliDecompressStream(
+                &mut 1,
+                &mut 0,
+                &[byte],
+                &mut room,
+                filled,
+                bytes,
+                &mut 0,
+                &mut self.state,
+            ) {
                 BrotliResult::ResultSuccess => return Progress::Ended,
                 BrotliResult::ResultFailure => return Progress::Broken,
                 _ if room == 0 => break,

@@ -60,7 +60,8 @@ impl Inflate {
 
     fn inflate(&mut self, input: &[u8], output: &mut Output) -> Progress {
         let flags = TINFL_FLAG_HAS_MORE_INPUT | TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
-        let (status, _, written) = decompress(&mut self.blocks, input, &mut output.bytes, output.filled, flags);
+        let (status, _, written) =
+            decompress(&mut self.blocks, input, &mut output.bytes, output.filled, flags);
         output.filled += written;
         match status {
             TINFLStatus::Done => Progress::Ended,
@@ -75,7 +76,9 @@ impl Codec for Inflate {
         for (index, &byte) in input.iter().enumerate() {
             self.at = match (self.at, byte) {
                 (At::Blocks, _) => return self.inflate(&input[index..], output),
-                (At::Gzip(at @ 0), 0x1F) | (At::Gzip(at @ 1), 0x8B) | (At::Gzip(at @ 2), 8) => At::Gzip(at + 1),
+                (At::Gzip(at @ 0), 0x1F) | (At::Gzip(at @ 1), 0x8B) | (At::Gzip(at @ 2), 8) => {
+                    At::Gzip(at + 1)
+                }
                 (At::Gzip(3), 0..0x20) => {
                     self.flags = byte;
                     At::Skip(6) // The time, the compression level and the operating system.

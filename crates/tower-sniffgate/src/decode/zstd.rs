@@ -37,7 +37,9 @@ impl Zstd {
             let step = self.wanted.saturating_sub(BLOCK_HEADER).clamp(1, input.len());
             let mut source = InBuffer::around(&input[..step]);
             let mut sink = OutBuffer::around_pos(&mut output.bytes[..], output.filled);
-            let Ok(wanted) = context.decompress_stream(&mut sink, &mut source) else { return Progress::Broken };
+            let Ok(wanted) = context.decompress_stream(&mut sink, &mut source) else {
+                return Progress::Broken;
+            };
             (self.wanted, output.filled, input) = (wanted, sink.pos(), &input[source.pos()..]);
         }
         Progress::Hungry

@@ -63,7 +63,8 @@ impl Disposition {
 }
 
 fn take_until<'a>(rest: &mut &'a [u8], stops: &[u8]) -> &'a [u8] {
-    let (taken, left) = rest.split_at(rest.iter().position(|byte| stops.contains(byte)).unwrap_or(rest.len()));
+    let (taken, left) =
+        rest.split_at(rest.iter().position(|byte| stops.contains(byte)).unwrap_or(rest.len()));
     *rest = left;
     taken
 }

@@ -21,7 +21,8 @@ pub(crate) fn value(bytes: impl Into<Vec<u8>>) -> HeaderValue {
 
 /// Whether `bytes` are a token (RFC 9110, 5.6.2).
 pub(crate) fn is_token(bytes: &[u8]) -> bool {
-    !bytes.is_empty() && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(byte))
+    !bytes.is_empty()
+        && bytes.iter().all(|byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-.^_`|~".contains(byte))
 }
 
 /// Appends `text` in double quotes, escaped as both quoted strings and structured fields want it.

@@ -103,7 +103,9 @@ impl Peeker {
                 }
                 if decoder.is_broken() {
                     gap = Some(Gap::Encoding);
-                } else if self.evidence.is_wanting() && !share.grow_to(decoder.footprint(), self.decoder_memory) {
+                } else if self.evidence.is_wanting()
+                    && !share.grow_to(decoder.footprint(), self.decoder_memory)
+                {
                     gap = Some(Gap::OverBudget);
                 }
             }
@@ -164,7 +166,9 @@ impl Peeker {
 
     /// Whether the guard lacks evidence that the start of the file would give.
     pub(crate) fn wants_probe(&self) -> bool {
-        self.gap() == Some(Gap::Partial) && self.evidence.content.is_wanted() && !self.reading.names_a_format()
+        self.gap() == Some(Gap::Partial)
+            && self.evidence.content.is_wanted()
+            && !self.reading.names_a_format()
     }
 
     /// A peeker that puts the guard's question to the answer to a probe.

@@ -46,7 +46,8 @@ impl Claim {
         headers: &HeaderMap,
     ) -> Self {
         let (supplied, kind) = supplied.map_or((None, Kind::Vague), |(essence, kind)| (Some(essence), kind));
-        let is_ranges = status == StatusCode::PARTIAL_CONTENT && supplied.as_deref() == Some("multipart/byteranges");
+        let is_ranges =
+            status == StatusCode::PARTIAL_CONTENT && supplied.as_deref() == Some("multipart/byteranges");
         let parameter = if is_ranges { label.mime_type().and_then(boundary) } else { charset(label) };
         let is_attachment = Disposition::read(headers).is_attachment;
         Self { supplied, kind, parameter, is_apache_default: label.is_apache_default(), is_attachment }
@@ -141,7 +142,11 @@ pub(super) fn decide(decision: &mut Decision, policy: &Policy, claim: &Claim, pe
         Some(Action::Text) => {
             choice = Choice { essence: PLAIN_TEXT.into(), kind: Kind::Text, ..choice };
             // An operator who took plain text off the list wants none of it shown.
-            if must_show || policy.passive.contains(PLAIN_TEXT, Kind::Text) { Action::Text } else { Action::Download }
+            if must_show || policy.passive.contains(PLAIN_TEXT, Kind::Text) {
+                Action::Text
+            } else {
+                Action::Download
+            }
         }
         _ if must_show => Action::Sandbox,
         Some(action) => action,
@@ -174,15 +179,19 @@ fn choose(claim: &Claim, content: Option<Content>, active: Active, must_show: bo
         (Some(Content::Suggested(Format::SVG)), _) => Choice::new(Format::SVG.essence(), Kind::Active, None),
         (Some(Content::Suggested(format)), _) => Choice::new(format.essence(), Kind::Format(format), None),
         (Some(Content::Markup(_)), _) if must_show => Choice::new(PLAIN_TEXT, Kind::Text, charset),
-        (Some(Content::Markup(essence)), _) if active != Active::Download => Choice::new(essence, Kind::Active, charset),
+        (Some(Content::Markup(essence)), _) if active != Active::Download => {
+            Choice::new(essence, Kind::Active, charset)
+        }
         (Some(Content::Text(shown)), _) => Choice::new(PLAIN_TEXT, Kind::Text, charset.or(shown)),
         (_, Kind::Vague) => Choice::binary(),
         // Neither an attachment nor a sandbox stops another page's `<script src>`.
         (_, Kind::Script) => Choice::new(PLAIN_TEXT, Kind::Text, charset),
         (_, Kind::Multipart) => match &claim.parameter {
-            Some(Parameter::Boundary(boundary)) => {
-                Choice { essence: claim.essence(), kind: Kind::Multipart, parameter: Some(("boundary", boundary)) }
-            }
+            Some(Parameter::Boundary(boundary)) => Choice {
+                essence: claim.essence(),
+                kind: Kind::Multipart,
+                parameter: Some(("boundary", boundary)),
+            },
             _ => Choice::binary(),
         },
         (_, kind) => Choice::new(claim.essence(), kind, charset),

@@ -26,7 +26,9 @@ pub(super) enum Kind {
     Script,
     Multipart,
     /// A live stream, whose head never waits for bytes.
-    Stream { is_passive: bool },
+    Stream {
+        is_passive: bool,
+    },
     Unknown,
 }
 
@@ -99,6 +101,7 @@ fn printable(essence: Cow<'_, str>) -> String {
     if essence.bytes().all(|byte| byte.is_ascii_graphic()) {
         return essence.into_owned();
     }
-    let escape = |c: char| if c.is_ascii_graphic() { c.to_string() } else { format!("%{:02x}", u32::from(c)) };
+    let escape =
+        |c: char| if c.is_ascii_graphic() { c.to_string() } else { format!("%{:02x}", u32::from(c)) };
     essence.chars().map(escape).collect()
 }

@@ -14,6 +14,7 @@ use std::time::Duration;
 use http::{HeaderMap, Method, Request, StatusCode, header};
 use sniffgate_engine::{Computed, Profile, Window};
 
+pub(crate) use self::reading::Reading;
 pub use self::{
     decision::{Action, Decision},
     passive::InvalidPassiveType,
@@ -24,7 +25,6 @@ use self::{
     passive::PassiveList,
     reading::Basis,
 };
-pub(crate) use self::reading::Reading;
 use crate::Peeker;
 
 /// The layer's decision as plain function calls. [`SniffLayer::policy`](crate::SniffLayer::policy) gives one.
@@ -107,7 +107,10 @@ impl Policy {
 
     /// The one change that is ever made to a request.
     pub(crate) fn prepare<B>(&self, request: &mut Request<B>) {
-        if !self.revalidate && self.mode == Mode::Guard && matches!(*request.method(), Method::GET | Method::HEAD) {
+        if !self.revalidate
+            && self.mode == Mode::Guard
+            && matches!(*request.method(), Method::GET | Method::HEAD)
+        {
             request.headers_mut().remove(header::IF_NONE_MATCH);
             request.headers_mut().remove(header::IF_MODIFIED_SINCE);
         }

@@ -36,7 +36,12 @@ pub(super) enum Basis {
 
 impl Reading {
     /// Reads a head, and works out which evidence it leaves wanting.
-    pub(super) fn new(policy: &Policy, method: &Method, status: StatusCode, headers: &HeaderMap) -> (Self, Evidence) {
+    pub(super) fn new(
+        policy: &Policy,
+        method: &Method,
+        status: StatusCode,
+        headers: &HeaderMap,
+    ) -> (Self, Evidence) {
         let mut head = Head::new().with_status(status.as_u16());
         for (name, value) in headers {
             if is_read_by_a_profile(name) {
@@ -53,26 +58,28 @@ impl Reading {
             Err(_) => Finding::Wanted(sniffer),
         };
 
-        let basis = match policy.mode {
-            Mode::Observe => Basis::Observe,
-            Mode::Rewrite => Basis::Rewrite(label.mime_type().zip(supplied.clone()).map(
-                |(mime_type, (essence, _))| Served { essence, value: field::value(mime_type.to_bytes()) },
-            )),
-            Mode::Guard if policy.profile == Profile::Whatwg => {
-                Basis::Guard(Claim::new(&label, supplied.clone(), status, headers))
-            }
-            Mode::Guard => {
-                let label = Label::read(Profile::Whatwg, &head);
-                Basis::Guard(Claim::new(&label, label.mime_type().map(Kind::of), status, headers))
-            }
-        };
+        let basis =
+            match policy.mode {
+                Mode::Observe => Basis::Observe,
+                Mode::Rewrite => Basis::Rewrite(label.mime_type().zip(supplied.clone()).map(
+                    |(mime_type, (essence, _))| Served { essence, value: field::value(mime_type.to_bytes()) },
+                )),
+                Mode::Guard if policy.profile == Profile::Whatwg => {
+                    Basis::Guard(Claim::new(&label, supplied.clone(), status, headers))
+                }
+                Mode::Guard => {
+                    let label = Label::read(Profile::Whatwg, &head);
+                    Basis::Guard(Claim::new(&label, label.mime_type().map(Kind::of), status, headers))
+                }
+            };
         let content = match &basis {
             Basis::Guard(claim) => claim.question(&policy.passive).map_or(Finding::Unwanted, Finding::Wanted),
             Basis::Observe | Basis::Rewrite(_) => Finding::Unwanted,
         };
 
         let supplied = supplied.map(|(essence, _)| essence);
-        let reading = Self { status, answers_head: method == Method::HEAD, supplied, rule: sniffer.rule(), basis };
+        let reading =
+            Self { status, answers_head: method == Method::HEAD, supplied, rule: sniffer.rule(), basis };
         (reading, Evidence { verdict, content })
     }
 

@@ -8,7 +8,10 @@ fn observe_adds_two_fields_and_changes_nothing_else() {
     let mut sent = origin.sends(&SniffLayer::observe(), PNG);
     assert_eq!(sent.decision.served_type(), Some("image/gif"));
     assert_eq!(sent.headers.remove("sniffed-type").unwrap(), "image/png");
-    assert_eq!(sent.headers.remove("sniff-status").unwrap(), r#"profile=whatwg, rule=image, supplied="image/gif", action=none"#);
+    assert_eq!(
+        sent.headers.remove("sniff-status").unwrap(),
+        r#"profile=whatwg, rule=image, supplied="image/gif", action=none"#
+    );
     assert_eq!(sent.headers, origin.headers);
 }
 
@@ -28,7 +31,11 @@ fn the_sniffed_type_is_the_same_in_every_mode() {
     ] {
         for &mode in Mode::ALL {
             let sent = labelled(label).sends(&SniffLayer::new(mode), body);
-            assert_eq!((&*sent.get("sniffed-type"), sent.decision.sniffed_type()), (sniffed, Some(sniffed)), "{label} {mode}");
+            assert_eq!(
+                (&*sent.get("sniffed-type"), sent.decision.sniffed_type()),
+                (sniffed, Some(sniffed)),
+                "{label} {mode}"
+            );
         }
     }
 }
@@ -37,41 +44,81 @@ fn the_sniffed_type_is_the_same_in_every_mode() {
 fn the_status_names_what_was_supplied_skipped_proved_and_done() {
     for (origin, body, status) in [
         (labelled(""), HTML, "rule=unknown, action=download"),
-        (labelled(OCTETS), PNG, r#"rule=supplied, supplied="application/octet-stream", format="image/png", action=relabel"#),
-        (labelled("text/css").with("x-content-type-options", "nosniff"), TEXT, r#"rule=nosniff, supplied="text/css", action=none"#),
-        (labelled("image/png").head(), b"", r#"rule=image, supplied="image/png", skipped=no-body, action=none"#),
-        (labelled("").status(404).with("content-encoding", "x"), TEXT, "rule=unknown, skipped=encoding, action=sandbox"),
+        (
+            labelled(OCTETS),
+            PNG,
+            r#"rule=supplied, supplied="application/octet-stream", format="image/png", action=relabel"#,
+        ),
+        (
+            labelled("text/css").with("x-content-type-options", "nosniff"),
+            TEXT,
+            r#"rule=nosniff, supplied="text/css", action=none"#,
+        ),
+        (
+            labelled("image/png").head(),
+            b"",
+            r#"rule=image, supplied="image/png", skipped=no-body, action=none"#,
+        ),
+        (
+            labelled("").status(404).with("content-encoding", "x"),
+            TEXT,
+            "rule=unknown, skipped=encoding, action=sandbox",
+        ),
         (labelled("").range("bytes 1-9/10"), PNG, "rule=unknown, skipped=partial, action=download"),
     ] {
-        assert_eq!(origin.sends(&SniffLayer::guard(), body).get("sniff-status"), format!("profile=whatwg, {status}"));
+        assert_eq!(
+            origin.sends(&SniffLayer::guard(), body).get("sniff-status"),
+            format!("profile=whatwg, {status}")
+        );
     }
 }
 
 #[test]
 fn the_decision_says_the_same_to_code() {
-    let decision = labelled("image/gif").sends(&SniffLayer::guard().profile(Profile::Whatwg2014), PNG).decision;
-    assert_eq!((decision.profile(), decision.rule(), decision.action()), (Profile::Whatwg2014, Rule::Image, Action::Relabel));
+    let decision =
+        labelled("image/gif").sends(&SniffLayer::guard().profile(Profile::Whatwg2014), PNG).decision;
+    assert_eq!(
+        (decision.profile(), decision.rule(), decision.action()),
+        (Profile::Whatwg2014, Rule::Image, Action::Relabel)
+    );
     assert_eq!((decision.supplied_type(), decision.served_type()), (Some("image/gif"), Some("image/png")));
-    assert_eq!((decision.format(), decision.skipped(), decision.is_attachment()), (Some("image/png"), None, false));
-    assert_eq!(format!("{} {} {}", Action::Text, Skipped::NoBody, tower_sniffgate::Active::Text), "text no-body text");
+    assert_eq!(
+        (decision.format(), decision.skipped(), decision.is_attachment()),
+        (Some("image/png"), None, false)
+    );
+    assert_eq!(
+        format!("{} {} {}", Action::Text, Skipped::NoBody, tower_sniffgate::Active::Text),
+        "text no-body text"
+    );
 }
 
 #[test]
 fn a_label_cannot_forge_a_member_of_the_status() {
     let layer = SniffLayer::observe().profile(Profile::Whatwg2014);
     let sent = labelled("").with("content-type", b"a/b\",action=\\\xE9").sends(&layer, TEXT);
-    assert_eq!(sent.get("sniff-status"), r#"profile=whatwg-2014, rule=supplied, supplied="a/b\",action=\\%e9", action=none"#);
+    assert_eq!(
+        sent.get("sniff-status"),
+        r#"profile=whatwg-2014, rule=supplied, supplied="a/b\",action=\\%e9", action=none"#
+    );
 }
 
 #[test]
 fn the_origins_own_annotations_never_survive() {
     for &mode in Mode::ALL {
-        for (origin, is_annotated) in [(labelled(""), true), (labelled("").head(), true), (labelled("a/b").status(304), false)] {
-            let origin = origin.with("sniffed-type", "x/forged").with("sniff-status", "forged").with("sniff-status", "forged");
+        for (origin, is_annotated) in
+            [(labelled(""), true), (labelled("").head(), true), (labelled("a/b").status(304), false)]
+        {
+            let origin = origin
+                .with("sniffed-type", "x/forged")
+                .with("sniff-status", "forged")
+                .with("sniff-status", "forged");
             for annotate in [true, false] {
                 let sent = origin.sends(&SniffLayer::new(mode).annotate(annotate), PNG);
                 let both = sent.get("sniffed-type") + &sent.get("sniff-status");
-                assert!(!both.contains("forged") && both.is_empty() != (is_annotated && annotate), "{mode} {sent:?}");
+                assert!(
+                    !both.contains("forged") && both.is_empty() != (is_annotated && annotate),
+                    "{mode} {sent:?}"
+                );
             }
         }
     }
@@ -79,9 +126,15 @@ fn the_origins_own_annotations_never_survive() {
 
 #[test]
 fn an_absent_body_is_not_an_empty_file() {
-    for origin in [labelled("").head(), labelled("").status(204), labelled("").status(205), labelled("").status(304)] {
+    for origin in
+        [labelled("").head(), labelled("").status(204), labelled("").status(205), labelled("").status(304)]
+    {
         let decision = origin.sends(&SniffLayer::observe(), b"").decision;
-        assert_eq!((decision.sniffed_type(), decision.skipped()), (None, Some(Skipped::NoBody)), "{origin:?}");
+        assert_eq!(
+            (decision.sniffed_type(), decision.skipped()),
+            (None, Some(Skipped::NoBody)),
+            "{origin:?}"
+        );
     }
 }
 
@@ -101,7 +154,11 @@ fn a_range_is_evidence_only_from_byte_zero_and_if_it_reaches_an_answer() {
         ("bytes */99", &PNG[..8], None),
     ] {
         let decision = labelled("").range(range).sends(&SniffLayer::observe(), body).decision;
-        assert_eq!((decision.sniffed_type(), decision.skipped()), (sniffed, sniffed.is_none().then_some(Skipped::Partial)), "{range}");
+        assert_eq!(
+            (decision.sniffed_type(), decision.skipped()),
+            (sniffed, sniffed.is_none().then_some(Skipped::Partial)),
+            "{range}"
+        );
     }
     for origin in [labelled("").status(206), labelled("").range("bytes 0-7/99").range("bytes 0-7/99")] {
         assert_eq!(origin.sends(&SniffLayer::observe(), PNG).decision.skipped(), Some(Skipped::Partial));

@@ -18,7 +18,10 @@ fn a_304_cannot_weaken_the_cached_response() {
             .with("x-content-type-options", "off")
             .with("cache-control", "max-age=9");
         let sent = origin.sends(&SniffLayer::guard(), b"");
-        assert_eq!(sent.headers, labelled("").with("x-content-type-options", "nosniff").with("cache-control", "max-age=9").headers);
+        assert_eq!(
+            sent.headers,
+            labelled("").with("x-content-type-options", "nosniff").with("cache-control", "max-age=9").headers
+        );
         assert_eq!((sent.decision.served_type(), sent.decision.action()), (None, Action::None));
     }
 }
@@ -43,18 +46,35 @@ fn a_guess_about_part_of_a_vaguely_labelled_file_does_not_stick() {
     for (origin, body, expected, may_stick) in [
         (labelled(OCTETS).head(), &b""[..], "application/octet-stream attachment sandbox", false),
         (labelled("").range("bytes 9-99/100"), JPEG, "application/octet-stream attachment sandbox", false),
-        (labelled("").range("bytes 0-1/902"), &MP4[..2], "application/octet-stream attachment sandbox", false),
+        (
+            labelled("").range("bytes 0-1/902"),
+            &MP4[..2],
+            "application/octet-stream attachment sandbox",
+            false,
+        ),
         (labelled(OCTETS).range("bytes 0-901/9000"), MP4, "video/mp4", true),
         (labelled("image/png").head(), b"", "image/png", true),
         (labelled("video/mp4").range("bytes 0-1/902"), &MP4[..2], "video/mp4", true),
         (labelled("video/mp4").range("bytes 4096-4159/90000"), JPEG, "video/mp4", true),
         (labelled("text/html").range("bytes 9-99/100"), PNG, "text/html attachment sandbox", true),
-        (labelled("").with("content-encoding", "mystery"), PNG, "application/octet-stream attachment sandbox", true),
+        (
+            labelled("").with("content-encoding", "mystery"),
+            PNG,
+            "application/octet-stream attachment sandbox",
+            true,
+        ),
     ] {
-        let sent = origin.with("cache-control", "max-age=9").with("cdn-cache-control", "max-age=9").sends(&SniffLayer::guard(), body);
+        let sent = origin
+            .with("cache-control", "max-age=9")
+            .with("cdn-cache-control", "max-age=9")
+            .sends(&SniffLayer::guard(), body);
         assert_eq!(sent.summary(), expected);
         let controls = [sent.get("cache-control"), sent.get("cdn-cache-control")];
-        assert_eq!(controls, if may_stick { ["max-age=9", "max-age=9"] } else { ["no-store", ""] }, "{sent:?}");
+        assert_eq!(
+            controls,
+            if may_stick { ["max-age=9", "max-age=9"] } else { ["no-store", ""] },
+            "{sent:?}"
+        );
     }
 }
 
@@ -69,9 +89,12 @@ async fn a_guard_that_does_not_revalidate_drops_the_conditions_of_reads() {
     ] {
         let service = layer.layer(service_fn(|request: Request<()>| async move {
             assert!(request.headers().contains_key("if-match"));
-            Ok::<_, Infallible>(labelled("").with("x-count", request.headers().len().to_string()).response(Script::new([])))
+            Ok::<_, Infallible>(
+                labelled("").with("x-count", request.headers().len().to_string()).response(Script::new([])),
+            )
         }));
-        let request = Request::builder().method(&method).header("if-none-match", "a").header("if-modified-since", "b");
+        let request =
+            Request::builder().method(&method).header("if-none-match", "a").header("if-modified-since", "b");
         let response = service.oneshot(request.header("if-match", "c").body(()).unwrap()).await.unwrap();
         assert_eq!(response.headers()["x-count"], left.to_string(), "{method}");
     }

@@ -18,10 +18,18 @@ fn decoded(coding: &str, pieces: std::slice::Chunks<'_, u8>) -> (Vec<u8>, bool) 
 #[test]
 fn the_verdict_is_about_the_decoded_bytes() {
     let names = CODINGS.map(|name| (name, name));
-    for (name, coding) in names.into_iter().chain([("X-GZip", "gzip"), ("deflate", "bare deflate"), ("aws-chunked, br,", "br")]) {
-        for (body, served) in [(PNG, "image/png"), (SVG, "image/svg+xml"), (b"", "text/plain"), (&noise(300_000), "text/plain")] {
+    for (name, coding) in
+        names.into_iter().chain([("X-GZip", "gzip"), ("deflate", "bare deflate"), ("aws-chunked, br,", "br")])
+    {
+        for (body, served) in
+            [(PNG, "image/png"), (SVG, "image/svg+xml"), (b"", "text/plain"), (&noise(300_000), "text/plain")]
+        {
             let sent = coded(name).sends(&SniffLayer::guard(), &encode(coding, body));
-            assert_eq!((sent.decision.served_type(), sent.decision.skipped()), (Some(served), None), "{name}");
+            assert_eq!(
+                (sent.decision.served_type(), sent.decision.skipped()),
+                (Some(served), None),
+                "{name}"
+            );
             assert_eq!(sent.get("content-encoding"), name);
         }
     }
@@ -47,11 +55,18 @@ fn a_coding_that_cannot_be_undone_is_no_evidence() {
         (coded("gzip"), [&gzip[..3], &[0x20], &gzip[4..]].concat()),
     ];
     for coding in CODINGS {
-        rows.extend([Vec::new(), vec![0xFF; 99], encode(coding, TEXT)[..5].to_vec()].map(|body| (coded(coding), body)));
+        rows.extend(
+            [Vec::new(), vec![0xFF; 99], encode(coding, TEXT)[..5].to_vec()]
+                .map(|body| (coded(coding), body)),
+        );
     }
     for (origin, body) in rows {
         let decision = origin.sends(&SniffLayer::guard(), &body).decision;
-        assert_eq!((decision.sniffed_type(), decision.skipped()), (None, Some(Skipped::Encoding)), "{origin:?}");
+        assert_eq!(
+            (decision.sniffed_type(), decision.skipped()),
+            (None, Some(Skipped::Encoding)),
+            "{origin:?}"
+        );
         assert!(decision.is_attachment());
     }
 }
@@ -60,7 +75,9 @@ fn a_coding_that_cannot_be_undone_is_no_evidence() {
 fn every_optional_field_of_a_gzip_header_is_skipped() {
     let plain = encode("gzip", TEXT);
     let extra = [&[0, 1][..], &[7; 256]].concat();
-    for (flags, fields) in [(4, &b"\0\0"[..]), (4, &extra), (8, b"name\0"), (16, b"\0"), (2, b"\0\0"), (31, b"\x01\0\0a\0b\0cc")] {
+    for (flags, fields) in
+        [(4, &b"\0\0"[..]), (4, &extra), (8, b"name\0"), (16, b"\0"), (2, b"\0\0"), (31, b"\x01\0\0a\0b\0cc")]
+    {
         let body = [&plain[..3], &[flags], &plain[4..10], fields, &plain[10..]].concat();
         assert_eq!(decoded("gzip", body.chunks(1)), (TEXT.to_vec(), false), "flags {flags}");
     }
@@ -74,14 +91,18 @@ fn a_large_history_is_not_needed_for_the_window() {
         let plain: Vec<_> = start.iter().copied().cycle().take(length).collect();
         for coding in CODINGS {
             let expected = plain[..length.min(8192)].to_vec();
-            assert!(decoded(coding, encode(coding, &plain).chunks(5)) == (expected, false), "{coding} {length}");
+            assert!(
+                decoded(coding, encode(coding, &plain).chunks(5)) == (expected, false),
+                "{coding} {length}"
+            );
         }
     }
 }
 
 #[test]
 fn zstd_goes_on_after_the_end_of_a_frame() {
-    let body = [b"\x50\x2A\x4D\x18\x02\0\0\0xx".to_vec(), encode("zstd", b"<ht"), encode("zstd", b"ml>")].concat();
+    let body =
+        [b"\x50\x2A\x4D\x18\x02\0\0\0xx".to_vec(), encode("zstd", b"<ht"), encode("zstd", b"ml>")].concat();
     assert_eq!(decoded("zstd", body.chunks(99)), (b"<html>".to_vec(), false));
 }
 
@@ -93,7 +114,10 @@ fn a_decoder_that_has_to_wait_needs_room_in_the_budget() {
         let no_room = SniffLayer::guard().decoder_memory(1000);
         assert_eq!(coded(coding).sends(&no_room, &body).decision.skipped(), None, "{coding}");
         let sent = coded(coding).sends_pieces(&no_room, pieces());
-        assert_eq!((sent.decision.skipped(), &*sent.get("cache-control")), (Some(Skipped::Encoding), "no-store"));
+        assert_eq!(
+            (sent.decision.skipped(), &*sent.get("cache-control")),
+            (Some(Skipped::Encoding), "no-store")
+        );
         // Shares are given back: together these would exceed the default many times over.
         for _ in 0..if coding == "zstd" { 1000 } else { 1 } {
             assert_eq!(coded(coding).sends_pieces(&SniffLayer::guard(), pieces()).decision.skipped(), None);
@@ -107,7 +131,8 @@ fn a_waiting_decoder_holds_under_a_mebibyte_whatever_history_the_stream_asks_for
         let body = encode(coding, &noise(900).repeat(length / 900));
         let layer = SniffLayer::guard().decoder_memory(48 << 20);
         let origin = coded(coding);
-        let mut peekers: Vec<_> = (0..32).map(|_| layer.policy().peek(&origin.method, origin.status, &origin.headers)).collect();
+        let mut peekers: Vec<_> =
+            (0..32).map(|_| layer.policy().peek(&origin.method, origin.status, &origin.headers)).collect();
         peekers.iter_mut().for_each(|peeker| peeker.feed(&body[..200]));
         assert!(peekers.iter().all(|peeker| peeker.wants_bytes()), "{coding} {length}");
     }

@@ -13,8 +13,14 @@ fn file_names_reach_the_user_intact() {
         ("inline; filename=bare name.html ; x", r#"; filename="bare name.html""#),
         ("filename=typeless.html", r#"; filename="typeless.html""#),
         (r#"inline; filename="отчёт 報告.html""#, r#"; filename="отчёт 報告.html""#),
-        ("inline; filename*=UTF-8''caf%C3%A9.html; filename=cafe", r#"; filename="cafe"; filename*=UTF-8''caf%C3%A9.html"#),
-        (r#"inline; filename*="utf-8'fr'l'é (1)*%5.html""#, "; filename*=utf-8'fr'l%27%C3%A9%20%281%29%2A%255.html"),
+        (
+            "inline; filename*=UTF-8''caf%C3%A9.html; filename=cafe",
+            r#"; filename="cafe"; filename*=UTF-8''caf%C3%A9.html"#,
+        ),
+        (
+            r#"inline; filename*="utf-8'fr'l'é (1)*%5.html""#,
+            "; filename*=utf-8'fr'l%27%C3%A9%20%281%29%2A%255.html",
+        ),
         (r#"inline; note="; filename=no"; filename=yes; filename=late"#, r#"; filename="yes""#),
         ("inline; filename*=a''1; filename*=a''2", "; filename*=a''1"),
         ("inline; filename*=no-charset.html; filename=\"\"", ""),
@@ -37,7 +43,8 @@ fn a_passive_file_is_inline_unless_the_origin_said_otherwise() {
         (&["attachment; filename=a", "inline; filename=b"], r#"attachment; filename="a""#),
         (&["inline", "attachment"], "attachment"),
     ] {
-        let origin = lines.iter().fold(labelled("image/png"), |origin, line| origin.with("content-disposition", line));
+        let origin =
+            lines.iter().fold(labelled("image/png"), |origin, line| origin.with("content-disposition", line));
         let answer = origin.sends(&SniffLayer::guard(), PNG);
         assert_eq!((&*answer.get("content-disposition"), answer.is_sandboxed()), (sent, false), "{lines:?}");
     }
@@ -46,5 +53,8 @@ fn a_passive_file_is_inline_unless_the_origin_said_otherwise() {
 #[test]
 fn a_sandboxed_page_stays_an_attachment_if_the_origin_made_it_one() {
     let origin = labelled("text/html").with("content-disposition", "attachment");
-    assert_eq!(origin.sends(&SniffLayer::guard().active(Active::Sandbox), HTML).summary(), "text/html attachment sandbox");
+    assert_eq!(
+        origin.sends(&SniffLayer::guard().active(Active::Sandbox), HTML).summary(),
+        "text/html attachment sandbox"
+    );
 }

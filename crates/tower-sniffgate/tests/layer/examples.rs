@@ -64,6 +64,9 @@ async fn the_hyper_example_guards_what_it_echoes() {
     tokio::spawn(hyper_server::serve(listener));
     for (body, served) in [(HTML, OCTETS), (JPEG, "image/jpeg")] {
         let response = send(address, Request::post("/"), body).await;
-        assert_eq!((response.headers()["content-type"].to_str().unwrap(), &response.body()[..]), (served, body));
+        assert_eq!(
+            (response.headers()["content-type"].to_str().unwrap(), &response.body()[..]),
+            (served, body)
+        );
     }
 }

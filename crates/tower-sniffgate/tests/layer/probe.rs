@@ -21,17 +21,26 @@ fn start() -> Option<(Origin, Vec<Step>)> {
 }
 
 /// What the client gets for `first`, and the probe's header fields if one was made.
-async fn fetch(layer: SniffLayer, first: Origin, second: Option<(Origin, Vec<Step>)>) -> (Sent, Option<HeaderMap>) {
+async fn fetch(
+    layer: SniffLayer,
+    first: Origin,
+    second: Option<(Origin, Vec<Step>)>,
+) -> (Sent, Option<HeaderMap>) {
     let seen = Arc::new(Mutex::new(Vec::new()));
     let service = layer.probe_ranges().layer(service_fn(|request: Request<()>| {
-        assert_eq!((request.uri().to_string().as_str(), request.extensions().get()), ("/file?signature=1", Some(&7u8)));
+        assert_eq!(
+            (request.uri().to_string().as_str(), request.extensions().get()),
+            ("/file?signature=1", Some(&7u8))
+        );
         let mut seen = seen.lock().unwrap();
         seen.push(request.headers().clone());
-        let answer = if seen.len() == 1 { Some((first.clone(), vec![data(b"\0\0")])) } else { second.clone() };
+        let answer =
+            if seen.len() == 1 { Some((first.clone(), vec![data(b"\0\0")])) } else { second.clone() };
         std::future::ready(answer.map(|(origin, steps)| origin.response(Script::new(steps))).ok_or("refused"))
     }));
     let request = Request::builder().method(&first.method).uri("/file?signature=1").extension(7u8);
-    let request = request.header("range", "bytes=600-699").header("cookie", "a=b").header("if-range", "\"v1\"");
+    let request =
+        request.header("range", "bytes=600-699").header("cookie", "a=b").header("if-range", "\"v1\"");
     let (sent, body) = Sent::of(service.oneshot(request.body(()).unwrap()).await.unwrap());
     assert_eq!(drain(body).await, [data(b"\0\0")]);
     let probe = seen.lock().unwrap().get(1).cloned();
@@ -41,7 +50,9 @@ async fn fetch(layer: SniffLayer, first: Origin, second: Option<(Origin, Vec<Ste
 #[tokio::test(start_paused = true)]
 async fn every_range_of_a_carelessly_labelled_file_gets_its_type() {
     let whole = Some((labelled("").with("etag", "\"v1\""), vec![data(MP4)]));
-    for (first, second) in [(middle(OCTETS), start()), (middle("text/plain"), whole), (tagged("", "bytes 0-1/9000"), start())] {
+    for (first, second) in
+        [(middle(OCTETS), start()), (middle("text/plain"), whole), (tagged("", "bytes 0-1/9000"), start())]
+    {
         let (sent, probe) = fetch(SniffLayer::guard(), first, second).await;
         assert_eq!([sent.summary(), sent.get("cache-control")], ["video/mp4", ""]);
         assert_eq!(probe.unwrap(), labelled("").with("range", "bytes=0-511").with("cookie", "a=b").headers);

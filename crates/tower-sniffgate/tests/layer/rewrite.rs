@@ -10,8 +10,18 @@ fn the_computed_type_is_pinned_and_keeps_its_parameters_if_it_stands() {
         (labelled("image/png; a=b"), PNG, "image/png;a=b", Action::None),
         (labelled("text/plain; charset=UTF-8"), TEXT, "text/plain;charset=UTF-8", Action::None),
         (labelled("text/plain; charset=UTF-8"), BINARY, OCTETS, Action::Relabel),
-        (labelled("image/png").with("content-type", "Text/HTML; charset=gbk"), PNG, "text/html;charset=gbk", Action::None),
-        (labelled("multipart/byteranges; boundary=Sep").status(206), TEXT, "multipart/byteranges;boundary=Sep", Action::None),
+        (
+            labelled("image/png").with("content-type", "Text/HTML; charset=gbk"),
+            PNG,
+            "text/html;charset=gbk",
+            Action::None,
+        ),
+        (
+            labelled("multipart/byteranges; boundary=Sep").status(206),
+            TEXT,
+            "multipart/byteranges;boundary=Sep",
+            Action::None,
+        ),
     ] {
         let sent = origin.with("x-content-type-options", "off").sends(&SniffLayer::rewrite(), body);
         assert_eq!((&*sent.get("content-type"), sent.decision.action()), (pinned, action));
@@ -22,7 +32,9 @@ fn the_computed_type_is_pinned_and_keeps_its_parameters_if_it_stands() {
 
 #[test]
 fn without_a_verdict_nothing_changes() {
-    for origin in [labelled("image/gif").head(), labelled("").status(204), labelled("text/plain").range("bytes 5-9/99")] {
+    for origin in
+        [labelled("image/gif").head(), labelled("").status(204), labelled("text/plain").range("bytes 5-9/99")]
+    {
         assert_eq!(origin.sends(&SniffLayer::rewrite().annotate(false), PNG).headers, origin.headers);
     }
 }

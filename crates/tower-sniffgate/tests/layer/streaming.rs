@@ -20,7 +20,9 @@ use crate::support::*;
 
 /// Runs with no runtime, so making a timer would panic.
 fn at_once<T>(future: impl Future<Output = T>) -> T {
-    let Poll::Ready(output) = pin!(future).poll(&mut Context::from_waker(Waker::noop())) else { panic!("it waited") };
+    let Poll::Ready(output) = pin!(future).poll(&mut Context::from_waker(Waker::noop())) else {
+        panic!("it waited")
+    };
     output
 }
 
@@ -32,9 +34,13 @@ fn a_head_that_settles_the_matter_costs_no_poll_and_no_timer() {
         (SniffLayer::guard(), labelled("application/x-unheard-of")),
         (SniffLayer::guard(), labelled("").head()),
     ];
-    for label in ["text/event-stream", "application/grpc+proto", "application/x-ndjson", "multipart/x-mixed-replace"] {
+    for label in
+        ["text/event-stream", "application/grpc+proto", "application/x-ndjson", "multipart/x-mixed-replace"]
+    {
         for &profile in Profile::ALL {
-            rows.extend(Mode::ALL.iter().map(|&mode| (SniffLayer::new(mode).profile(profile), labelled(label))));
+            rows.extend(
+                Mode::ALL.iter().map(|&mode| (SniffLayer::new(mode).profile(profile), labelled(label))),
+            );
         }
     }
     for (layer, origin) in rows {
@@ -57,19 +63,28 @@ fn no_frame_is_polled_once_the_answer_is_known_or_the_window_is_full() {
         let body = Script::new(frames.iter().map(|frame| data(frame)).chain([data(b"more")]));
         let polls = body.polls.clone();
         let (sent, _) = at_once(labelled(label).streams(&SniffLayer::new(mode), body));
-        assert_eq!((polls.load(Relaxed), sent.decision.waited()), (frames.len(), Duration::ZERO), "{frames:?}");
+        assert_eq!(
+            (polls.load(Relaxed), sent.decision.waited()),
+            (frames.len(), Duration::ZERO),
+            "{frames:?}"
+        );
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn the_wait_ends_a_second_after_the_head_however_the_bytes_trickle() {
     let trickle = || Script::new((0..20).flat_map(|_| [data(b" "), pause(300)]));
-    for (layer, limit) in [(SniffLayer::guard(), 1000), (SniffLayer::guard().wait(Duration::from_millis(70)), 70)] {
+    for (layer, limit) in
+        [(SniffLayer::guard(), 1000), (SniffLayer::guard().wait(Duration::from_millis(70)), 70)]
+    {
         let began = Instant::now();
         let (sent, body) = labelled("").with("cache-control", "max-age=9").streams(&layer, trickle()).await;
         assert_eq!((began.elapsed().as_millis(), sent.decision.waited().as_millis()), (limit, limit));
         assert_eq!((sent.decision.sniffed_type(), sent.decision.skipped()), (None, Some(Skipped::Timeout)));
-        assert_eq!([sent.summary(), sent.get("cache-control")], ["application/octet-stream attachment sandbox", "no-store"]);
+        assert_eq!(
+            [sent.summary(), sent.get("cache-control")],
+            ["application/octet-stream attachment sandbox", "no-store"]
+        );
         assert_eq!(drain(body).await, vec![data(b" "); 20]);
     }
 }
@@ -87,14 +102,16 @@ async fn a_slow_head_does_not_use_up_the_wait() {
 #[tokio::test(start_paused = true)]
 async fn the_guard_is_not_made_cautious_by_a_profile_that_is_still_waiting() {
     let layer = SniffLayer::guard().profile(Profile::Html5_2008);
-    let (sent, _) = labelled("text/html").streams(&layer, Script::new([data(b"<!-- a feed? "), pause(5000)])).await;
+    let (sent, _) =
+        labelled("text/html").streams(&layer, Script::new([data(b"<!-- a feed? "), pause(5000)])).await;
     assert_eq!((sent.decision.skipped(), &*sent.get("cache-control")), (Some(Skipped::Timeout), ""));
 }
 
 #[tokio::test]
 async fn an_error_is_no_evidence_and_is_replayed_in_its_place() {
     let steps = [data(b"some "), data(b"text"), Step::Fail];
-    let (sent, mut body) = labelled("text/plain").streams(&SniffLayer::guard(), Script::new(steps.clone()).sized()).await;
+    let (sent, mut body) =
+        labelled("text/plain").streams(&SniffLayer::guard(), Script::new(steps.clone()).sized()).await;
     assert_eq!((sent.decision.skipped(), &*sent.get("cache-control")), (Some(Skipped::Error), "no-store"));
     body.frame().await;
     body.frame().await;
@@ -112,13 +129,19 @@ async fn trailers_end_the_evidence_and_are_replayed() {
 
 #[tokio::test]
 async fn an_exact_size_stays_exact() {
-    for (label, frames) in [("", vec![&b"<h"[..], b"tml>", b"rest"]), ("", vec![b"a", b"b"]), ("", vec![]), ("a/b", vec![b"a"])] {
+    for (label, frames) in
+        [("", vec![&b"<h"[..], b"tml>", b"rest"]), ("", vec![b"a", b"b"]), ("", vec![]), ("a/b", vec![b"a"])]
+    {
         let script = Script::new(frames.iter().map(|frame| data(frame))).sized();
         let (sent, mut body) = labelled(label).streams(&SniffLayer::observe(), script).await;
         assert_eq!(sent.decision.skipped(), None);
         for taken in 0..=frames.len() {
             let left = frames[taken..].concat().len() as u64;
-            assert_eq!((body.size_hint().exact(), body.is_end_stream()), (Some(left), left == 0), "{frames:?}");
+            assert_eq!(
+                (body.size_hint().exact(), body.is_end_stream()),
+                (Some(left), left == 0),
+                "{frames:?}"
+            );
             body.frame().await;
         }
     }
@@ -131,13 +154,19 @@ async fn endless_empty_frames_neither_hang_nor_pile_up() {
     impl Body for Empties {
         type Data = Bytes;
         type Error = Infallible;
-        fn poll_frame(self: Pin<&mut Self>, _: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
+        fn poll_frame(
+            self: Pin<&mut Self>,
+            _: &mut Context<'_>,
+        ) -> Poll<Option<Result<Frame<Bytes>, Infallible>>> {
             Poll::Ready((!self.0.load(Relaxed)).then(|| Ok(Frame::data(Bytes::new()))))
         }
     }
     let is_over = std::sync::Arc::default();
     let service = SniffLayer::guard().wait(Duration::from_millis(50)).layer(service_fn(|_| async {
-        Ok::<_, Infallible>(Response::new(Empties(std::sync::Arc::clone(&is_over), std::marker::PhantomPinned)))
+        Ok::<_, Infallible>(Response::new(Empties(
+            std::sync::Arc::clone(&is_over),
+            std::marker::PhantomPinned,
+        )))
     }));
     let (sent, body) = Sent::of(service.oneshot(Request::new(())).await.unwrap());
     assert_eq!(sent.decision.skipped(), Some(Skipped::Timeout));

@@ -41,8 +41,7 @@ pub const TEXT: &[u8] = b"plain words\n";
 pub const BINARY: &[u8] = b"data\0\x01\x02 more";
 
 pub const OCTETS: &str = "application/octet-stream";
-pub const POLICY: &str =
-    "default-src 'none'; img-src 'self' data:; media-src 'self'; style-src 'unsafe-inline'; form-action 'none'";
+pub const POLICY: &str = "default-src 'none'; img-src 'self' data:; media-src 'self'; style-src 'unsafe-inline'; form-action 'none'";
 
 /// An origin's head.
 #[derive(Clone, Debug)]
@@ -119,7 +118,8 @@ impl Sent {
 
     /// The field's lines, joined by ` | `.
     pub fn get(&self, name: &str) -> String {
-        let lines: Vec<_> = self.headers.get_all(name).iter().map(|v| String::from_utf8_lossy(v.as_bytes())).collect();
+        let lines: Vec<_> =
+            self.headers.get_all(name).iter().map(|v| String::from_utf8_lossy(v.as_bytes())).collect();
         lines.join(" | ")
     }
 
@@ -130,7 +130,10 @@ impl Sent {
     /// `TYPE`, then `attachment` and `sandbox` if they apply.
     pub fn summary(&self) -> String {
         let is_attachment = self.get("content-disposition").starts_with("attachment");
-        let (attachment, sandbox) = (if is_attachment { " attachment" } else { "" }, if self.is_sandboxed() { " sandbox" } else { "" });
+        let (attachment, sandbox) = (
+            if is_attachment { " attachment" } else { "" },
+            if self.is_sandboxed() { " sandbox" } else { "" },
+        );
         format!("{}{attachment}{sandbox}", self.get("content-type")).trim().to_owned()
     }
 }
@@ -163,7 +166,13 @@ pub struct Script {
 
 impl Script {
     pub fn new(steps: impl IntoIterator<Item = Step>) -> Self {
-        Self { steps: steps.into_iter().collect(), sleep: None, is_sized: false, is_over: false, polls: Arc::default() }
+        Self {
+            steps: steps.into_iter().collect(),
+            sleep: None,
+            is_sized: false,
+            is_over: false,
+            polls: Arc::default(),
+        }
     }
 
     /// Gives it an exact size hint, as a body with a `Content-Length` has.
@@ -176,7 +185,10 @@ impl Body for Script {
     type Data = Bytes;
     type Error = &'static str;
 
-    fn poll_frame(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, Self::Error>>> {
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Self::Error>>> {
         assert!(!self.is_over, "polled after its end");
         self.polls.fetch_add(1, Relaxed);
         loop {
@@ -201,7 +213,8 @@ impl Body for Script {
     }
 
     fn size_hint(&self) -> SizeHint {
-        let left = self.steps.iter().map(|step| if let Step::Data(bytes) = step { bytes.len() as u64 } else { 0 });
+        let left =
+            self.steps.iter().map(|step| if let Step::Data(bytes) = step { bytes.len() as u64 } else { 0 });
         if self.is_sized { SizeHint::with_exact(left.sum()) } else { SizeHint::new() }
     }
 }
@@ -211,7 +224,9 @@ pub async fn drain(mut body: SniffBody<Script>) -> Vec<Step> {
     let mut steps = Vec::new();
     while let Some(frame) = http_body_util::BodyExt::frame(&mut body).await {
         let Ok(frame) = frame else { return [steps, vec![Step::Fail]].concat() };
-        steps.push(frame.into_data().map_or_else(|frame| Step::Trailers(frame.into_trailers().unwrap()), Step::Data));
+        steps.push(
+            frame.into_data().map_or_else(|frame| Step::Trailers(frame.into_trailers().unwrap()), Step::Data),
+        );
     }
     steps
 }
@@ -236,6 +251,8 @@ pub fn encode(coding: &str, plain: &[u8]) -> Vec<u8> {
 
 /// Text that does not compress well.
 pub fn noise(length: usize) -> Vec<u8> {
-    let states = std::iter::successors(Some(1u32), |state| Some(state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223)));
+    let states = std::iter::successors(Some(1u32), |state| {
+        Some(state.wrapping_mul(1_664_525).wrapping_add(1_013_904_223))
+    });
     states.map(|state| b'a' + (state >> 24) as u8 % 26).take(length).collect()
 }

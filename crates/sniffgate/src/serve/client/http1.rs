@@ -83,7 +83,11 @@ pub async fn serve(io: Box<ClientIo>, watchdog: &mut Watchdog<'_>) -> Option<Box
             }
         },
         End::Finished(Err(error)) if error.is_parse() => {
-            tally.count_refusal(if error.is_parse_too_large() { Refusal::HeadTooLarge } else { Refusal::Malformed });
+            tally.count_refusal(if error.is_parse_too_large() {
+                Refusal::HeadTooLarge
+            } else {
+                Refusal::Malformed
+            });
             close(&mut io, true).await;
         }
         End::Finished(Err(_)) => {}

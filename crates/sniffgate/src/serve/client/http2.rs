@@ -10,7 +10,10 @@ use std::{
 
 use hyper::{rt::Executor, server::conn::http2::Builder, service::service_fn};
 use hyper_util::rt::TokioIo;
-use tokio::{task::spawn_local, time::{Sleep, sleep}};
+use tokio::{
+    task::spawn_local,
+    time::{Sleep, sleep},
+};
 
 use super::{Client, ClientIo, Lapse, Watchdog};
 use crate::serve::{gateway, origin::BUFFER};

@@ -28,11 +28,16 @@ impl ClientIo {
     }
 
     /// Reads ahead while `needs_more`, holding no buffer as it waits. False if the stream ends first.
-    pub fn poll_read_ahead(&mut self, cx: &mut Context<'_>, needs_more: impl Fn(&[u8]) -> bool) -> Poll<bool> {
+    pub fn poll_read_ahead(
+        &mut self,
+        cx: &mut Context<'_>,
+        needs_more: impl Fn(&[u8]) -> bool,
+    ) -> Poll<bool> {
         while needs_more(&self.ahead) {
             let mut space = [MaybeUninit::uninit(); 4096];
             let mut buf = ReadBuf::uninit(&mut space);
-            if ready!(Pin::new(&mut self.stream).poll_read(cx, &mut buf)).is_err() || buf.filled().is_empty() {
+            if ready!(Pin::new(&mut self.stream).poll_read(cx, &mut buf)).is_err() || buf.filled().is_empty()
+            {
                 return Poll::Ready(false);
             }
             self.ahead = [&self.ahead, buf.filled()].concat().into();
@@ -53,7 +58,11 @@ impl ClientIo {
 }
 
 impl AsyncRead for ClientIo {
-    fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buf: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buf: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
         if self.ahead.is_empty() {
             ready!(Pin::new(&mut self.stream).poll_read(cx, buf))?;
         } else {

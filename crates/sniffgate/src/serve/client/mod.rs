@@ -46,13 +46,17 @@ pub async fn serve(worker: Rc<Worker>, accepted: Accepted) {
     let mut io = Box::new(ClientIo::new(stream, Rc::clone(&client)));
     loop {
         let is_new = client.is_new();
-        let needs_more = |ahead: &[u8]| ahead.is_empty() || (is_new && ahead.len() < PREFACE.len() && PREFACE.starts_with(ahead));
+        let needs_more = |ahead: &[u8]| {
+            ahead.is_empty() || (is_new && ahead.len() < PREFACE.len() && PREFACE.starts_with(ahead))
+        };
         let arrival = poll_fn(|cx| match io.poll_read_ahead(cx, needs_more) {
             Poll::Ready(has_bytes) => Poll::Ready(Ok(has_bytes)),
             Poll::Pending => watchdog.poll(cx, false).map(Err),
         });
         match arrival.await {
-            Ok(true) if is_new && io.ahead.starts_with(PREFACE) => return Box::pin(http2::serve(io, &mut watchdog)).await,
+            Ok(true) if is_new && io.ahead.starts_with(PREFACE) => {
+                return Box::pin(http2::serve(io, &mut watchdog)).await;
+            }
             Ok(true) => match Box::pin(http1::serve(io, &mut watchdog)).await {
                 Some(resting) => io = resting,
                 None => return,

@@ -27,9 +27,13 @@ pub struct Client {
 
 #[derive(Clone, Copy)]
 pub(super) enum Activity {
-    Idle { since: Instant },
+    Idle {
+        since: Instant,
+    },
     /// Part of a head has come.
-    Receiving { since: Instant },
+    Receiving {
+        since: Instant,
+    },
     /// This many [`Busy`] tokens exist.
     Busy(usize),
 }
@@ -72,7 +76,8 @@ impl Client {
         if let Activity::Idle { since } = self.activity.get()
             && self.version.get() != Some(Version::HTTP_2)
         {
-            self.activity.set(Activity::Receiving { since: if self.is_new() { since } else { Instant::now() } });
+            self.activity
+                .set(Activity::Receiving { since: if self.is_new() { since } else { Instant::now() } });
         }
     }
 

@@ -37,7 +37,12 @@ pub enum Lapse {
 
 impl<'a> Watchdog<'a> {
     pub fn new(client: &'a Client) -> Self {
-        Self { client, alarm: Alarm::new(), drain: Box::pin(client.worker.drain.notified()), is_listening: false }
+        Self {
+            client,
+            alarm: Alarm::new(),
+            drain: Box::pin(client.worker.drain.notified()),
+            is_listening: false,
+        }
     }
 
     /// Poll it after the connection, which may just have changed what is awaited.
@@ -63,9 +68,13 @@ impl<'a> Watchdog<'a> {
             Activity::Busy(_) if is_http2 => (Instant::now() + timeouts.idle, Lapse::Idle),
             Activity::Busy(_) => return None,
             Activity::Receiving { since } => (since + timeouts.client_head, Lapse::SlowHead),
-            Activity::Idle { since } if client.worker.is_draining.get() && !is_http2 => (since + GRACE, Lapse::Idle),
+            Activity::Idle { since } if client.worker.is_draining.get() && !is_http2 => {
+                (since + GRACE, Lapse::Idle)
+            }
             Activity::Idle { since } if client.is_new() => (since + timeouts.client_head, Lapse::Idle),
-            Activity::Idle { since } if may_rest && !client.has_unread_body.get() => (since + REST, Lapse::Rested),
+            Activity::Idle { since } if may_rest && !client.has_unread_body.get() => {
+                (since + REST, Lapse::Rested)
+            }
             Activity::Idle { since } => (since + timeouts.idle, Lapse::Idle),
         })
     }

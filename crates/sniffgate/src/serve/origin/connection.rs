@@ -36,7 +36,8 @@ pub enum Unanswered {
 impl Connection {
     pub async fn open(origin: &Origin) -> Result<Box<Self>, Failure> {
         let connecting = origin.upstream.endpoint.connect(origin.upstream.tls.as_ref());
-        let stream = timeout(origin.timeouts.connect, connecting).await.map_err(|_| Failure::ConnectTimeout)?;
+        let stream =
+            timeout(origin.timeouts.connect, connecting).await.map_err(|_| Failure::ConnectTimeout)?;
         let (sender, driver) = http1::Builder::new()
             .max_header_size(origin.head_size)
             .max_buf_size(origin.head_size.max(BUFFER))
@@ -93,7 +94,11 @@ impl Connection {
             }
             let limit = if upload.is_finished() { timeouts.origin_head } else { timeouts.body };
             self.alarm.poll_until(upload.progress_since(began) + limit, cx).map(|()| {
-                Err(Unanswered::Failed(if upload.awaits_client() { Failure::SlowUpload } else { Failure::HeadTimeout }))
+                Err(Unanswered::Failed(if upload.awaits_client() {
+                    Failure::SlowUpload
+                } else {
+                    Failure::HeadTimeout
+                }))
             })
         })
         .await

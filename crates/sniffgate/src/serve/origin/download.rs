@@ -38,13 +38,21 @@ struct Streaming {
 }
 
 impl Download {
-    pub(super) fn new(head: &Parts, body: Incoming, connection: Box<Connection>, upload: Upload, origin: &Rc<Origin>) -> Self {
+    pub(super) fn new(
+        head: &Parts,
+        body: Incoming,
+        connection: Box<Connection>,
+        upload: Upload,
+        origin: &Rc<Origin>,
+    ) -> Self {
         const EVENTS: &[u8] = b"text/event-stream";
-        let label = head.headers.get(header::CONTENT_TYPE).and_then(|label| label.as_bytes().get(..EVENTS.len()));
+        let label =
+            head.headers.get(header::CONTENT_TYPE).and_then(|label| label.as_bytes().get(..EVENTS.len()));
         let is_event_stream = label.is_some_and(|label| label.eq_ignore_ascii_case(EVENTS));
         let patience = if is_event_stream { origin.timeouts.stream } else { origin.timeouts.body };
         let (origin, is_success) = (Rc::clone(origin), head.status.is_success());
-        let streaming = Streaming { body, connection, upload, origin, is_success, patience, silent_since: None };
+        let streaming =
+            Streaming { body, connection, upload, origin, is_success, patience, silent_since: None };
         if streaming.body.is_end_stream() {
             streaming.release();
             return Self(State::Ended);
@@ -63,7 +71,10 @@ impl Body for Download {
     type Data = Bytes;
     type Error = Failure;
 
-    fn poll_frame(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Result<Frame<Bytes>, Failure>>> {
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Failure>>> {
         let State::Streaming(streaming) = &mut self.0 else {
             return Poll::Ready(match mem::replace(&mut self.0, State::Ended) {
                 State::Text(text) => Some(Ok(Frame::data(text))),
@@ -109,7 +120,9 @@ impl Streaming {
         }
         if polled.is_ready() {
             self.silent_since = None;
-            return polled.map_err(|error| if self.upload.is_broken() { Failure::BrokenUpload } else { Failure::Body(error) });
+            return polled.map_err(|error| {
+                if self.upload.is_broken() { Failure::BrokenUpload } else { Failure::Body(error) }
+            });
         }
         let since = self.upload.progress_since(*self.silent_since.get_or_insert_with(Instant::now));
         self.connection.alarm.poll_until(since + self.patience, cx).map(|()| Some(Err(Failure::BodyTimeout)))

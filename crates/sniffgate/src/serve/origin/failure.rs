@@ -59,7 +59,9 @@ impl Failure {
     pub fn response(&self) -> Response<Download> {
         let (status, text) = match (self, self.blame()) {
             (_, Err(refusal)) => return refusal.response(),
-            (Self::ConnectTimeout | Self::HeadTimeout, _) => (StatusCode::GATEWAY_TIMEOUT, "The origin took too long.\n"),
+            (Self::ConnectTimeout | Self::HeadTimeout, _) => {
+                (StatusCode::GATEWAY_TIMEOUT, "The origin took too long.\n")
+            }
             (Self::Connect(_), _) => (StatusCode::BAD_GATEWAY, "The origin could not be reached.\n"),
             _ => (StatusCode::BAD_GATEWAY, "The origin gave no valid response.\n"),
         };

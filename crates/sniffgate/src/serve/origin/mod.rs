@@ -87,7 +87,11 @@ impl Origin {
         self.pool.sweep(self.timeouts.idle);
     }
 
-    async fn forward(self: &Rc<Self>, mut head: Parts, mut upload: Upload) -> Result<Response<Download>, Failure> {
+    async fn forward(
+        self: &Rc<Self>,
+        mut head: Parts,
+        mut upload: Upload,
+    ) -> Result<Response<Download>, Failure> {
         let may_switch = head.headers.contains_key(header::UPGRADE);
         if let Some(mut connection) = self.pool.take().await {
             // The origin may be closing this connection just now, unknown to us.

@@ -32,7 +32,10 @@ impl Pool {
         // Out of budget, a read would say "pending", and a closed connection would look open.
         unconstrained(poll_fn(|cx| {
             let mut newest_first = std::iter::from_fn(|| self.0.borrow_mut().pop_back());
-            Poll::Ready(newest_first.find_map(|(mut connection, _)| connection.poll_is_idle(cx).then_some(connection)))
+            Poll::Ready(
+                newest_first
+                    .find_map(|(mut connection, _)| connection.poll_is_idle(cx).then_some(connection)),
+            )
         }))
         .await
     }

@@ -53,7 +53,14 @@ impl Upload {
     pub fn new(body: Incoming, client: &Rc<Client>) -> Self {
         let source = (!body.is_end_stream()).then(|| {
             let state = State::AwaitsOrigin;
-            Rc::new(RefCell::new(Source { body, busy: client.busy(), state, progress: None, copy: None, permission: None }))
+            Rc::new(RefCell::new(Source {
+                body,
+                busy: client.busy(),
+                state,
+                progress: None,
+                copy: None,
+                permission: None,
+            }))
         });
         Self { replay: None, source }
     }
@@ -76,7 +83,10 @@ impl Upload {
 
     /// When it last moved, or `earliest` if that is later.
     pub(super) fn progress_since(&self, earliest: Instant) -> Instant {
-        self.source.as_ref().and_then(|source| source.borrow().progress).map_or(earliest, |last| last.max(earliest))
+        self.source
+            .as_ref()
+            .and_then(|source| source.borrow().progress)
+            .map_or(earliest, |last| last.max(earliest))
     }
 
     pub(super) fn keep_a_copy(&self) {
@@ -96,7 +106,11 @@ impl Upload {
     /// an upload before it starts, that waits for the origin's own 100.
     pub(super) fn await_permission(&self, request: &mut Request<Self>) {
         let Some(source) = &self.source else { return };
-        if request.headers().get(header::EXPECT).is_some_and(|value| value.as_bytes().eq_ignore_ascii_case(b"100-continue")) {
+        if request
+            .headers()
+            .get(header::EXPECT)
+            .is_some_and(|value| value.as_bytes().eq_ignore_ascii_case(b"100-continue"))
+        {
             let granted = Arc::new(Notify::new());
             let grant = Arc::clone(&granted);
             hyper::ext::on_informational(request, move |interim| {
@@ -115,7 +129,10 @@ impl Body for Upload {
     type Data = Bytes;
     type Error = hyper::Error;
 
-    fn poll_frame(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         match (self.replay.take(), &self.source) {
             (Some(replay), _) => Poll::Ready(Some(Ok(Frame::data(replay)))),
             (None, Some(source)) => source.borrow_mut().poll_frame(cx),
@@ -153,7 +170,9 @@ impl Source {
         };
         if let Some(frame) = &frame {
             match (&mut self.copy, frame.as_ref().ok().and_then(Frame::data_ref)) {
-                (Some(copy), Some(data)) if copy.len() + data.len() <= MAX_COPY => copy.extend_from_slice(data),
+                (Some(copy), Some(data)) if copy.len() + data.len() <= MAX_COPY => {
+                    copy.extend_from_slice(data)
+                }
                 _ => self.copy = None,
             }
         }

@@ -43,7 +43,8 @@ struct Line {
 impl Record {
     pub fn begin(client: &Rc<Client>, site: &Rc<Site>, head: &Parts) -> Self {
         let line = site.config.access_log.then(|| {
-            let host = head.uri.host().or_else(|| head.headers.get(header::HOST)?.to_str().ok()).unwrap_or_default();
+            let host =
+                head.uri.host().or_else(|| head.headers.get(header::HOST)?.to_str().ok()).unwrap_or_default();
             let host = host.rsplit('@').next().unwrap_or_default().to_owned();
             Box::new(Line { host, path: Printable(head.uri.path()).to_string(), ..Line::default() })
         });
@@ -72,7 +73,10 @@ impl Record {
         let decision = response.extensions().get::<Decision>();
         if let (Some(route), Some(decision)) = (self.route(), decision) {
             tally.count_decision(route, decision);
-            let peeker = route.preview.as_ref().map(|guard| guard.policy().peek(&self.method, status, response.headers()));
+            let peeker = route
+                .preview
+                .as_ref()
+                .map(|guard| guard.policy().peek(&self.method, status, response.headers()));
             self.preview = peeker.map(Box::new);
             self.advance_preview(|_| {});
         }

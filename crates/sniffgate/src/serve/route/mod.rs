@@ -54,10 +54,13 @@ impl Router {
     pub fn host_pattern(given: &str) -> anyhow::Result<String> {
         let host = given.trim_end_matches('.').to_ascii_lowercase();
         let name = host.strip_prefix("*.").unwrap_or(&host);
-        let is_label = |label: &str| !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+        let is_label = |label: &str| {
+            !label.is_empty() && label.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
+        };
         let address = host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']'));
         ensure!(
-            name.split('.').all(is_label) || address.is_some_and(|address| address.parse::<std::net::Ipv6Addr>().is_ok()),
+            name.split('.').all(is_label)
+                || address.is_some_and(|address| address.parse::<std::net::Ipv6Addr>().is_ok()),
             "a host is a name such as files.example.com or *.example.com, in ASCII, with no scheme or port"
         );
         Ok(host)
@@ -111,7 +114,8 @@ impl Table {
     fn add_reachable(&self, path: &Folded<'_>, depth: usize, reachable: &mut Vec<usize>) {
         if path.may_skip {
             let segments: HashSet<&str> = path.text.split('/').collect();
-            let possible = self.folded.iter().filter(|(prefix, _)| prefix.split('/').all(|s| segments.contains(s)));
+            let possible =
+                self.folded.iter().filter(|(prefix, _)| prefix.split('/').all(|s| segments.contains(s)));
             reachable.extend(possible.flat_map(|(_, routes)| routes));
             reachable.sort_unstable();
         } else {

@@ -15,8 +15,13 @@ pub struct Folded<'a> {
 
 impl<'a> Folded<'a> {
     pub fn new(path: &'a str) -> Self {
-        let is_plain_byte = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"/-_.~".contains(&byte);
-        if path.bytes().all(is_plain_byte) && !path.ends_with('.') && !path.contains("./") && !path.contains("//") {
+        let is_plain_byte =
+            |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"/-_.~".contains(&byte);
+        if path.bytes().all(is_plain_byte)
+            && !path.ends_with('.')
+            && !path.contains("./")
+            && !path.contains("//")
+        {
             return Self { text: path.into(), may_skip: false };
         }
         let decoded = decode(path).to_lowercase().replace('\\', "/");
@@ -62,7 +67,9 @@ pub fn prefix(given: &str) -> anyhow::Result<String> {
     let trimmed = given.strip_suffix('/').unwrap_or(given);
     let folded = Folded::new(trimmed);
     ensure!(
-        !folded.may_skip && !trimmed.contains('\\') && folded.text.matches('/').count() == trimmed.matches('/').count(),
+        !folded.may_skip
+            && !trimmed.contains('\\')
+            && folded.text.matches('/').count() == trimmed.matches('/').count(),
         "a path must have no empty or dot segment, backslash, encoded slash, `;`, `?` or `#`"
     );
     let mut prefix = String::from(if trimmed.is_empty() { "/" } else { "" });

@@ -15,7 +15,9 @@ pub struct Strictness {
 impl Strictness {
     /// Whether these settings allow nothing that `other` forbids. Of two, neither may cover the other.
     pub fn covers(&self, other: &Self) -> bool {
-        let rank = |active| [Active::Sandbox, Active::Text, Active::Download].iter().position(|&each| each == active);
+        let rank = |active| {
+            [Active::Sandbox, Active::Text, Active::Download].iter().position(|&each| each == active)
+        };
         match (self.mode, other.mode) {
             (Mode::Guard, Mode::Guard) => {
                 rank(self.active) >= rank(other.active)

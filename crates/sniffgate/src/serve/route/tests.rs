@@ -67,7 +67,12 @@ fn the_longest_prefix_wins_at_a_segment_boundary() {
 
 #[test]
 fn a_name_beats_a_wildcard_which_beats_any_host() {
-    let config = config(&["any - /x 1", "wild *.example.com /x 2", "deep *.b.example.com / 3", "exact a.example.com /x/y 4"]);
+    let config = config(&[
+        "any - /x 1",
+        "wild *.example.com /x 2",
+        "deep *.b.example.com / 3",
+        "exact a.example.com /x/y 4",
+    ]);
     for (host, path, name) in [
         ("A.Example.com.", "/x/y", Ok("exact")),
         ("a.example.com", "/x", Ok("wild")),
@@ -82,7 +87,8 @@ fn a_name_beats_a_wildcard_which_beats_any_host() {
 
 #[test]
 fn a_path_that_could_lead_into_a_guarded_prefix_is_guarded() {
-    let config = config(&["root - / 1 mode='observe'", "app - /app 1 mode='rewrite'", "uploads - /uploads 1"]);
+    let config =
+        config(&["root - / 1 mode='observe'", "app - /app 1 mode='rewrite'", "uploads - /uploads 1"]);
     for path in WAYS_INTO_UPLOADS.iter().chain(&["/uploads/../app/x"]) {
         assert_eq!(find(&config, "h", path), Ok("uploads"), "{path}");
     }
