@@ -60,6 +60,7 @@ impl Clause {
             let mut missed = true;
             for row in table.candidates(prefix) {
                 let Some(range) = row.locate(prefix, &mut whitespace) else { continue };
+                let Some(range) = table.confirm(prefix, range) else { continue };
                 let computed = self.computed_for(row.essence, supplied);
                 if prefix.has(&range) {
                     report(Reason::Found(row), Some(range));

@@ -137,7 +137,8 @@ pub(crate) static HTML5_2007: Edition = Edition {
 
 type Tables = &'static [&'static Table];
 
-const LABEL_STANDS: Clause = when(Condition::always("no other rule is for this label"), Rule::Supplied);
+pub(crate) const LABEL_STANDS: Clause =
+    when(Condition::always("no other rule is for this label"), Rule::Supplied);
 
 const fn unknown(tables: Tables) -> Clause {
     when(UNKNOWN, Rule::Unknown).trying_scriptable(const { &[&MARKUP, &PDF] }).trying(tables).otherwise(TEXT)
@@ -170,37 +171,37 @@ static CACHE_MANIFEST: [Clause; 1] = [ONE_TYPE.otherwise("text/cache-manifest")]
 
 // The conditions.
 
-const NO_TYPE: Condition =
+pub(crate) const NO_TYPE: Condition =
     Condition::any_of(&[Fact::NoType], "there is no usable label", "there is a usable label");
 const CALLED_UNKNOWN: Condition = Condition::any_of(
     &[Fact::UnknownType],
     "the label says that the type is unknown",
     "the label does not say that the type is unknown",
 );
-const UNKNOWN: Condition = Condition::any_of(
+pub(crate) const UNKNOWN: Condition = Condition::any_of(
     &[Fact::NoType, Fact::UnknownType, Fact::Wildcard],
     "there is no usable label, or it says that the type is unknown",
     "the label names a type",
 );
-const NO_SNIFF: Condition =
+pub(crate) const NO_SNIFF: Condition =
     Condition::any_of(&[Fact::NoSniff], "the no-sniff flag is set", "the no-sniff flag is not set");
-const APACHE_DEFAULT: Condition = Condition::any_of(
+pub(crate) const APACHE_DEFAULT: Condition = Condition::any_of(
     &[Fact::ApacheDefault],
     "the label is exactly one that Apache put on files that it did not know",
     "the label does not count as one of Apache's text/plain defaults",
 );
-const XML: Condition =
+pub(crate) const XML: Condition =
     Condition::any_of(&[Fact::Xml], "the label is an XML type", "the label is not an XML type");
-const TEXT_HTML: Condition =
+pub(crate) const TEXT_HTML: Condition =
     Condition::any_of(&[Fact::Html], "the label is text/html", "the label is not text/html");
 const XML_OR_HTML: Condition = Condition::any_of(
     &[Fact::Xml, Fact::Html],
     "the label is HTML or an XML type",
     "the label is neither HTML nor an XML type",
 );
-const IMAGE: Condition =
+pub(crate) const IMAGE: Condition =
     Condition::any_of(&[Fact::Image], "the label is an image type", "the label is not an image type");
-const MEDIA: Condition = Condition::any_of(
+pub(crate) const MEDIA: Condition = Condition::any_of(
     &[Fact::AudioVideo],
     "the label is an audio or video type",
     "the label is not an audio or video type",

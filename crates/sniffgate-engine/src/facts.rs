@@ -18,6 +18,20 @@ pub(crate) enum Fact {
     AudioVideo,
     ApacheDefault,
     NoSniff,
+
+    // Only browsers ask the rest.
+    /// RSS or Atom.
+    FeedType,
+    TextPdf,
+    PlainText,
+    /// `text/xml` or `application/xml`.
+    PlainXml,
+    Office,
+    Application,
+    OctetStream,
+    Attachment,
+    /// The browser undoes a content coding.
+    Coded,
 }
 
 /// A set of [`Fact`]s.
@@ -30,9 +44,9 @@ impl Facts {
         let facts = Self::from_list(&[Fact::Any])
             .with_if(Fact::ApacheDefault, label.is_apache_default())
             .with_if(Fact::NoSniff, label.no_sniff());
-        match label.mime_type() {
-            None => facts.with(Fact::NoType),
-            Some(mime_type) => facts.with(kind(mime_type)),
+        match label.profile.browser() {
+            None => facts.with(kind(label.mime_type())),
+            Some(browser) => (browser.facts)(label, facts),
         }
     }
 
@@ -55,14 +69,15 @@ impl Facts {
     }
 
     #[inline]
-    const fn with_if(self, fact: Fact, holds: bool) -> Self {
+    pub(crate) const fn with_if(self, fact: Fact, holds: bool) -> Self {
         Self(self.0 | (holds as u32) << fact as u32)
     }
 }
 
 /// The kind of a supplied type. Every edition tests for XML first, so SVG is not an image here.
 #[inline]
-fn kind(mime_type: &MimeType<'_>) -> Fact {
+pub(crate) fn kind(mime_type: Option<&MimeType<'_>>) -> Fact {
+    let Some(mime_type) = mime_type else { return Fact::NoType };
     if mime_type.is_xml() {
         Fact::Xml
     } else if mime_type.is_html() {
@@ -84,6 +99,7 @@ fn kind(mime_type: &MimeType<'_>) -> Fact {
 #[derive(Clone, Copy)]
 pub(crate) struct Condition {
     any_of: Facts,
+    all_of: Facts,
     pub(crate) met: &'static str,
     pub(crate) unmet: &'static str,
 }
@@ -91,7 +107,12 @@ pub(crate) struct Condition {
 impl Condition {
     /// Met by a label of which any of `facts` is true.
     pub(crate) const fn any_of(facts: &[Fact], met: &'static str, unmet: &'static str) -> Self {
-        Self { any_of: Facts::from_list(facts), met, unmet }
+        Self { any_of: Facts::from_list(facts), all_of: Facts(0), met, unmet }
+    }
+
+    /// Met only if all of `facts` are true as well.
+    pub(crate) const fn and(self, facts: &[Fact]) -> Self {
+        Self { all_of: Facts::from_list(facts), ..self }
     }
 
     /// Met by every label. A list of clauses ends with one.
@@ -101,6 +122,6 @@ impl Condition {
 
     #[inline]
     pub(crate) fn is_met_by(&self, facts: Facts) -> bool {
-        self.any_of.0 & facts.0 != 0
+        self.any_of.0 & facts.0 != 0 && self.all_of.0 & !facts.0 == 0
     }
 }

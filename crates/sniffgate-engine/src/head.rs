@@ -5,7 +5,7 @@ use core::slice;
 
 use crate::http;
 
-/// The parts of a response's head that some profile reads. It allocates only for a repeated field.
+/// The parts of a response's head that some profile reads. It allocates only for a repeated or malformed field.
 ///
 /// ```
 /// use sniffgate_engine::{Head, Label, Profile};
@@ -25,6 +25,11 @@ pub struct Head<'a> {
     pub(crate) content_type: Field<'a>,
     pub(crate) content_type_options: Field<'a>,
     pub(crate) content_encoding: Field<'a>,
+    pub(crate) content_disposition: Field<'a>,
+    pub(crate) content_security_policy: Field<'a>,
+    pub(crate) location: Field<'a>,
+    /// The fields again, if a name had blanks before its colon, with that line counted.
+    padded: Option<Box<Self>>,
 }
 
 impl<'a> Head<'a> {
@@ -37,6 +42,10 @@ impl<'a> Head<'a> {
             content_type: Field::Absent,
             content_type_options: Field::Absent,
             content_encoding: Field::Absent,
+            content_disposition: Field::Absent,
+            content_security_policy: Field::Absent,
+            location: Field::Absent,
+            padded: None,
         }
     }
 
@@ -57,20 +66,49 @@ impl<'a> Head<'a> {
     }
 
     /// Adds one field line. The name may be in any letter case, and is ignored if no profile reads it.
+    ///
+    /// Give the name as it was sent: Chromium reads one with blanks before its colon, and others do not.
     #[inline]
     pub fn push(&mut self, name: &str, value: &'a [u8]) {
+        if self.padded.is_some() || name.ends_with(BLANKS) {
+            self.push_padded(name, value);
+        }
+        self.push_exact(name, value);
+    }
+
+    /// The fields for a reader that allows blanks after a name.
+    pub(crate) fn with_padded_names(&self) -> &Self {
+        self.padded.as_deref().unwrap_or(self)
+    }
+
+    #[cold]
+    fn push_padded(&mut self, name: &str, value: &'a [u8]) {
+        let padded = self.padded.take().unwrap_or_else(|| Box::new(self.clone()));
+        self.padded.insert(padded).push_exact(name.trim_end_matches(BLANKS), value);
+    }
+
+    #[inline]
+    fn push_exact(&mut self, name: &str, value: &'a [u8]) {
         let field = if name.eq_ignore_ascii_case("content-type") {
             &mut self.content_type
         } else if name.eq_ignore_ascii_case("x-content-type-options") {
             &mut self.content_type_options
         } else if name.eq_ignore_ascii_case("content-encoding") {
             &mut self.content_encoding
+        } else if name.eq_ignore_ascii_case("content-disposition") {
+            &mut self.content_disposition
+        } else if name.eq_ignore_ascii_case("content-security-policy") {
+            &mut self.content_security_policy
+        } else if name.eq_ignore_ascii_case("location") {
+            &mut self.location
         } else {
             return;
         };
         field.push(http::trim(value));
     }
 }
+
+const BLANKS: [char; 2] = [' ', '\t'];
 
 impl Default for Head<'_> {
     fn default() -> Self {

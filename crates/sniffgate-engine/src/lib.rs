@@ -4,6 +4,7 @@
 
 extern crate alloc;
 
+mod browser;
 mod clause;
 mod context;
 mod edition;
@@ -27,6 +28,7 @@ mod tables;
 mod verdict;
 mod window;
 
+pub use browser::{Coding, Outcome, Page};
 pub use context::Context;
 pub use head::Head;
 pub use label::Label;

@@ -4,6 +4,7 @@ use core::str::FromStr;
 
 use crate::{
     UnknownName, Window,
+    browser::{self, Browser},
     edition::{self, Edition},
     names::{self, named_enum},
 };
@@ -34,11 +35,18 @@ named_enum! {
         FeedsIe7 = "feeds-ie7",
         /// The 2008 edition, with the RSS 1.0 steps proposed in 2009 for Adam Barth's draft.
         FeedsAbarth2009 = "feeds-abarth-2009",
+        /// Chromium 156, as measured on Linux.
+        Chromium = "chromium",
+        /// Firefox 153, as measured on Linux.
+        Firefox = "firefox",
+        /// WebKitGTK 2.50, as measured on Linux. It is not Safari, whose network layer sniffs by other rules.
+        Webkit = "webkit",
     }
 }
 
 impl Profile {
-    /// How many bytes the profile reads: 1445 today, and 512 in the older editions.
+    /// How many bytes the profile reads: 1445 today, 512 in the older editions and in WebKitGTK, 1024 in
+    /// Chromium, and up to 8096 in Firefox.
     #[inline]
     pub fn window(self) -> Window {
         self.edition().window
@@ -54,6 +62,19 @@ impl Profile {
             Self::FeedsFirefox2009 => &edition::FIREFOX_2009,
             Self::FeedsIe7 => &edition::IE7,
             Self::FeedsAbarth2009 => &edition::ABARTH_2009,
+            Self::Chromium => &browser::CHROMIUM.edition,
+            Self::Firefox => &browser::FIREFOX.edition,
+            Self::Webkit => &browser::WEBKIT.edition,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn browser(self) -> Option<&'static Browser> {
+        match self {
+            Self::Chromium => Some(&browser::CHROMIUM),
+            Self::Firefox => Some(&browser::FIREFOX),
+            Self::Webkit => Some(&browser::WEBKIT),
+            _ => None,
         }
     }
 }

@@ -27,5 +27,7 @@ named_enum! {
         Feed = "feed",
         /// The context fixes the answer, whatever the bytes.
         Context = "context",
+        /// Chromium drops a Microsoft Office label from bytes that are not in one of Office's containers.
+        Office = "office",
     }
 }

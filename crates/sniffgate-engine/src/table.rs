@@ -1,8 +1,8 @@
 //! An ordered list of signatures, indexed by first byte.
 
-use core::iter;
+use core::{iter, ops::Range};
 
-use crate::{Prefix, signature::Signature};
+use crate::{Prefix, scan, signature::Signature, tables::one_byte};
 
 /// Signatures in the order in which a standard tries them.
 pub(crate) struct Table {
@@ -11,6 +11,7 @@ pub(crate) struct Table {
     rows: &'static [Signature],
     /// For each first byte, one bit for each row that can match.
     index: [u32; 256],
+    only_if_binary: bool,
 }
 
 impl Table {
@@ -26,7 +27,22 @@ impl Table {
             }
             cell += 1;
         }
-        Self { miss, rows, index }
+        Self { miss, rows, index, only_if_binary: false }
+    }
+
+    /// The same rows, counting only in a resource that has a binary data byte too.
+    pub(crate) const fn only_if_binary(&self, miss: &'static str) -> Self {
+        Self { miss, only_if_binary: true, ..*self }
+    }
+
+    /// Extends the `range` of a row's match to all that the table asks for.
+    #[inline]
+    pub(crate) fn confirm(&self, prefix: Prefix<'_>, range: Range<usize>) -> Option<Range<usize>> {
+        if !self.only_if_binary {
+            return Some(range);
+        }
+        let binary = one_byte(prefix, scan::first_binary)?;
+        Some(range.start..range.end.max(binary.end))
     }
 
     /// The rows that the first byte does not rule out, in order.

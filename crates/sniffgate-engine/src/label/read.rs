@@ -9,10 +9,10 @@ use crate::{Head, MimeType, http};
 /// Only the Apache check looks at that line.
 pub(crate) fn fetch<'a>(head: &'a Head<'a>) -> Reading<'a> {
     let mime_type = extract(head.content_type.combined());
-    let option = http::values(head.content_type_options.combined()).next();
+
     Reading {
         mime_type,
-        no_sniff: option.is_some_and(|value| http::trim(value).eq_ignore_ascii_case(b"nosniff")),
+        no_sniff: no_sniff(head),
         apache_default: head.content_type.lines().last().is_some_and(|line| is_apache_default(line))
             && mime_type.is_some_and(|mime_type| mime_type.is("text/plain")),
     }
@@ -48,12 +48,26 @@ pub(super) fn first_line<'a>(head: &Head<'a>) -> &'a [u8] {
     head.content_type.lines().first().copied().unwrap_or_default()
 }
 
-/// The last value that parses and is not `*/*`. It inherits the charset of the first in its run of one essence.
+/// Whether the first value is `nosniff` in any letter case.
+#[inline]
+pub(crate) fn no_sniff(head: &Head<'_>) -> bool {
+    let option = http::values(head.content_type_options.combined()).next();
+    option.is_some_and(|value| http::trim(value).eq_ignore_ascii_case(b"nosniff"))
+}
+
+/// The last value that parses and is not `*/*`.
 #[inline]
 fn extract(field: &[u8]) -> Option<MimeType<'_>> {
-    let mut mime_types = http::values(field)
-        .filter_map(|value| MimeType::parse(value).ok())
-        .filter(|parsed| !parsed.is("*/*"));
+    last(
+        http::values(field)
+            .filter_map(|value| MimeType::parse(value).ok())
+            .filter(|parsed| !parsed.is("*/*")),
+    )
+}
+
+/// The last type, which inherits the charset of the first in its run of one essence.
+#[inline]
+pub(crate) fn last<'a>(mut mime_types: impl Iterator<Item = MimeType<'a>>) -> Option<MimeType<'a>> {
     let mut first_of_run = mime_types.next()?;
     let mut last = first_of_run;
     for mime_type in mime_types {

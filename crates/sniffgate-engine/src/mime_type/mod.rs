@@ -64,7 +64,7 @@ impl<'a> MimeType<'a> {
 
     /// The type, a slash and the subtype, in lower case. It is borrowed if the input has it so.
     ///
-    /// Bytes over 7F, which only the parser of 2014 lets through, are read as Latin-1.
+    /// Bytes over 7F, which only browsers and the parser of 2014 let through, are read as Latin-1.
     #[inline]
     pub fn essence(&self) -> Cow<'a, str> {
         lower_case(self.essence)
@@ -106,6 +106,12 @@ impl<'a> MimeType<'a> {
             parameter.write(&mut output, self.syntax == Syntax::Of2014);
         }
         output
+    }
+
+    /// A type with any bytes for its `essence`, as browsers allow, and the parameters of `value`.
+    pub(crate) fn from_parts(essence: &'a [u8], value: &'a [u8]) -> Self {
+        let parameters = crate::http::split_before(value, |byte| byte == b';').1;
+        Self { essence, parameters, inherited: &[], syntax: Syntax::Today }
     }
 
     /// The essence in the input's letter case.

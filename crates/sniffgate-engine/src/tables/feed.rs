@@ -81,18 +81,18 @@ const fn feeds(rss: Algorithm, atom: Algorithm, rdf: Algorithm) -> [Signature; 3
 }
 
 /// What an edition lets come before the root element, besides comments and declarations.
-struct Prolog {
+pub(crate) struct Prolog {
     bom: Option<&'static [u8]>,
     is_blank: fn(u8) -> bool,
 }
 
 const PROLOG_2007: Prolog = Prolog { bom: None, is_blank: is_xml_space };
-const PROLOG_2008: Prolog = Prolog { bom: Some(b"\xEF\xBB\xBF"), ..PROLOG_2007 };
+pub(crate) const PROLOG_2008: Prolog = Prolog { bom: Some(b"\xEF\xBB\xBF"), ..PROLOG_2007 };
 const PROLOG_2014: Prolog = Prolog { is_blank: |byte| byte.is_ascii_whitespace(), ..PROLOG_2008 };
 
 impl Prolog {
     /// Where the root element opens with `opener`.
-    fn root(&self, prefix: Prefix<'_>, opener: &[u8]) -> Option<Range<usize>> {
+    pub(crate) fn root(&self, prefix: Prefix<'_>, opener: &[u8]) -> Option<Range<usize>> {
         // The texts of 2007 and 2008 stop one byte short of the end of `?>`, which would hide every
         // feed that has an XML declaration.
         const SKIPPED: [(&[u8], &[u8]); 3] = [(b"<!--", b"-->"), (b"<!", b">"), (b"<?", b"?>")];

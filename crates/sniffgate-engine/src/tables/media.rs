@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use crate::{Prefix, mpeg_audio};
 
-pub(super) const EBML: &[u8] = b"\x1A\x45\xDF\xA3";
+pub(crate) const EBML: &[u8] = b"\x1A\x45\xDF\xA3";
 
 /// A whole `ftyp` box, with a major or compatible brand that starts with `mp4`.
 pub(super) fn mp4(prefix: Prefix<'_>) -> Option<Range<usize>> {
@@ -42,7 +42,7 @@ pub(super) fn webm(prefix: Prefix<'_>) -> Option<Range<usize>> {
 /// A layer III frame header, and another where the first frame ends.
 ///
 /// By the standard's letter nothing matches: this follows the MPEG audio format, as its authors meant.
-pub(super) fn mp3(prefix: Prefix<'_>) -> Option<Range<usize>> {
+pub(crate) fn mp3(prefix: Prefix<'_>) -> Option<Range<usize>> {
     /// MPEG-2 at 8 kbit/s and 24 kHz. Whatever bytes come before, the rest of it gives the shortest frame.
     const SHORTEST: [u8; 3] = [0xFF, 0xF3, 0x14];
     const HEADER: usize = 4;
@@ -64,7 +64,7 @@ fn frame_size([sync, kind, rates]: [u8; 3]) -> Option<usize> {
 }
 
 /// The bytes at `offset`, with those of `hoped` in place of any that have not arrived.
-fn filled_in<const N: usize>(prefix: Prefix<'_>, offset: usize, mut hoped: [u8; N]) -> [u8; N] {
+pub(crate) fn filled_in<const N: usize>(prefix: Prefix<'_>, offset: usize, mut hoped: [u8; N]) -> [u8; N] {
     for (place, &byte) in hoped.iter_mut().zip(prefix.after(offset)) {
         *place = byte;
     }

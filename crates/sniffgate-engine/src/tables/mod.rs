@@ -1,7 +1,7 @@
 //! The signature tables of every edition. A name without a year is today's.
 
-mod feed;
-mod media;
+pub(crate) mod feed;
+pub(crate) mod media;
 
 use core::ops::Range;
 
@@ -115,13 +115,13 @@ pub(crate) static IMAGES_2007: Table = Table::new(NO_IMAGE, &[GIF87, GIF89, PNG,
 // Audio and video.
 
 const NO_MEDIA: &str = "no audio or video signature matches";
-const EBML: Signature = row(media::EBML, "video/webm");
-const AIFF: Signature = row(b"FORM????AIFF", "audio/aiff").ignoring(4..8);
-const ID3: Signature = row(b"ID3", "audio/mpeg");
-const OGG: Signature = row(b"OggS\0", "application/ogg");
-const MIDI: Signature = row(b"MThd\0\0\0\x06", "audio/midi");
-const AVI: Signature = row(b"RIFF????AVI ", "video/avi").ignoring(4..8);
-const WAVE: Signature = row(b"RIFF????WAVE", "audio/wave").ignoring(4..8);
+pub(crate) const EBML: Signature = row(media::EBML, "video/webm");
+pub(crate) const AIFF: Signature = row(b"FORM????AIFF", "audio/aiff").ignoring(4..8);
+pub(crate) const ID3: Signature = row(b"ID3", "audio/mpeg");
+pub(crate) const OGG: Signature = row(b"OggS\0", "application/ogg");
+pub(crate) const MIDI: Signature = row(b"MThd\0\0\0\x06", "audio/midi");
+pub(crate) const AVI: Signature = row(b"RIFF????AVI ", "video/avi").ignoring(4..8);
+pub(crate) const WAVE: Signature = row(b"RIFF????WAVE", "audio/wave").ignoring(4..8);
 /// The box must lie within the window, so the two high bytes of its size are zero.
 const MP4: Signature =
     row(b"\0\0??ftyp", "video/mp4").ignoring(2..4).then("a file type box with an MP4 brand", media::mp4);
@@ -200,7 +200,7 @@ pub(crate) static BINARY_2007: Table = Table::new(
 
 /// The byte that `search` finds, or else the next to arrive.
 #[inline]
-fn one_byte(prefix: Prefix<'_>, search: impl Fn(&[u8]) -> Option<usize>) -> Option<Range<usize>> {
+pub(crate) fn one_byte(prefix: Prefix<'_>, search: impl Fn(&[u8]) -> Option<usize>) -> Option<Range<usize>> {
     let offset = search(prefix.bytes()).unwrap_or(prefix.bytes().len());
     prefix.may_reach(offset..offset + 1)
 }

@@ -1,0 +1,85 @@
+//! The type that a file extension stands for.
+
+use super::syntax::{before, is_among};
+use crate::Head;
+
+/// Firefox's own names, then the commonest of those that it takes from a Linux system.
+const TYPES: &[(&str, &[&str])] = &[
+    ("application/epub+zip", &["epub"]),
+    ("application/gzip", &["gz"]),
+    ("application/json", &["json"]),
+    ("application/msword", &["doc"]),
+    ("application/ogg", &["ogg"]),
+    ("application/pdf", &["pdf"]),
+    ("application/postscript", &["ai", "eps", "ps"]),
+    ("application/rdf+xml", &["rdf"]),
+    ("application/rtf", &["rtf"]),
+    ("application/vnd.android.package-archive", &["apk"]),
+    ("application/vnd.ms-excel", &["xls"]),
+    ("application/vnd.ms-powerpoint", &["ppt"]),
+    ("application/vnd.oasis.opendocument.presentation", &["odp"]),
+    ("application/vnd.oasis.opendocument.spreadsheet", &["ods"]),
+    ("application/vnd.oasis.opendocument.text", &["odt"]),
+    ("application/vnd.openxmlformats-officedocument.presentationml.presentation", &["pptx"]),
+    ("application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", &["xlsx"]),
+    ("application/vnd.openxmlformats-officedocument.wordprocessingml.document", &["docx"]),
+    ("application/wasm", &["wasm"]),
+    ("application/x-7z-compressed", &["7z"]),
+    ("application/x-javascript", &["js", "jsm", "mjs"]),
+    ("application/x-msdos-program", &["exe"]),
+    ("application/x-tar", &["tar"]),
+    ("application/xhtml+xml", &["xht", "xhtml"]),
+    ("application/xslt+xml", &["xsl"]),
+    ("application/zip", &["zip"]),
+    ("audio/aac", &["aac"]),
+    ("audio/flac", &["flac"]),
+    ("audio/mp4", &["m4a"]),
+    ("audio/mpeg", &["mp3"]),
+    ("audio/ogg", &["oga", "opus"]),
+    ("audio/x-wav", &["wav"]),
+    ("font/ttf", &["ttf"]),
+    ("font/woff", &["woff"]),
+    ("font/woff2", &["woff2"]),
+    ("image/avif", &["avif"]),
+    ("image/bmp", &["bmp"]),
+    ("image/gif", &["gif"]),
+    ("image/jpeg", &["jpeg", "jpg"]),
+    ("image/jxl", &["jxl"]),
+    ("image/png", &["png"]),
+    ("image/svg+xml", &["svg", "svgz"]),
+    ("image/tiff", &["tif", "tiff"]),
+    ("image/webp", &["webp"]),
+    ("image/x-icon", &["ico"]),
+    ("message/rfc822", &["eml"]),
+    ("text/calendar", &["ics"]),
+    ("text/css", &["css"]),
+    ("text/csv", &["csv"]),
+    ("text/html", &["htm", "html", "shtml"]),
+    ("text/markdown", &["md"]),
+    ("text/plain", &["txt"]),
+    ("text/xml", &["xml"]),
+    ("video/mp4", &["mp4"]),
+    ("video/ogg", &["ogv"]),
+    ("video/quicktime", &["mov"]),
+    ("video/webm", &["webm"]),
+    ("video/x-matroska", &["mkv"]),
+    ("video/x-msvideo", &["avi"]),
+];
+
+/// The extension of the URL, which may be empty.
+pub(super) fn of_url<'a>(head: &Head<'a>) -> &'a [u8] {
+    of(before(head.path.as_bytes(), b"?#"))
+}
+
+/// What follows the last dot in the last segment of a path or a file name.
+pub(super) fn of(path: &[u8]) -> &[u8] {
+    match path.iter().rposition(|&byte| byte == b'.' || byte == b'/').map(|last| &path[last..]) {
+        Some([b'.', extension @ ..]) => extension,
+        _ => b"",
+    }
+}
+
+/// The type for an extension in any letter case.
+pub(super) fn essence(extension: &[u8]) -> Option<&'static str> {
+    TYPES.iter().find(|(_, extensions)| is_among(extension, extensions)).map(|&(essence, _)| essence)
+}

@@ -1,0 +1,146 @@
+//! Firefox's signatures.
+
+use core::ops::Range;
+
+use crate::{
+    Prefix, Window,
+    browser::markup::{HTML_TAG, Markup, NO_MARKUP, XML_DECLARATION},
+    scan,
+    signature::{Algorithm, Signature, row},
+    table::Table,
+    tables::{HTML, OCTET_STREAM, TEXT, media, one_byte},
+};
+
+pub(super) static DOCUMENTS: Table = Table::new(
+    "the bytes do not start as PDF, PostScript or mail",
+    &[
+        row(b"%PDF-", "application/pdf"),
+        row(b"%!PS-Adobe-", "application/postscript"),
+        row(b"From", TEXT),
+        row(b">From", TEXT),
+    ],
+);
+
+pub(super) static IMAGES: Table = Table::new(
+    "no image signature matches",
+    &[
+        row(b"BM", "image/bmp"),
+        row(b"GIF87a", "image/gif"),
+        row(b"GIF89a", "image/gif"),
+        row(b"\xFF\xD8\xFF", "image/jpeg"),
+        row(b"\xFF\x0A", "image/jxl"),
+        row(b"\0\0\0\x0CJXL \r\n\x87\n", "image/jxl"),
+        row(b"\x89PNG\r\n\x1A\n", "image/png"),
+        row(b"RIFF????WEBP", "image/webp").ignoring(4..8),
+        row(b"\0\0\x01\0", "image/x-icon"),
+        row(b"\0\0\x02\0", "image/x-icon"),
+        row(b"JG??\0", "image/x-jg").ignoring(2..4),
+    ],
+);
+
+const RULES: Markup =
+    Markup { blanks: b" \t\n\r", needs_terminator: |tag| tag != b"<!--", loose_doctype: false, after_xml: 0 };
+
+pub(super) static MARKUP: Table = Table::new(
+    NO_MARKUP,
+    &[
+        row(b"", "text/xml").then(XML_DECLARATION, |prefix| RULES.xml(prefix)),
+        row(b"", HTML).then(HTML_TAG, |prefix| RULES.html(prefix)),
+    ],
+);
+
+pub(super) static MEDIA: Table = Table::new(
+    "no audio or video signature matches",
+    &[
+        row(b"OggS\0", "application/ogg"),
+        row(b"RIFF????WAVE", "audio/mpeg")
+            .ignoring(4..8)
+            .then("a WAVE file that holds MP3", |prefix| Some(0..prefix.may_hold(20, b"\x55\0")?.end)),
+        row(b"RIFF????WAVE", "audio/x-wav").ignoring(4..8),
+        row(b"ID3", "audio/mpeg"),
+        row(b"fLaC", "audio/flac"),
+        row(b"#EXTM3U", "application/vnd.apple.mpegurl"),
+        file_type("video/mp4", |prefix| brand(prefix, "video/mp4")),
+        file_type("audio/mp4", |prefix| brand(prefix, "audio/mp4")),
+        file_type("video/3gpp", |prefix| brand(prefix, "video/3gpp")),
+        file_type("video/quicktime", |prefix| brand(prefix, "video/quicktime")),
+        file_type("image/avif", |prefix| brand(prefix, "image/avif")),
+        file_type(OCTET_STREAM, |prefix| brand(prefix, OCTET_STREAM)),
+        row(media::EBML, "video/webm").then("an EBML header for WebM", |prefix| doc_type(prefix, b"webm")),
+        row(media::EBML, "video/matroska").then("an EBML header for Matroska", |p| doc_type(p, b"matroska")),
+        row(b"\xFF", "audio/mpeg").then("two MP3 frame headers, one frame apart", |prefix| {
+            prefix.within(Window(1445)).may_reach(0..media::mp3(prefix)?.end + 1)
+        }),
+        row(b"\xFF", "audio/aac").then("two ADTS frame headers, one frame apart", adts),
+    ],
+);
+
+/// A vertical tab is text.
+pub(super) static BINARY: Table = Table::new(
+    "there is no binary data byte in the first 512",
+    &[row(b"", OCTET_STREAM).then("a binary data byte", |prefix| {
+        one_byte(prefix.within(Window::CLASSIC), scan::first_binary_2007)
+    })],
+);
+
+/// The starts of the brands that Firefox knows. `crx` is Canon's raw format, which is no video.
+const BRANDS: [(&[u8], &str); 12] = [
+    (b"3gp4", "video/mp4"),
+    (b"3gp", "video/3gpp"),
+    (b"M4A", "audio/mp4"),
+    (b"M4P", "audio/mp4"),
+    (b"M4V", "video/mp4"),
+    (b"avc", "video/mp4"),
+    (b"avif", "image/avif"),
+    (b"crx", OCTET_STREAM),
+    (b"iso", "video/mp4"),
+    (b"mmp4", "video/mp4"),
+    (b"mp4", "video/mp4"),
+    (b"qt", "video/quicktime"),
+];
+
+const fn file_type(essence: &'static str, algorithm: Algorithm) -> Signature {
+    row(b"\0\0??ftyp", essence).ignoring(2..4).then("a file type box, and a brand in it", algorithm)
+}
+
+/// A whole `ftyp` box in which the first brand that Firefox knows stands for `essence`.
+fn brand(prefix: Prefix<'_>, essence: &str) -> Option<Range<usize>> {
+    let prefix = prefix.within(Window::CLASSIC);
+    let size = u32::from_be_bytes(media::filled_in(prefix, 0, [0; 4])) as usize;
+    let range = prefix.may_reach(0..size.max(13)).filter(|_| size.is_multiple_of(4))?;
+    for offset in [8].into_iter().chain((16..size).step_by(4)) {
+        if !prefix.has(&(offset..offset + 4)) {
+            return Some(range);
+        }
+        if let Some((_, named)) = BRANDS.iter().find(|(start, _)| prefix.after(offset).starts_with(start)) {
+            return (*named == essence).then_some(range);
+        }
+    }
+    None
+}
+
+/// A first DocType element with this `name`.
+fn doc_type(prefix: Prefix<'_>, name: &[u8]) -> Option<Range<usize>> {
+    let prefix = prefix.within(Window::CLASSIC);
+    let element = prefix.may_find(media::EBML.len(), b"\x42\x82")?;
+    let [length] = media::filled_in(prefix, element.end, [0x80]);
+    let start = element.end + length.leading_zeros() as usize + 1;
+    Some(0..prefix.may_hold(start, name)?.end)
+}
+
+/// An ADTS header, and the sync word of another where its frame ends.
+fn adts(prefix: Prefix<'_>) -> Option<Range<usize>> {
+    const HEADER: usize = 7;
+    let may_sync = |offset| {
+        let [first, second] = media::filled_in(prefix, offset, [0xFF, 0xF0]);
+        first == 0xFF && second & 0xF6 == 0xF0
+    };
+    if !may_sync(0) {
+        return None;
+    }
+    let Some(&[.., high, middle, low, _]) = prefix.bytes().first_chunk::<HEADER>() else {
+        return prefix.may_reach(0..HEADER + 2);
+    };
+    let length = usize::from(high & 0b11) << 11 | usize::from(middle) << 3 | usize::from(low >> 5);
+    prefix.may_reach(0..length + 2).filter(|_| length >= HEADER && may_sync(length))
+}
