@@ -5,7 +5,7 @@ use std::{path::Path, sync::Arc};
 use anyhow::{Context, anyhow, ensure};
 use rustls::{
     ClientConfig, RootCertStore, ServerConfig,
-    crypto::ring,
+    crypto::aws_lc_rs,
     pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
 };
 
@@ -16,7 +16,7 @@ pub fn server(certificate: &Path, key: &Path) -> anyhow::Result<Arc<ServerConfig
     let chain = certificates(certificate)?;
     let private = PrivateKeyDer::from_pem_slice(text::read(key)?.as_bytes())
         .map_err(|_| anyhow!("{} holds no unencrypted private key in PEM form", key.display()))?;
-    let mut config = ServerConfig::builder_with_provider(Arc::new(ring::default_provider()))
+    let mut config = ServerConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_single_cert(chain, private)
@@ -39,7 +39,7 @@ pub fn client(ca: Option<&Path>) -> anyhow::Result<Arc<ClientConfig>> {
             "this system has no root certificates; install them, or set SSL_CERT_FILE"
         );
     }
-    let mut config = ClientConfig::builder_with_provider(Arc::new(ring::default_provider()))
+    let mut config = ClientConfig::builder_with_provider(Arc::new(aws_lc_rs::default_provider()))
         .with_safe_default_protocol_versions()?
         .with_root_certificates(roots)
         .with_no_client_auth();
