@@ -8,7 +8,10 @@ use proptest::{
 };
 use sniffgate_engine::Window;
 
-use crate::{invariants::*, *};
+use crate::{
+    invariants::{parsing::*, streaming::*},
+    *,
+};
 
 #[rustfmt::skip]
 const BODY_PIECES: &[&[u8]] = &[

@@ -1,0 +1,55 @@
+//! In every profile and context, and for the formats: an early answer is the final one, and bytes past the
+//! window never count.
+//!
+//! The input is one byte for the head, one for the context, two for the window, and then the body.
+
+#![no_main]
+
+#[path = "../../crates/sniffgate-engine/tests/editions/invariants/streaming.rs"]
+mod streaming;
+
+use sniffgate_engine::{Context, Head, Profile, Window, format};
+
+use crate::streaming::{assert_sniffs, assert_streams};
+
+const LABELS: [&str; 16] = [
+    "",
+    "*/*",
+    "unknown/unknown",
+    "application/octet-stream",
+    "text/plain",
+    "text/plain; charset=UTF-8",
+    "text/html",
+    "text/xml",
+    "image/png",
+    "image/x-icon",
+    "audio/mpeg",
+    "audio/wave",
+    "video/mp4",
+    "video/webm",
+    "font/woff",
+    "application/vnd.ms-fontobject",
+];
+const PATHS: [&str; 4] = ["/", "/a.html", "/a.txt", "/a.png"];
+
+libfuzzer_sys::fuzz_target!(|data: &[u8]| {
+    let [choices, context, high, low, body @ ..] = data else { return };
+    let choices = usize::from(*choices);
+    let context = Context::ALL[usize::from(*context) % Context::ALL.len()];
+    let window = Window::new(usize::from(u16::from_be_bytes([*high, *low]))).unwrap_or(Window::CLASSIC);
+
+    let status = if choices & 0x10 == 0 { 200 } else { 404 };
+    let mut head = Head::new().with_status(status).with_path(PATHS[choices >> 6]);
+    if let Some(label) = Some(LABELS[choices & 0x0F]).filter(|label| !label.is_empty()) {
+        head.push("Content-Type", label.as_bytes());
+    }
+    if choices & 0x20 != 0 {
+        head.push("X-Content-Type-Options", b"nosniff");
+    }
+
+    for &profile in Profile::ALL {
+        assert_sniffs(profile, context, window, &head, body);
+    }
+    assert_streams(body, window, |prefix| format::prove(prefix.within(window)));
+    assert_streams(body, window, |prefix| format::describe(prefix.within(window)));
+});
