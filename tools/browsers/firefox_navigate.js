@@ -7,11 +7,13 @@ const currentPage = () => browser.browsingContext.currentWindowGlobal;
 
 let started = false;
 let stoppedAt = 0;
+let undecodable = false;
 const listener = {
-  onStateChange(source, progress, request, flags) {
+  onStateChange(source, progress, request, flags, status) {
     if (source != browser || !progress.isTopLevel || !(flags & STATE_IS_NETWORK)) return;
     if (flags & STATE_START) [started, stoppedAt] = [true, 0];
     if (flags & STATE_STOP && started) stoppedAt = Date.now();
+    undecodable ||= status == Cr.NS_ERROR_INVALID_CONTENT_ENCODING; // An error page is on its way.
   },
 };
 
@@ -33,7 +35,7 @@ async function navigate() {
     const shown = page && page.innerWindowId != before ? page.documentURI.spec : "";
     const late = Date.now() > deadline;
     if ((stoppedAt || late) && /^about:.*error/.test(shown)) return ["error", null];
-    if ((stoppedAt || late) && shown == url) return ["shown", browser.documentContentType];
+    if ((stoppedAt || late) && shown == url && !undecodable) return ["shown", browser.documentContentType];
     if (late || (stoppedAt && Date.now() > stoppedAt + 3000)) return ["error", null];
     await new Promise((resolve) => setTimeout(resolve, 5));
   }

@@ -16,6 +16,9 @@ named_enum! {
     }
 }
 
+/// The most codings that a caller is ever asked to undo.
+pub(super) const MAX_CODINGS: usize = 16;
+
 impl Coding {
     /// The coding with this name in any letter case.
     pub(super) fn named(name: &[u8]) -> Option<Self> {

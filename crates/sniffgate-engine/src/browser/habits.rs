@@ -24,8 +24,8 @@ pub(super) struct Habits {
     pub(super) codings: fn(&Head<'_>) -> Vec<Coding>,
     pub(super) if_undecodable: fn(Coding) -> Undecodable,
     pub(super) viewer: fn(&[u8]) -> Viewer,
-    /// What it makes of the response instead of the verdict, because of a file extension.
-    pub(super) by_extension: fn(&Label<'_>, Verdict, Prefix<'_>) -> Answer<Option<Content>>,
+    /// What it makes of the response instead of the verdict, mostly because of a file extension.
+    pub(super) overrule: fn(&Label<'_>, Verdict, Prefix<'_>) -> Answer<Option<Content>>,
     /// How it splits `multipart/x-mixed-replace` into pages, if it does.
     pub(super) multipart: Option<&'static Dialect>,
 }
@@ -35,8 +35,8 @@ pub(super) enum Undecodable {
     Error,
     /// The page is empty.
     Empty,
-    /// The bytes are sniffed as they are, but never reach the page.
-    SniffedOnly,
+    /// The bytes are sniffed as they are. They may be saved, but an error is shown in their place.
+    ErrorIfShown,
     /// The coding is ignored.
     Passed,
 }
@@ -49,6 +49,10 @@ pub(super) struct Content {
 
 impl Content {
     pub(super) const REFUSED: Self = Self { essence: None, viewer: Viewer::Refusal };
+
+    pub(super) fn is_xml(&self) -> bool {
+        self.essence.as_ref().is_some_and(|essence| MimeType::from_parts(essence.as_bytes(), b"").is_xml())
+    }
 
     pub(super) fn new(essence: &'static str, viewer: Viewer) -> Self {
         Self { essence: Some(essence.into()), viewer }
@@ -77,6 +81,11 @@ impl Habits {
     }
 }
 
+/// Whether the response is a redirect with an empty `Location`.
+pub(super) fn redirects_nowhere(head: &Head<'_>) -> bool {
+    matches!((head.status, head.location.lines()), (301 | 302 | 303 | 307 | 308, [[]]))
+}
+
 /// The editions say nothing of all this, so they get the plainest reading of HTTP.
 pub(super) const EDITION: Habits = Habits {
     refuses: |_| false,
@@ -102,6 +111,6 @@ pub(super) const EDITION: Habits = Habits {
         let is_shown = browsers.iter().any(|viewers| viewers.of(&essence) >= Viewer::Passive);
         if is_shown { Viewer::Passive } else { Viewer::Download }
     },
-    by_extension: |_, _, _| Ok(None),
+    overrule: |_, _, _| Ok(None),
     multipart: None,
 };

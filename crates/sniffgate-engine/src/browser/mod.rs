@@ -5,6 +5,7 @@
 
 mod chromium;
 mod coding;
+mod document;
 mod extension;
 mod firefox;
 mod habits;
@@ -15,6 +16,7 @@ mod policy;
 mod syntax;
 mod viewer;
 mod webkit;
+mod xml;
 
 use self::habits::Habits;
 pub(crate) use self::{chromium::CHROMIUM, firefox::FIREFOX, webkit::WEBKIT};

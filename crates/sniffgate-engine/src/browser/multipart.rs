@@ -6,9 +6,10 @@
 use alloc::vec::Vec;
 
 use super::{
+    document::Document,
     habits::{Content, Habits},
     policy::Policies,
-    syntax::before,
+    syntax::{before, find},
     viewer::Viewer,
 };
 use crate::{Answer, Head, Label, Prefix};
@@ -31,15 +32,9 @@ pub(super) struct Dialect {
     pub(super) merges_policies: bool,
 }
 
-/// What comes of a stream. The content is its last part's, and script counts in any part.
-pub(super) struct Stream {
-    pub(super) content: Content,
-    pub(super) is_attachment: bool,
-    pub(super) runs_script: bool,
-}
-
 impl Dialect {
-    pub(super) fn open(&self, habits: &Habits, label: &Label<'_>, body: Prefix<'_>) -> Answer<Stream> {
+    /// The content is that of the last part, and script counts in any part.
+    pub(super) fn open(&self, habits: &Habits, label: &Label<'_>, body: Prefix<'_>) -> Answer<Document> {
         let bytes = body.at_end(body.bytes())?;
         let delimiter = (self.delimiter)(label, bytes).unwrap_or_default();
         let policies = Policies::of(label.head);
@@ -47,7 +42,7 @@ impl Dialect {
 
         let mut is_certain = !body.is_cut() && has_plain_boundary(label.head);
         let mut has_part_policy = false;
-        let mut stream = Stream {
+        let mut stream = Document {
             content: Content { essence: None, viewer: self.if_empty },
             is_attachment: false,
             runs_script: false,
@@ -128,9 +123,4 @@ impl<'a> Part<'a> {
         }
         Self { is_plain: false, ..part }
     }
-}
-
-/// The offset of the first `wanted`, which is nowhere if it is empty.
-pub(super) fn find(bytes: &[u8], wanted: &[u8]) -> Option<usize> {
-    bytes.windows(wanted.len().max(1)).position(|window| window == wanted)
 }

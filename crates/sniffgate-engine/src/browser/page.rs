@@ -4,13 +4,13 @@ use alloc::{borrow::Cow, vec::Vec};
 
 use super::{
     Coding,
+    coding::MAX_CODINGS,
+    document::Document,
     habits::{Habits, Undecodable},
-    multipart,
-    policy::Policies,
     syntax::has_prefix,
     viewer::Viewer,
 };
-use crate::{Answer, Head, Label, Prefix, Profile, Sniffer, Window, names::named_enum};
+use crate::{Answer, Head, Label, Prefix, Profile, Window, names::named_enum};
 
 /// What comes of opening a response as a top-level page: its type, whether it is shown, and whether script runs.
 ///
@@ -49,9 +49,6 @@ named_enum! {
     }
 }
 
-/// The most codings that a caller is ever asked to undo.
-const MAX_CODINGS: usize = 16;
-
 impl Page {
     const ERROR: Self = Self { outcome: Outcome::Error, essence: None, runs_script: false };
 
@@ -74,40 +71,17 @@ impl Page {
             return body.at_end(Self::ERROR);
         }
 
-        let label = Label::read(profile, head);
-        let sniffer = Sniffer::new(&label).with_window(window);
-        let verdict = sniffer.sniff(body)?;
-        let mut content = match (habits.by_extension)(&label, verdict, body)? {
-            Some(content) => content,
-            None => habits.content(&label, verdict),
-        };
-        let mut is_attachment = (habits.is_attachment)(head);
-        let mut runs_script = content.viewer == Viewer::Markup;
-
-        let dialect = habits.multipart.filter(|dialect| (dialect.splits)(&label, &content));
-        if let Some(dialect) = dialect {
-            multipart::Stream { content, is_attachment, runs_script } = dialect.open(habits, &label, body)?;
-        }
-        if (habits.codings)(head).len() > MAX_CODINGS {
-            // Nobody has seen the real bytes, so whatever they could make of the page must be assumed.
-            runs_script |= dialect.is_some() || sniffer.sniff(Prefix::partial(b"")).is_err();
-            content.viewer = content.viewer.max(if runs_script { Viewer::Passive } else { Viewer::Refusal });
-        }
-        if dialect.is_none() && Policies::of(head).forbid_script() {
-            runs_script = false;
-        }
-
+        let Document { content, is_attachment, runs_script } =
+            Document::open(habits, &Label::read(profile, head), body, window)?;
         let may_save = habits.saves_failures || (200..300).contains(&head.status);
-        Ok(match content.viewer {
-            Viewer::Passive | Viewer::Markup if !is_attachment => Self {
-                outcome: Outcome::Shown,
-                essence: content.essence,
-                runs_script: runs_script && has_body,
-            },
-            Viewer::Refusal if !is_attachment || content.essence.is_none() => Self::ERROR,
-            _ if may_save => Self { outcome: Outcome::Saved, essence: content.essence, runs_script: false },
-            _ => Self::ERROR,
-        })
+        let outcome = match content.viewer {
+            Viewer::Passive | Viewer::Markup if !is_attachment => Outcome::Shown,
+            Viewer::Refusal if !is_attachment || content.essence.is_none() => return Ok(Self::ERROR),
+            _ if may_save => Outcome::Saved,
+            _ => return Ok(Self::ERROR),
+        };
+        let runs_script = runs_script && has_body && outcome == Outcome::Shown;
+        Ok(Self { outcome, essence: content.essence, runs_script })
     }
 
     /// The content codings that `profile` undoes for this head, in the order in which to undo them: at most 16.
@@ -143,12 +117,15 @@ impl Page {
     /// # Ok::<(), sniffgate_engine::NeedMore>(())
     /// ```
     pub fn undecodable(profile: Profile, head: &Head<'_>, coding: Coding, input: Prefix<'_>) -> Answer<Self> {
-        let without_script = |body| Ok(Self { runs_script: false, ..Self::open(profile, head, body)? });
+        let open = |body| Self::open(profile, head, body);
         match (Habits::of(profile).if_undecodable)(coding) {
             Undecodable::Error => Ok(Self::ERROR),
-            Undecodable::Empty => without_script(Prefix::complete(b"")),
-            Undecodable::SniffedOnly => without_script(input),
-            Undecodable::Passed => Self::open(profile, head, input),
+            Undecodable::Empty => Ok(Self { runs_script: false, ..open(Prefix::complete(b""))? }),
+            Undecodable::ErrorIfShown => open(input).map(|page| match page.outcome {
+                Outcome::Shown => Self { essence: page.essence, ..Self::ERROR },
+                _ => page,
+            }),
+            Undecodable::Passed => open(input),
         }
     }
 
@@ -157,16 +134,17 @@ impl Page {
         self.outcome
     }
 
-    /// The type under which it is shown or saved, in lower case. Browsers take malformed types too, so this
-    /// may hold any Latin-1 character, controls included.
+    /// The type that the browser settled on, if it got that far, in lower case. Browsers take malformed types
+    /// too, so this may hold any Latin-1 character, controls included.
     pub fn essence(&self) -> Option<&str> {
         self.essence.as_deref()
     }
 
-    /// Whether script in the body would run. The body is not searched for any, and doubt counts as yes.
+    /// Whether script in the body would run. It does not say that the body has any, and doubt counts as yes.
     ///
     /// A `Content-Security-Policy` counts if it forbids all script: by a `sandbox` without `allow-scripts`,
-    /// or by allowing no source at all.
+    /// or by allowing no source at all. A browser's profile also knows that script is dead in XML that has
+    /// blanks before its declaration, or no namespace at all.
     pub fn runs_script(&self) -> bool {
         self.runs_script
     }
@@ -175,7 +153,10 @@ impl Page {
 /// Whether the status says that there is nothing to open here. A `Location` that is not plainly a web
 /// address may leave the body on show.
 fn has_no_page(head: &Head<'_>) -> bool {
-    let is_address = |line: &[u8]| ["/", "http://", "https://"].iter().any(|start| has_prefix(line, start));
+    let is_address = |line: &[u8]| {
+        let is_relative = line.first().is_some_and(u8::is_ascii_graphic) && !line.contains(&b':');
+        is_relative || ["/", "http://", "https://"].iter().any(|start| has_prefix(line, start))
+    };
     match (head.status, head.location.lines()) {
         (204 | 205, _) => true,
         (301 | 302 | 303 | 307 | 308, [line]) => is_address(line),

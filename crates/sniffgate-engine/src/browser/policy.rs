@@ -41,9 +41,9 @@ impl<'a> Policies<'a> {
     }
 }
 
-/// The first directive that any browser would give this name. Later ones are ignored.
+/// The first directive that any browser would give this name. Later ones are ignored, as is any that is not ASCII.
 fn directive<'a>(policy: &'a [u8], name: &str) -> Option<&'a [u8]> {
-    policy.split(|&byte| byte == b';').find(|directive| {
+    policy.split(|&byte| byte == b';').filter(|directive| directive.is_ascii()).find(|directive| {
         let first = directive.split(|byte| !byte.is_ascii_graphic()).find(|word| !word.is_empty());
         first.is_some_and(|word| word.eq_ignore_ascii_case(name.as_bytes()))
     })

@@ -17,6 +17,11 @@ pub(super) fn trim_of<'a>(bytes: &'a [u8], padding: &[u8]) -> &'a [u8] {
     &bytes[start..end]
 }
 
+/// The offset of the first `wanted`, which is nowhere if it is empty.
+pub(super) fn find(bytes: &[u8], wanted: &[u8]) -> Option<usize> {
+    bytes.windows(wanted.len().max(1)).position(|window| window == wanted)
+}
+
 // These three ignore letter case.
 
 pub(super) fn is_among(bytes: &[u8], names: &[&str]) -> bool {

@@ -143,15 +143,7 @@ pub(super) static CHROMIUM: Viewers = Viewers {
 
 pub(super) static FIREFOX: Viewers = Viewers {
     markup: &["application/mathml+xml", "application/rdf+xml", "application/vnd.wap.xhtml+xml"],
-    passive: &[
-        "application/http-index-format",
-        "application/vnd.mozilla.json.view",
-        "application/x-view-source",
-        "image/icon",
-        "image/pjpeg",
-        "image/x-ms-bmp",
-        "image/x-png",
-    ],
+    passive: &["image/icon", "image/pjpeg", "image/x-ms-bmp", "image/x-png"],
     // WAV is left out on purpose: Firefox plays it only inside a page.
     played: &[
         "audio/aacp",

@@ -120,7 +120,7 @@ pub(crate) const AIFF: Signature = row(b"FORM????AIFF", "audio/aiff").ignoring(4
 pub(crate) const ID3: Signature = row(b"ID3", "audio/mpeg");
 pub(crate) const OGG: Signature = row(b"OggS\0", "application/ogg");
 pub(crate) const MIDI: Signature = row(b"MThd\0\0\0\x06", "audio/midi");
-pub(crate) const AVI: Signature = row(b"RIFF????AVI ", "video/avi").ignoring(4..8);
+const AVI: Signature = row(b"RIFF????AVI ", "video/avi").ignoring(4..8);
 pub(crate) const WAVE: Signature = row(b"RIFF????WAVE", "audio/wave").ignoring(4..8);
 /// The box must lie within the window, so the two high bytes of its size are zero.
 const MP4: Signature =

@@ -4,7 +4,7 @@ mod tables;
 
 use alloc::vec::Vec;
 
-use self::tables::{FEEDS, MAGIC, MAGIC_IN_BINARY, MARKUP, NOT_OFFICE, OLE, ZIP};
+use self::tables::{FEEDS, MAGIC, MAGIC_IN_BINARY, MARKUP, NOT_OFFICE, OLE, PDF_AS_TEXT, ZIP};
 use super::{
     Browser, Coding, NO_TYPE_NO_SNIFF, extension,
     habits::{Content, Habits, Undecodable},
@@ -18,7 +18,7 @@ use crate::{
     facts::{self, Condition, Fact, Facts},
     http,
     label::{Reading, read},
-    tables::{BINARY, BOMS, OCTET_STREAM, TEXT},
+    tables::{BINARY, BOMS, HTML, OCTET_STREAM, TEXT},
 };
 
 pub(crate) static CHROMIUM: Browser = Browser {
@@ -31,7 +31,9 @@ pub(crate) static CHROMIUM: Browser = Browser {
             when(NO_TYPE_NO_SNIFF, Rule::NoSniff).otherwise(TEXT),
             when(NO_SNIFF, Rule::NoSniff),
             when(UNKNOWN, Rule::Unknown).trying(&[&MARKUP, &MAGIC, &BOMS, &BINARY]).otherwise(TEXT),
-            when(PLAIN_TEXT, Rule::TextOrBinary).trying(&[&BOMS, &MAGIC_IN_BINARY, &BINARY]).otherwise(TEXT),
+            when(PLAIN_TEXT, Rule::TextOrBinary)
+                .trying(&[&BOMS, &PDF_AS_TEXT, &MAGIC_IN_BINARY, &BINARY])
+                .otherwise(TEXT),
             when(PLAIN_XML, Rule::Feed).trying(&[&FEEDS]),
             when(OFFICE, Rule::Office).trying(&[&NOT_OFFICE]),
             LABEL_STANDS,
@@ -47,7 +49,7 @@ pub(crate) static CHROMIUM: Browser = Browser {
         codings,
         if_undecodable: |_| Undecodable::Empty,
         viewer: |essence| viewer::CHROMIUM.of(&essence.to_ascii_lowercase()),
-        by_extension,
+        overrule,
         multipart: None,
     },
 };
@@ -145,6 +147,15 @@ fn dispositions<'a>(head: &'a Head<'_>) -> impl Iterator<Item = &'a [u8]> {
 fn codings(head: &Head<'_>) -> Vec<Coding> {
     let names = http::values(head.with_padded_names().content_encoding.combined());
     names.map(|name| Coding::named(http::trim(name))).collect::<Option<_>>().unwrap_or_default()
+}
+
+/// A type that is not ASCII, and would be shown, gives an empty HTML page.
+fn overrule(label: &Label<'_>, verdict: Verdict, body: Prefix<'_>) -> Answer<Option<Content>> {
+    let essence = label.mime_type().map_or(&[][..], MimeType::raw_essence);
+    if !essence.is_ascii() && (CHROMIUM.habits.viewer)(essence) >= Viewer::Passive {
+        return Ok(Some(Content::new(HTML, Viewer::Passive)));
+    }
+    by_extension(label, verdict, body)
 }
 
 /// Office documents and browser extensions are known by their container and the URL together.

@@ -56,6 +56,9 @@ pub(super) static MAGIC: Table = Table::new(
     ],
 );
 
+pub(super) static PDF_AS_TEXT: Table =
+    Table::new("the bytes do not start as PDF, which would stay text", &[row(b"%PDF-", TEXT)]);
+
 pub(super) static MAGIC_IN_BINARY: Table =
     MAGIC.only_if_binary("none of Chromium's signatures matches in binary data");
 

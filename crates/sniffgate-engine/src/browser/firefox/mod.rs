@@ -7,9 +7,9 @@ use alloc::{borrow::Cow, vec::Vec};
 use self::tables::{BINARY, DOCUMENTS, IMAGES, MARKUP, MEDIA};
 use super::{
     Browser, Coding, NO_TYPE_NO_SNIFF, extension,
-    habits::{Content, Habits, Undecodable},
-    multipart::{self, Dialect, MIXED_REPLACE},
-    syntax::{after, before, has_prefix, is_among, trim_of},
+    habits::{Content, Habits, Undecodable, redirects_nowhere},
+    multipart::{Dialect, MIXED_REPLACE},
+    syntax::{after, before, find, has_prefix, is_among, trim_of},
     viewer::{self, Viewer},
 };
 use crate::{
@@ -51,9 +51,9 @@ pub(crate) static FIREFOX: Browser = Browser {
         saves_failures: false,
         is_attachment,
         codings: |head| codings(head).collect(),
-        if_undecodable: |_| Undecodable::SniffedOnly,
+        if_undecodable: |_| Undecodable::ErrorIfShown,
         viewer: |essence| viewer::FIREFOX.of(&essence.to_ascii_lowercase()),
-        by_extension,
+        overrule,
         multipart: Some(&Dialect {
             splits: |_, content| content.essence.as_deref() == Some(MIXED_REPLACE),
             delimiter,
@@ -128,6 +128,7 @@ fn refuses(head: &Head<'_>) -> bool {
     head.content_type.combined().contains(&0)
         || head.content_disposition.lines().windows(2).any(|pair| pair[0] != pair[1])
         || is_among(head.content_encoding.combined(), &["dcb", "dcz"])
+        || redirects_nowhere(head)
 }
 
 /// Any first word makes an attachment, unless it is `inline` or the sender went straight to `filename`.
@@ -143,21 +144,28 @@ fn codings(head: &Head<'_>) -> impl Iterator<Item = Coding> {
 }
 
 /// Unknown bytes named as PDF go to the PDF viewer. Binary bytes under an Apache label are saved as whatever
-/// their name says.
-fn by_extension(label: &Label<'_>, verdict: Verdict, _: Prefix<'_>) -> Answer<Option<Content>> {
-    if verdict.essence(label).as_deref() != Some(OCTET_STREAM) {
-        return Ok(None);
+/// their name says, though a URL with a query gives no name. A server can also name Firefox's inner types.
+fn overrule(label: &Label<'_>, verdict: Verdict, _: Prefix<'_>) -> Answer<Option<Content>> {
+    let shown_as = |essence| Ok(Some(Content::new(essence, Viewer::Passive)));
+    let goes_by_name = match verdict.essence(label).as_deref() {
+        Some(OCTET_STREAM) => verdict.rule() == Rule::TextOrBinary,
+        Some("application/x-vnd.mozilla.guess-from-ext") => true,
+        Some("application/http-index-format" | "application/x-view-source") => return shown_as(TEXT),
+        Some("application/vnd.mozilla.json.view") => return shown_as("application/json"),
+        _ => return Ok(None),
+    };
+    let head = label.head;
+    let (file_name, of_url) = (file_name(head), extension::of_url(head));
+    let extension = match &file_name {
+        Some(name) => extension::of(name),
+        None if head.path.contains('?') => b"",
+        None => of_url,
+    };
+    if [of_url, extension].iter().any(|name| is_among(name, &["pdf"])) && !is_attachment(head) {
+        return shown_as(OCTET_STREAM);
     }
-    let (file_name, of_url) = (file_name(label.head), extension::of_url(label.head));
-    let extension = file_name.as_deref().map_or(of_url, extension::of);
-    let is_pdf = is_among(of_url, &["pdf"]) || is_among(extension, &["pdf"]);
-    Ok(if is_pdf && !is_attachment(label.head) {
-        Some(Content::new(OCTET_STREAM, Viewer::Passive))
-    } else if verdict.rule() == Rule::TextOrBinary {
-        extension::essence(extension).map(|essence| Content::new(essence, Viewer::Download))
-    } else {
-        None
-    })
+    let essence = extension::essence(extension).filter(|_| goes_by_name);
+    Ok(Some(Content::new(essence.unwrap_or(OCTET_STREAM), Viewer::Download)))
 }
 
 fn file_name<'a>(head: &Head<'a>) -> Option<Cow<'a, [u8]>> {
@@ -165,12 +173,14 @@ fn file_name<'a>(head: &Head<'a>) -> Option<Cow<'a, [u8]>> {
     parameters.parameter("filename*").or_else(|| parameters.parameter("filename"))
 }
 
-/// The boundary must be the first parameter, in lower case. Its two dashes may be missing from the body.
+/// The boundary must be the first parameter, in lower case. Where it first occurs in the body, its two
+/// dashes may be missing but the line must end.
 fn delimiter(label: &Label<'_>, body: &[u8]) -> Option<Vec<u8>> {
     let parameter = http::trim(after(label.head.content_type.combined(), b';')?).strip_prefix(b"boundary")?;
     let boundary = trim_of(before(http::trim(http::trim(parameter).strip_prefix(b"=")?), b";"), b" \"");
-    let dashes = if body[..multipart::find(body, boundary)?].ends_with(b"--") { &b"--"[..] } else { b"" };
-    Some([dashes, boundary].concat())
+    let (preamble, rest) = body.split_at(find(body, boundary)?);
+    let dashes = if preamble.ends_with(b"--") { &b"--"[..] } else { b"" };
+    matches!(rest.get(boundary.len()), Some(b'\r' | b'\n')).then(|| [dashes, boundary].concat())
 }
 
 /// A part with a label is never sniffed, and one without is sniffed under the stream's no-sniff flag.

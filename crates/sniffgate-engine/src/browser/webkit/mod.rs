@@ -9,7 +9,7 @@ use self::tables::{
 };
 use super::{
     Browser, Coding, extension,
-    habits::{Content, Habits, Undecodable},
+    habits::{Content, Habits, Undecodable, redirects_nowhere},
     multipart::{Dialect, MIXED_REPLACE},
     syntax::{before, has_prefix, is_among, trim_of},
     viewer::{self, Viewer},
@@ -57,7 +57,7 @@ pub(crate) static WEBKIT: Browser = Browser {
     },
     facts,
     habits: Habits {
-        refuses: |head| head.content_type.combined().contains(&0),
+        refuses: |head| head.content_type.combined().contains(&0) || redirects_nowhere(head),
         needs_body: 0..0,
         saves_failures: true,
         is_attachment,
@@ -66,7 +66,7 @@ pub(crate) static WEBKIT: Browser = Browser {
             if coding == Coding::Brotli { Undecodable::Error } else { Undecodable::Passed }
         },
         viewer: |essence| viewer::WEBKIT.of(essence),
-        by_extension,
+        overrule,
         multipart: Some(&Dialect {
             splits: |label, _| {
                 let is_stream = |found: &MimeType<'_>| found.raw_essence() == MIXED_REPLACE.as_bytes();
@@ -155,7 +155,7 @@ fn codings(head: &Head<'_>) -> Vec<Coding> {
 
 /// A label that starts with a comma leaves no type at all, and then the system's table of extensions decides.
 /// Ours is shorter, so an extension that it lacks may stand for XML.
-fn by_extension(label: &Label<'_>, verdict: Verdict, _: Prefix<'_>) -> Answer<Option<Content>> {
+fn overrule(label: &Label<'_>, verdict: Verdict, _: Prefix<'_>) -> Answer<Option<Content>> {
     let extension = extension::of_url(label.head);
     Ok((verdict.computed() == Computed::Undefined).then(|| match extension::essence(extension) {
         Some(essence) => Content::new(essence, viewer::WEBKIT.of(essence.as_bytes())),
@@ -164,10 +164,11 @@ fn by_extension(label: &Label<'_>, verdict: Verdict, _: Prefix<'_>) -> Answer<Op
     }))
 }
 
-/// The boundary, with two dashes in front unless it has them already. It may be empty.
-fn delimiter(label: &Label<'_>, _: &[u8]) -> Option<Vec<u8>> {
+/// The boundary, with two dashes in front unless it has them already. It may be empty, but must start a line.
+fn delimiter(label: &Label<'_>, body: &[u8]) -> Option<Vec<u8>> {
     let mut parameters = last_line(label.head).split(|&byte| byte == b';').map(http::trim);
     let parameter = parameters.rfind(|parameter| has_prefix(parameter, "boundary"))?;
     let boundary = trim_of(trim_of(&parameter["boundary".len()..], SPACE).strip_prefix(b"=")?, b" \t\"");
-    Some([b"--", boundary.strip_prefix(b"--").unwrap_or(boundary)].concat())
+    let delimiter = [b"--", boundary.strip_prefix(b"--").unwrap_or(boundary)].concat();
+    body.split(|&byte| byte == b'\n').any(|line| line.starts_with(&delimiter)).then_some(delimiter)
 }

@@ -7,7 +7,7 @@ use crate::{
     browser::markup::{HTML_TAG, Markup, NO_MARKUP, XML_DECLARATION},
     signature::row,
     table::Table,
-    tables::{AIFF, AVI, EBML, HTML, ID3, IMAGES, MIDI, OGG, POSTSCRIPT, WAVE, feed::PROLOG_2008, media},
+    tables::{AIFF, EBML, HTML, ID3, IMAGES, MIDI, OGG, POSTSCRIPT, WAVE, feed::PROLOG_2008, media},
 };
 
 const RULES: Markup =
@@ -22,6 +22,7 @@ pub(super) static SCRIPTABLE: Table = Table::new(
     ],
 );
 
+/// libsoup's pattern for AVI can never match, so it is left out.
 pub(super) static MEDIA: Table = Table::new(
     "no audio or video signature matches",
     &[
@@ -31,7 +32,6 @@ pub(super) static MEDIA: Table = Table::new(
         ID3,
         OGG,
         MIDI,
-        AVI,
         WAVE,
         row(b"\0\0??ftypmp4", "video/mp4").ignoring(2..4).then("a file type box with two MP4 brands", mp4),
     ],

@@ -1,0 +1,72 @@
+//! Every recorded case. `--nocapture` prints the scores and each miss.
+
+use std::fmt;
+
+use sniffgate_engine::{MimeType, Profile};
+
+use crate::case::Case;
+
+const BROWSERS: [Profile; 3] = [Profile::Chromium, Profile::Firefox, Profile::Webkit];
+
+#[test]
+fn each_profile_agrees_with_its_browser_in_99_of_100_cases() {
+    let cases = Case::all();
+    let scores = BROWSERS.map(|profile| scores(profile, &cases));
+    for (profile, scores) in BROWSERS.iter().zip(&scores) {
+        println!("{profile}: {}", scores.each_ref().map(Score::to_string).join(", "));
+    }
+    for score in scores.as_flattened() {
+        assert!(score.total >= 500 && score.right * 100 >= score.total * 99, "{score}");
+    }
+}
+
+#[test]
+fn no_profile_says_no_script_where_script_ran() {
+    for case in Case::all() {
+        for profile in BROWSERS.into_iter().filter(|&profile| case.recorded(profile).script_ran) {
+            assert!(case.open(profile).0.runs_script(), "{profile} at {}", case.place);
+        }
+    }
+}
+
+/// The type counts where the browser reported a well-formed one, and script where the decoded body has any.
+fn scores(profile: Profile, cases: &[Case]) -> [Score; 3] {
+    let [mut outcomes, mut types, mut scripts] = ["outcome", "type", "script"].map(Score::new);
+    for case in cases {
+        let (recorded, (page, body)) = (case.recorded(profile), case.open(profile));
+        let count = |score: &mut Score, is_right: bool| {
+            score.total += 1;
+            score.right += usize::from(is_right);
+            if !is_right {
+                println!("{profile} misses the {} at {}: {page:?} for {recorded:?}", score.name, case.place);
+            }
+        };
+        count(&mut outcomes, page.outcome().name() == recorded.outcome);
+        if let Ok(reported) = MimeType::parse(recorded.essence.as_bytes()) {
+            count(&mut types, page.essence() == Some(&reported.essence()));
+        }
+        let printable: Vec<u8> = body.into_iter().filter(|&byte| byte != 0).collect();
+        if recorded.script_ran || String::from_utf8_lossy(&printable).contains("self.ran=1") {
+            count(&mut scripts, page.runs_script() == recorded.script_ran);
+        }
+    }
+    [outcomes, types, scripts]
+}
+
+struct Score {
+    name: &'static str,
+    right: usize,
+    total: usize,
+}
+
+impl Score {
+    fn new(name: &'static str) -> Self {
+        Self { name, right: 0, total: 0 }
+    }
+}
+
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {} of {}", self.name, self.right, self.total)
+    }
+}
