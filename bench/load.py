@@ -1,0 +1,174 @@
+#!/usr/bin/env python3
+"""The proxy's peak memory under hostile loads, with its data segment capped.
+
+Needs brotli, zstd, prlimit and 20,000 descriptors. Exits with 1 if a file leaves unguarded, a bystander's
+request fails, or the proxy dies.
+"""
+
+import argparse
+import asyncio
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from pathlib import Path
+
+from lab import HOST, BenchError, Server, free_port, prepare_process, program, release_build
+
+CAP = 512 << 20
+HUGE = 10 << 30
+MEBIBYTE = bytes(1 << 20)
+PAGE = b"<html><script>alert(1)</script>"
+
+Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+
+
+class Trial:
+    """An origin whose every response is an unlabelled page, and the clients of the proxy before it."""
+
+    def __init__(self) -> None:
+        self.port = free_port()
+        self.bodies = {"": PAGE}
+        self.stalled = 0
+        self.release = asyncio.Event()
+        self.writers: list[asyncio.StreamWriter] = []
+
+    async def origin(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        """Serves /huge, and /CODING?N, which stalls after N bytes until it is released."""
+        self.writers.append(writer)
+        while line := await reader.readline():
+            head = await reader.readuntil(b"\r\n\r\n")
+            name, _, stall = line.split()[1].decode()[1:].partition("?")
+            if name == "huge":
+                await discard(reader, length_of(head))
+                writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % HUGE)
+                await pour(writer)
+                continue
+            body = self.bodies[name]
+            cut = int(stall or len(body))
+            fields = f"Content-Encoding: {name}\r\nContent-Length: {len(body)}"
+            writer.write(f"HTTP/1.1 200 OK\r\n{fields}\r\n\r\n".encode() + body[:cut])
+            if stall:
+                self.stalled += 1
+                await self.release.wait()
+                writer.write(body[cut:])
+
+    async def begin(self, target: str, fields: str = "") -> Connection:
+        reader, writer = await asyncio.open_connection(HOST, self.port, limit=1 << 20)
+        self.writers.append(writer)
+        writer.write(f"{'PUT' if fields else 'GET'} {target} HTTP/1.1\r\nHost: a\r\n{fields}\r\n".encode())
+        return reader, writer
+
+    async def finish(self, connection: Connection) -> str:
+        """Reads a response, checks that it is guarded, and says what was skipped."""
+        head = await connection[0].readuntil(b"\r\n\r\n")
+        await discard(connection[0], length_of(head))
+        if not all(part in head for part in (b" 200 ", b"; sandbox\r\n", b"attachment", b"nosniff")):
+            raise BenchError(f"not a guarded file: {head!r}")
+        skipped = re.search(rb"skipped=(\w+)", head)
+        return f"skipped={skipped[1].decode()}" if skipped else "sniffed"
+
+    async def bystander(self) -> str:
+        began = time.monotonic()
+        await self.finish(await self.begin("/"))
+        return f"a bystander waited {(time.monotonic() - began) * 1000:.0f} ms"
+
+    async def crowd(self, targets: list[str]) -> str:
+        """Has all of these stall at once, then lets them finish."""
+        connections: list[Connection] = []
+        for start in range(0, len(targets), 500):
+            connections += await asyncio.gather(*map(self.begin, targets[start : start + 500]))
+            while self.stalled < len(connections):
+                await asyncio.sleep(0.01)
+        await asyncio.sleep(0.5)
+        meanwhile = await self.bystander()
+        self.release.set()
+        return f"{dict(Counter(await asyncio.gather(*map(self.finish, connections))))}; {meanwhile}"
+
+
+def length_of(head: bytes) -> int:
+    found = re.search(rb"(?i)content-length: (\d+)", head)
+    return int(found[1]) if found else 0
+
+
+async def discard(reader: asyncio.StreamReader, length: int) -> None:
+    while length:
+        length -= len(await reader.readexactly(min(length, len(MEBIBYTE))))
+
+
+async def pour(writer: asyncio.StreamWriter) -> None:
+    for _ in range(HUGE // len(MEBIBYTE)):
+        writer.write(MEBIBYTE)
+        await writer.drain()
+
+
+async def huge(trial: Trial) -> str:
+    connection = await trial.begin("/huge", f"Content-Length: {HUGE}\r\n")
+    await pour(connection[1])
+    return await trial.finish(connection)
+
+
+async def idle(trial: Trial) -> str:
+    for _ in range(100):
+        await asyncio.gather(*map(trial.finish, await asyncio.gather(*(trial.begin("/") for _ in range(100)))))
+    return await trial.bystander()
+
+
+async def stalled(trial: Trial) -> str:
+    return await trial.crowd(["/?3"] * 5000)
+
+
+async def compressed(trial: Trial) -> str:
+    """256 MiB each, asking for the longest history. Half stall while their decoder waits, half after it."""
+    for coding, command in {"br": "brotli -c -q5 -w24", "zstd": "zstd -c --zstd=wlog=23"}.items():
+        name, *flags = command.split()
+        plain = PAGE + MEBIBYTE * 256
+        trial.bodies[coding] = subprocess.run([program(name), *flags], input=plain, capture_output=True, check=True).stdout
+    return await trial.crowd(["/br?12", "/zstd?12", "/br?100", "/zstd?100"] * 250)
+
+
+LOADS: dict[str, Callable[[Trial], Awaitable[str]]] = {
+    "10 GiB up, then down": huge,
+    "10,000 idle connections": idle,
+    "5,000 origins stalled in the window": stalled,
+    "1,000 highly compressed bodies": compressed,
+}
+
+
+async def measure(name: str, sniffgate: str, directory: Path) -> None:
+    trial = Trial()
+    origin = await asyncio.start_server(trial.origin, HOST, 0, backlog=4096, limit=1 << 20)
+    # The wait is long, so that every response is held back at the same time.
+    config = directory / "sniffgate.toml"
+    config.write_text(f"[[route]]\nupstream = '{HOST}:{origin.sockets[0].getsockname()[1]}'\nwait = '60s'")
+    serve = [sniffgate, "serve", "--workers", "2", "--listen", str(trial.port), "--config", str(config)]
+    with Server([program("prlimit"), f"--data={CAP}", *serve], trial.port, directory) as server:
+        async with asyncio.timeout(300):
+            outcome = await LOADS[name](trial)
+        print(f"{name}: peak {server.memory_kib('VmHWM') / 1024:.0f} MiB; {outcome}", flush=True)
+        origin.close()
+        for writer in trial.writers:
+            writer.close()
+        await asyncio.sleep(0.5)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", help="the sniffgate to measure (default: build this checkout's)")
+    parser.add_argument("--only", default="", metavar="REGEX", help=f"some of: {'; '.join(LOADS)}")
+    args = parser.parse_args()
+    prepare_process()
+    sniffgate = release_build(args.program)
+    with tempfile.TemporaryDirectory() as directory:
+        for name in filter(lambda name: re.search(args.only, name), LOADS):
+            asyncio.run(measure(name, sniffgate, Path(directory)))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (BenchError, OSError, EOFError, subprocess.SubprocessError) as error:
+        sys.exit(f"error: {error!r}")

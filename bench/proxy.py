@@ -1,0 +1,174 @@
+#!/usr/bin/env python3
+"""The proxy's CPU time per request and memory per idle connection, beside its peers in the same run.
+
+Needs nginx, haproxy, wrk, h2load and openssl. Caddy is measured too, for memory, if it is installed.
+The contestants take turns, and a ratio is the median over rounds: below 1, sniffgate is the cheaper.
+"""
+
+import argparse
+import contextlib
+import http.client
+import re
+import shutil
+import ssl
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import median, quantiles
+
+from chart import bar_chart
+from lab import HOST, BenchError, Server, pinned, prepare_process, program, release_build
+from peers import Bench
+
+SIZES = {"1KiB": 1 << 10, "64KiB": 64 << 10, "16MiB": 16 << 20}
+IDLE_CONNECTIONS = 5000
+WRK_REPORT = """
+function done(s)
+  local e = s.errors
+  io.write(string.format("RESULT %d %d %d\\n", s.requests, s.bytes, e.connect + e.read + e.write + e.status))
+end
+"""
+
+
+@dataclass(frozen=True)
+class Run:
+    """One proxy under one load."""
+
+    proxy: str
+    size: str
+    connections: int
+    tls: bool = False
+    http2: bool = False
+    routes: int = 0
+
+    @property
+    def path(self) -> str:
+        return f"/route0/{self.size}" if self.routes else f"/{self.size}"
+
+
+def against(peers: str, ours: Run) -> list[Run]:
+    return [ours, *(replace(ours, proxy=peer) for peer in peers.split())]
+
+
+SMALL, MEDIUM = Run("sniffgate", "1KiB", 64), Run("sniffgate", "64KiB", 32)
+# The first run of each contest is divided by the cheapest of the others.
+CONTESTS = {
+    "1 KiB": against("nginx haproxy", SMALL),
+    "64 KiB": against("nginx haproxy", MEDIUM),
+    "16 MiB": against("nginx", Run("sniffgate", "16MiB", 4)),
+    "1 KiB, TLS": against("nginx", replace(SMALL, tls=True)),
+    "64 KiB, TLS": against("nginx", replace(MEDIUM, tls=True)),
+    "1 KiB, HTTP/2": against("nginx", replace(SMALL, tls=True, http2=True)),
+    "64 KiB, HTTP/2": against("nginx", replace(MEDIUM, tls=True, http2=True)),
+    "640 connections to 64": [replace(SMALL, connections=640), SMALL],
+    "1000 routes to 100": [replace(SMALL, routes=1000), replace(SMALL, routes=100)],
+}
+
+
+def fetch(bench: Bench, server: Server, run: Run) -> http.client.HTTPConnection:
+    """Checks one response, and returns its open connection."""
+    context = ssl.create_default_context(cafile=bench.directory / "certificate.pem")
+    context.check_hostname = False
+    connection = (
+        http.client.HTTPSConnection(HOST, server.port, timeout=10, context=context)
+        if run.tls
+        else http.client.HTTPConnection(HOST, server.port, timeout=10)
+    )
+    connection.request("GET", run.path)
+    response = connection.getresponse()
+    is_guarded = response.getheader("sniff-status", "").endswith("action=relabel")
+    if response.read() != (bench.directory / run.size).read_bytes() or is_guarded != (run.proxy == "sniffgate"):
+        raise BenchError(f"{run}: not the response that was expected (status {response.status})")
+    return connection
+
+
+def cpu_per_request(bench: Bench, server: Server, run: Run) -> float:
+    """Microseconds, over one second of load."""
+    url = f"http{'s' * run.tls}://{HOST}:{server.port}{run.path}"
+    if run.http2:
+        argv = [program("h2load"), "-D1", "-c8", f"-m{run.connections // 8}", url]
+        report = r"(\d+) succeeded, (?P<errors>\d+) failed.*?\((?P<bytes>\d+)\) data"
+    else:
+        argv = [program("wrk"), "-t1", "-d1s", f"-c{run.connections}", "-s", str(bench.directory / "report.lua"), url]
+        report = r"RESULT (\d+) (?P<bytes>\d+) (?P<errors>\d+)"
+    before = server.cpu_seconds()
+    output = subprocess.run(pinned(bench.load_cpus, argv), capture_output=True, text=True, check=True, timeout=30)
+    spent = server.cpu_seconds() - before
+    result = re.search(report, output.stdout, re.DOTALL)
+    if not result or int(result["errors"]) or not 0 < int(result[1]) * SIZES[run.size] <= int(result["bytes"]):
+        raise BenchError(f"{run}: failed or short responses:\n{output.stdout}")
+    # Large bodies that are still in flight at the end count in proportion.
+    return spent * 1e6 / (int(result["bytes"]) / SIZES[run.size] if run.size == "16MiB" else int(result[1]))
+
+
+def contest(bench: Bench, name: str, rounds: int) -> float:
+    runs = CONTESTS[name]
+    costs: dict[Run, list[float]] = {run: [] for run in runs}
+    with contextlib.ExitStack() as stack:
+        servers = {run: stack.enter_context(bench.start(run.proxy, tls=run.tls, routes=run.routes)) for run in runs}
+        for turn in range(rounds):
+            for run in runs[turn % len(runs) :] + runs[: turn % len(runs)]:
+                costs[run].append(cpu_per_request(bench, servers[run], run))
+                fetch(bench, servers[run], run).close()
+    best = min(runs[1:], key=lambda run: median(costs[run]))
+    low, ratio, high = quantiles([ours / theirs for ours, theirs in zip(costs[runs[0]], costs[best], strict=True)])
+    times = ", ".join(f"{run.proxy} {median(costs[run]):.1f}" for run in runs)
+    print(f"{name:<22} {ratio:.2f} of {best.proxy} (quartiles {low:.2f} to {high:.2f}); µs: {times}", flush=True)
+    return ratio
+
+
+def idle_memory(bench: Bench, proxy: str) -> None:
+    """Growth of the resident set for each connection that made one request and stayed open."""
+    with bench.start(proxy) as server, contextlib.ExitStack() as stack:
+        fetch(bench, server, replace(SMALL, proxy=proxy)).close()
+        before = server.memory_kib("VmRSS")
+        held = [http.client.HTTPConnection(HOST, server.port, timeout=10) for _ in range(IDLE_CONNECTIONS)]
+
+        def use_each() -> None:
+            for connection in held:
+                connection.request("GET", SMALL.path)
+                connection.getresponse().read()
+                connection.auto_open = False
+
+        for connection in held:
+            stack.callback(connection.close)
+        use_each()
+        time.sleep(0.2)
+        grown = server.memory_kib("VmRSS") - before
+        use_each()  # Fails if any was closed.
+    print(f"idle connection        {proxy}: {grown / IDLE_CONNECTIONS:.1f} KiB", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--program", help="the sniffgate to measure (default: build this checkout's)")
+    parser.add_argument("--rounds", type=int, default=15, help="of one second for each contestant; at least 3")
+    parser.add_argument("--only", default="", metavar="REGEX", help=f"some of: {'; '.join(CONTESTS)}; idle")
+    parser.add_argument("--chart", type=Path, metavar="SVG", help="also draw the ratios to peers")
+    args = parser.parse_args()
+    prepare_process()
+    with contextlib.ExitStack() as stack:
+        directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        for name, size in SIZES.items():
+            # Plain text is a sniffer's worst case: no signature ends the search early.
+            (directory / name).write_bytes((b"a line of some plain text to be sniffed\n" * (size // 32))[:size])
+        (directory / "route0").symlink_to(".")
+        (directory / "report.lua").write_text(WRK_REPORT)
+        bench = Bench(stack, directory, release_build(args.program))
+        ratios = {name: contest(bench, name, max(args.rounds, 3)) for name in CONTESTS if re.search(args.only, name)}
+        if re.search(args.only, "idle"):
+            for proxy in ["sniffgate", "nginx", "haproxy"] + ["caddy"] * bool(shutil.which("caddy")):
+                idle_memory(bench, proxy)
+    if args.chart:
+        to_peers = {name: ratio for name, ratio in ratios.items() if CONTESTS[name][1].proxy != "sniffgate"}
+        args.chart.write_text(bar_chart("CPU time per request, as a ratio to the best peer", to_peers))
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except (BenchError, OSError, http.client.HTTPException, subprocess.SubprocessError) as error:
+        sys.exit(f"error: {error}")
