@@ -3,4 +3,5 @@
 #![cfg(unix)]
 
 mod proxy;
+mod real;
 mod support;

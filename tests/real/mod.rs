@@ -1,0 +1,19 @@
+//! The program with a real object store and a real browser. `minio`, `chromium` and `python3` must be on
+//! `PATH`, with the packages of `requirements.txt`.
+
+mod chromium;
+mod hostile;
+mod ordinary;
+mod store;
+mod uploads;
+
+use std::process::Command;
+
+use crate::support::project;
+
+/// Runs a script of this folder, which may import the browser drivers.
+fn python(script: &str) -> Command {
+    let mut command = Command::new("python3");
+    command.arg("-B").arg(project("tests/real").join(script)).env("PYTHONPATH", project("tools/browsers"));
+    command
+}

@@ -1,0 +1,196 @@
+"""boto3 against MinIO through the guard. `store.rs` starts both, and names them in STORE and PROXY."""
+
+import json
+import os
+import random
+import unittest
+from http.client import HTTPConnection, HTTPMessage
+from pathlib import Path
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+import boto3  # type: ignore[import-untyped]
+from botocore.config import Config  # type: ignore[import-untyped]
+from botocore.exceptions import ClientError  # type: ignore[import-untyped]
+
+SAMPLES = Path(__file__).parents[2] / "crates/sniffgate/src/demo/samples"
+PICTURE = (SAMPLES / "photo.png").read_bytes()
+VIDEO = (SAMPLES / "clip.mp4").read_bytes()
+MIDDLE = {"Range": "bytes=1000-1999"}
+BUCKET = "uploads"
+STORE, PROXY = (f"http://{os.environ[name]}" for name in ("STORE", "PROXY"))
+
+
+class Reply(NamedTuple):
+    status: int
+    headers: HTTPMessage
+    body: bytes
+
+
+def fetch(url: str, method: str = "GET", body: bytes | None = None, **headers: str) -> Reply:
+    """A request with no signature but what the URL has, and no Content-Type."""
+    parts = urlsplit(url)
+    connection = HTTPConnection(parts.netloc, timeout=30)
+    connection.request(method, url.removeprefix(f"http://{parts.netloc}"), body, headers)
+    response = connection.getresponse()
+    reply = Reply(response.status, response.headers, response.read())
+    connection.close()
+    return reply
+
+
+def client(endpoint: str, secret: str = os.environ["MINIO_ROOT_PASSWORD"]) -> Any:
+    return boto3.client(
+        "s3",
+        endpoint_url=endpoint,
+        region_name="us-east-1",
+        aws_access_key_id=os.environ["MINIO_ROOT_USER"],
+        aws_secret_access_key=secret,
+        config=Config(
+            signature_version="s3v4", s3={"addressing_style": "path"}, retries={"total_max_attempts": 1}
+        ),
+    )
+
+
+guarded, direct = client(PROXY), client(STORE)
+
+
+def put(key: str, body: bytes, **options: object) -> str:
+    """Uploads through the proxy, and gives the object's address there."""
+    guarded.put_object(Bucket=BUCKET, Key=key, Body=body, **options)
+    return f"{PROXY}/{BUCKET}/{key}"
+
+
+def presign(operation: str, key: str, **options: str) -> str:
+    return str(guarded.generate_presigned_url(operation, {"Bucket": BUCKET, "Key": key, **options}))
+
+
+def setUpModule() -> None:
+    guarded.create_bucket(Bucket=BUCKET)
+    public = {
+        "Effect": "Allow",
+        "Principal": "*",
+        "Action": "s3:GetObject",
+        "Resource": f"arn:aws:s3:::{BUCKET}/public/*",
+    }
+    guarded.put_bucket_policy(
+        Bucket=BUCKET, Policy=json.dumps({"Version": "2012-10-17", "Statement": [public]})
+    )
+
+
+class ThroughTheGuard(unittest.TestCase):
+    def assert_holds(self, key: str, body: bytes, served_as: str) -> None:
+        """The store has `body` untyped, and the guard gives the same bytes and ETag under `served_as`."""
+        stored, served = (s3.get_object(Bucket=BUCKET, Key=key) for s3 in (direct, guarded))
+        self.assertEqual((stored["ContentType"], served["ContentType"]), ("binary/octet-stream", served_as))
+        self.assertEqual(stored["ETag"], served["ETag"])
+        self.assertTrue(stored["Body"].read() == served["Body"].read() == body)
+
+    def test_an_upload_with_no_type_is_served_as_what_it_is(self) -> None:
+        put("untyped", PICTURE)
+        self.assert_holds("untyped", PICTURE, "image/png")
+
+    def test_signatures_hold_for_odd_keys_and_metadata(self) -> None:
+        for key in ["a b+c%2F&d=e?#", "żółć/写真;1", "it's (1)*~[x]"]:
+            with self.subTest(key):
+                put(key, PICTURE, Metadata={"with_underscore": "two  spaces"})
+                self.assert_holds(key, PICTURE, "image/png")
+                self.assertEqual(fetch(presign("get_object", key)).body, PICTURE)
+                metadata = guarded.head_object(Bucket=BUCKET, Key=key)["Metadata"]
+                self.assertEqual(metadata, {"with_underscore": "two  spaces"})
+
+    def test_presigned_put_and_get(self) -> None:
+        self.assertEqual(fetch(presign("put_object", "presigned"), "PUT", VIDEO).status, 200)
+        self.assert_holds("presigned", VIDEO, "video/mp4")
+        reply = fetch(presign("get_object", "presigned"))
+        self.assertEqual((reply.status, reply.headers["Content-Type"], reply.body), (200, "video/mp4", VIDEO))
+
+    def test_multipart_upload(self) -> None:
+        pieces = [VIDEO + random.Random(1).randbytes(5 << 20), b"the last part"]
+        upload = {"Bucket": BUCKET, "Key": "multipart"}
+        upload["UploadId"] = guarded.create_multipart_upload(**upload)["UploadId"]
+        parts = [
+            {
+                "PartNumber": number,
+                "ETag": guarded.upload_part(**upload, PartNumber=number, Body=piece)["ETag"],
+            }
+            for number, piece in enumerate(pieces, 1)
+        ]
+        guarded.complete_multipart_upload(**upload, MultipartUpload={"Parts": parts})
+        self.assert_holds("multipart", b"".join(pieces), "video/mp4")
+
+    def test_the_middle_of_an_untyped_video_gets_its_type_from_a_probe(self) -> None:
+        anonymous = put("public/video", VIDEO, CacheControl="max-age=60")
+        put("private/video", VIDEO, CacheControl="max-age=60")
+        for url in (anonymous, presign("get_object", "private/video")):
+            with self.subTest(url):
+                status, headers, body = fetch(url, "GET", None, **MIDDLE)
+                self.assertEqual((status, body), (206, VIDEO[1000:2000]))
+                self.assertEqual(headers["Content-Range"], f"bytes 1000-1999/{len(VIDEO)}")
+                self.assertEqual(
+                    (headers["Content-Type"], headers["Cache-Control"]), ("video/mp4", "max-age=60")
+                )
+
+    def test_a_signed_range_cannot_be_probed_so_it_is_served_uncached(self) -> None:
+        put("signed-range", VIDEO, CacheControl="max-age=60")
+        part = guarded.get_object(Bucket=BUCKET, Key="signed-range", **MIDDLE)
+        self.assertEqual(part["Body"].read(), VIDEO[1000:2000])
+        self.assertEqual(
+            (part["ContentType"], part["CacheControl"]), ("application/octet-stream", "no-store")
+        )
+        start = guarded.get_object(Bucket=BUCKET, Key="signed-range", Range="bytes=0-999")
+        self.assertEqual((start["ContentType"], start["Body"].read()), ("video/mp4", VIDEO[:1000]))
+
+    def test_head_is_uncached_only_without_a_type(self) -> None:
+        for options, expected in [
+            ({}, ("application/octet-stream", "no-store")),
+            ({"ContentType": "image/png"}, ("image/png", "max-age=60")),
+        ]:
+            put("head", PICTURE, CacheControl="max-age=60", **options)
+            head = guarded.head_object(Bucket=BUCKET, Key="head")
+            self.assertEqual((head["ContentType"], head["CacheControl"]), expected)
+            self.assertEqual(head["ContentLength"], len(PICTURE))
+
+    def test_a_conditional_get_brings_no_label_to_merge(self) -> None:
+        url = put("public/conditional", PICTURE)
+        tag = fetch(url).headers["ETag"]
+        status, headers, _ = fetch(url, "GET", None, **{"If-None-Match": tag})
+        self.assertEqual((status, headers["ETag"], headers["Content-Type"]), (304, tag, None))
+        with self.assertRaisesRegex(ClientError, "304"):
+            guarded.get_object(Bucket=BUCKET, Key="public/conditional", IfNoneMatch=tag)
+
+    def test_listing(self) -> None:
+        keys = ["listed/a b", "listed/c&d", "listed/é"]
+        for key in keys:
+            put(key, b"text")
+        pages = guarded.get_paginator("list_objects_v2").paginate(Bucket=BUCKET, Prefix="listed/", MaxKeys=2)
+        self.assertEqual([entry["Key"] for page in pages for entry in page["Contents"]], keys)
+
+    def test_a_403_stays_readable(self) -> None:
+        status, headers, body = fetch(put("private/secret", PICTURE))
+        self.assertEqual((status, headers["Content-Disposition"]), (403, None))
+        self.assertTrue(headers["Content-Security-Policy"].endswith("; sandbox"))
+        self.assertIn(b"<Code>AccessDenied</Code>", body)
+        with self.assertRaisesRegex(ClientError, "SignatureDoesNotMatch"):
+            client(PROXY, "not-the-secret").get_object(Bucket=BUCKET, Key="private/secret")
+
+    def relabelled(self, key: str, body: bytes) -> list[HTTPMessage]:
+        """The guard's headers when anyone, and then a signer, has the store call `body` HTML."""
+        url = put(key, body) + "?response-content-type=text/html"
+        self.assertEqual(fetch(url.replace(PROXY, STORE)).headers["Content-Type"], "text/html")
+        replies = [fetch(url), fetch(presign("get_object", key, ResponseContentType="text/html"))]
+        self.assertEqual([(reply.status, reply.body) for reply in replies], [(200, body)] * 2)
+        return [reply.headers for reply in replies]
+
+    def test_a_picture_relabelled_as_html_stays_a_picture(self) -> None:
+        for headers in self.relabelled("public/picture", PICTURE + b"<script>alert(1)</script>"):
+            self.assertEqual((headers["Content-Type"], headers["Content-Disposition"]), ("image/png", None))
+            self.assertEqual(headers.get_all("X-Content-Type-Options"), ["nosniff"])
+
+    def test_text_relabelled_as_html_is_a_sandboxed_download(self) -> None:
+        for headers in self.relabelled("public/text", b"Notes <script>alert(1)</script>"):
+            self.assertEqual(headers["Content-Disposition"], "attachment")
+            self.assertTrue(headers["Content-Security-Policy"].endswith("; sandbox"))
+
+
+if __name__ == "__main__":
+    unittest.main()
