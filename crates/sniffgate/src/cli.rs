@@ -24,6 +24,10 @@ pub enum Command {
     Serve(config::Options),
     /// Check a configuration as `serve` would load it, and print its routes
     Check(config::Options),
+    /// Tell what a browser makes of a file, a URL or a saved response, and why
+    Explain(crate::explain::Options),
+    /// Find what can run script, what browsers disagree on, and what is mislabelled
+    Scan(crate::scan::Options),
     /// Print a shell's completion script
     Completions {
         /// The shell to write for

@@ -4,8 +4,11 @@
 
 mod cli;
 mod config;
+mod explain;
+mod inspect;
 mod logging;
 mod net;
+mod scan;
 mod serve;
 mod text;
 
@@ -41,6 +44,8 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Serve(options) => serve::run(&options)?,
         Command::Check(options) => write!(io::stdout(), "{}", options.load()?)?,
+        Command::Explain(options) => explain::run(&options)?,
+        Command::Scan(options) => return scan::run(&options),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "sniffgate", &mut script);

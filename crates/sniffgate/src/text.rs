@@ -14,13 +14,16 @@ const MAX_FILE: u64 = 16 << 20;
 
 /// Reads a small text file, however it was [saved](decode).
 pub fn read(path: &Path) -> anyhow::Result<String> {
-    let read = || {
-        let mut bytes = Vec::new();
-        File::open(path)?.take(MAX_FILE + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= MAX_FILE, "the file is larger than {} MiB", MAX_FILE >> 20);
-        decode(&bytes)
-    };
+    let read = || read_from(File::open(path)?);
     read().with_context(|| format!("cannot read {}", path.display()))
+}
+
+/// As [`read`], from a file that is open already.
+pub fn read_from(file: impl Read) -> anyhow::Result<String> {
+    let mut bytes = Vec::new();
+    file.take(MAX_FILE + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() as u64 <= MAX_FILE, "the file is larger than {} MiB", MAX_FILE >> 20);
+    decode(&bytes)
 }
 
 /// Decodes a text file: UTF-8 with or without a BOM, or UTF-16 with one, as Windows writes it.
@@ -52,11 +55,17 @@ pub struct Printable<T>(pub T);
 
 impl<T: AsRef<str>> fmt::Display for Printable<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.as_ref().chars().try_for_each(|c| {
-            let moves_text = matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
-            if c.is_control() || moves_text { write!(f, "{}", c.escape_default()) } else { f.write_char(c) }
-        })
+        self.0
+            .as_ref()
+            .chars()
+            .try_for_each(|c| if steers(c) { write!(f, "{}", c.escape_default()) } else { f.write_char(c) })
     }
+}
+
+/// Whether a character commands a terminal, or moves the text around it.
+pub fn steers(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }
 
 #[cfg(test)]

@@ -14,7 +14,7 @@ use tower_sniffgate::{Mode, SniffLayer};
 
 pub use self::{
     file::{Limits, Timeouts},
-    options::Options,
+    options::{Options, one_of},
 };
 use crate::{
     logging::Log,

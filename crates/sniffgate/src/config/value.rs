@@ -41,7 +41,7 @@ macro_rules! named_by_their_library {
         }
     )+};
 }
-named_by_their_library!(Mode, Active, Profile);
+named_by_their_library!(Mode, Active, Profile, sniffgate_engine::Context);
 
 macro_rules! named {
     ($type:ty { $($value:ident => $name:literal),+ }) => {

@@ -1,0 +1,206 @@
+use std::fmt;
+
+use sniffgate_engine::{Context, Outcome};
+use tower_sniffgate::Skipped;
+
+use super::{Explanation, hex, table};
+use crate::{
+    inspect::{
+        Field, Opinion, Source, count,
+        style::{DANGER, FAINT, GOOD, NOTABLE, STRONG, paint},
+    },
+    text::Printable,
+};
+
+/// The fields that bear on the answer. The others may hold secrets, and are never shown.
+const SHOWN: [&str; 6] = [
+    "Content-Type",
+    "X-Content-Type-Options",
+    "Content-Disposition",
+    "Content-Security-Policy",
+    "Content-Encoding",
+    "Content-Range",
+];
+
+/// Those of them that the guard writes.
+const GUARDED: &[&str] = SHOWN.split_at(4).0;
+
+/// An explanation for people.
+pub struct Report<'a> {
+    pub name: &'a str,
+    /// Whether the input had a status line of its own.
+    pub has_head: bool,
+    pub source: &'a Source,
+    pub explanation: &'a Explanation,
+}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Explanation { opinion, compare, notes, .. } = self.explanation;
+        let mut sections = vec![("Input", self.input())];
+        if compare.is_empty() {
+            sections.extend([
+                ("Label", label(opinion)),
+                ("Rules", rules(opinion)),
+                ("Bytes", bytes(opinion)),
+                ("Result", self.result()),
+            ]);
+        } else {
+            sections.push(("", table::lines(compare, opinion)));
+        }
+        sections.push(("Guard", self.guard()));
+        sections.extend(notes.iter().map(|note| ("Note", vec![paint(NOTABLE, Printable(note))])));
+
+        for (index, (title, lines)) in sections.iter().filter(|(_, lines)| !lines.is_empty()).enumerate() {
+            let indent = if title.is_empty() { "" } else { "        " };
+            let title = paint(STRONG, format_args!("{title:0$}", indent.len()));
+            writeln!(
+                f,
+                "{}{title}{}",
+                if index > 0 { "\n" } else { "" },
+                lines.join(&format!("\n{indent}"))
+            )?;
+        }
+        Ok(())
+    }
+}
+
+impl Report<'_> {
+    fn input(&self) -> Vec<String> {
+        let Source { response, hops, .. } = self.source;
+        let mut lines = vec![Printable(self.name).to_string()];
+        lines.extend(hops.iter().map(|hop| match &hop.location {
+            Some(location) => paint(FAINT, format_args!("{} -> {}", status(hop.status), Printable(location))),
+            None => paint(FAINT, status(hop.status)),
+        }));
+        lines.extend(self.has_head.then(|| status(response.status)));
+        let shown = response.fields.iter().filter(|field| SHOWN.iter().any(|name| field.is(name)));
+        lines.extend(shown.map(|Field { name, value }| field(name, value)));
+        lines
+    }
+
+    fn result(&self) -> Vec<String> {
+        let Explanation { opinion, hindrance, .. } = self.explanation;
+        let Opinion { essence, sniffed, question, .. } = opinion;
+        let mut lines = vec![match (essence, opinion.skipped) {
+            (Some(essence), _) if sniffed.as_ref() != Some(essence) => format!(
+                "{}, which {} takes from an extension, a part or a habit of its own",
+                paint(STRONG, Printable(essence)),
+                question.profile
+            ),
+            (Some(essence), _) => {
+                format!("{}, by the rule {}", paint(STRONG, Printable(essence)), opinion.rule)
+            }
+            (None, Some(skipped)) => format!("{}: {}", paint(STRONG, "unknown"), why_skipped(skipped)),
+            (None, None) => paint(STRONG, "no type"),
+        }];
+        if opinion.is_blocked {
+            lines.push(paint(
+                NOTABLE,
+                format_args!("With this label it is blocked as a {}.", question.context),
+            ));
+        }
+
+        let because = hindrance.map(|name| format!(", because of {name}"));
+        let fate = match opinion.outcome {
+            Some(Outcome::Shown) if opinion.runs_script => {
+                format!("is shown, and {}", paint(DANGER, "script in it runs"))
+            }
+            Some(Outcome::Shown) => format!("is shown, and no script runs{}", because.unwrap_or_default()),
+            Some(Outcome::Saved) => {
+                let because = because.as_deref().unwrap_or(", because its type is not one that is shown");
+                format!("{}{because}", paint(NOTABLE, "is downloaded"))
+            }
+            Some(_) => format!("is neither shown nor downloaded{}", because.unwrap_or_default()),
+            None if opinion.runs_script => {
+                format!("{}, depending on the bytes", paint(DANGER, "may run script"))
+            }
+            None => "runs no script, whatever the bytes".to_owned(),
+        };
+        lines.push(format!("Opened as a page, it {fate}."));
+        lines
+    }
+
+    fn guard(&self) -> Vec<String> {
+        let guard = &self.explanation.guard;
+        let mut lines = vec![format!("{} (action: {})", guard.summary(), guard.decision.action())];
+        lines.extend(
+            guard.decision.skipped().map(|skipped| format!("by the label alone: {}", why_skipped(skipped))),
+        );
+        if self.explanation.compare.is_empty() {
+            for &name in GUARDED {
+                lines.extend(guard.headers.get_all(name).iter().map(|value| field(name, value.as_bytes())));
+            }
+        }
+        lines
+    }
+}
+
+fn label(opinion: &Opinion) -> Vec<String> {
+    let question = opinion.question;
+    let mut label = opinion.supplied.as_ref().map_or("none".to_owned(), |label| Printable(label).to_string());
+    if let Some(charset) = &opinion.charset {
+        label += &format!(", with the charset {}", Printable(charset));
+    }
+    if opinion.no_sniff {
+        label += ", and the no-sniff flag is set";
+    }
+    let context = match question.context {
+        Context::Browsing => String::new(),
+        context => format!(", in the {context} context"),
+    };
+    let reader =
+        format!("as {} reads it{context}, with a window of {} bytes", question.profile, question.window);
+    vec![label, paint(FAINT, reader)]
+}
+
+fn rules(opinion: &Opinion) -> Vec<String> {
+    let width = opinion.steps.iter().map(|step| step.rule().name().len()).max().unwrap_or(0);
+    let lines = opinion.steps.iter().map(|step| {
+        let line = format!("{:width$}  {step}", step.rule().name());
+        if step.applied() {
+            format!("{}  {line}", paint(GOOD, "yes"))
+        } else {
+            paint(FAINT, format!("no   {line}"))
+        }
+    });
+    lines.collect()
+}
+
+fn bytes(opinion: &Opinion) -> Vec<String> {
+    let (marked, caption) = match opinion.deciding_bytes() {
+        _ if opinion.bytes.is_empty() => return Vec::new(),
+        // Underlining every byte would point at nothing.
+        Some(range) if range.len() == opinion.bytes.len() => {
+            (0..0, format!("all that was looked at decided: {}", count(range.len(), "byte")))
+        }
+        Some(range) => {
+            let caption = format!("{} at offset {} decided", count(range.len(), "byte"), range.start);
+            (range, caption)
+        }
+        None => (0..0, "none decided".to_owned()),
+    };
+    hex::view(&opinion.bytes, &marked).into_iter().chain([paint(FAINT, caption)]).collect()
+}
+
+fn status(code: u16) -> String {
+    let reason = http::StatusCode::from_u16(code).ok().and_then(|status| status.canonical_reason());
+    reason.map_or_else(|| code.to_string(), |reason| format!("{code} {reason}"))
+}
+
+/// A byte that is not part of any UTF-8 character is shown as `\xNN`.
+fn field(name: &str, value: &[u8]) -> String {
+    let chunks = value
+        .utf8_chunks()
+        .map(|chunk| format!("{}{}", Printable(chunk.valid()), chunk.invalid().escape_ascii()));
+    format!("{} {}", paint(FAINT, format_args!("{name}:")), chunks.collect::<String>())
+}
+
+fn why_skipped(skipped: Skipped) -> &'static str {
+    match skipped {
+        Skipped::NoBody => "there is no body to look at",
+        Skipped::Partial => "this range does not hold enough of the file's start",
+        Skipped::Encoding => "the content coding is unknown, stacked or broken",
+        _ => "the bytes did not come",
+    }
+}

@@ -1,0 +1,25 @@
+//! HTTP responses as bytes, from the wire or from a file.
+//!
+//! An HTTP library would refuse or tidy the very lines that browsers disagree on, so heads are read here,
+//! and kept as they came. This folder uses only `std`, so that a fuzz target can include it.
+
+mod body;
+mod head;
+mod input;
+mod saved;
+
+use std::io;
+
+pub use self::{
+    body::Body,
+    head::{Field, Head},
+    input::Input,
+    saved::Saved,
+};
+
+/// How many responses may come before the final one.
+pub const MAX_EARLIER: usize = 100;
+
+fn malformed(cause: impl Into<String>) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, cause.into())
+}

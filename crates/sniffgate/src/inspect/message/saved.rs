@@ -1,0 +1,92 @@
+use std::io::{self, Cursor, Read};
+
+use super::{Body, Head, Input, MAX_EARLIER, head::status_line, malformed};
+
+/// Enough for the longest head and more of a body than is ever looked at.
+const MAX_UTF16: u64 = 1 << 20;
+
+/// The longest body of an earlier response that is looked past.
+const MAX_EARLIER_BODY: u64 = 64 * 1024;
+
+/// The final response in what `curl -i` wrote.
+pub struct Saved {
+    pub earlier: Vec<Head>,
+    pub head: Head,
+    pub body: Body,
+    /// Whether the head promises a body of which there is not one byte.
+    pub lacks_body: bool,
+    pub was_utf16: bool,
+}
+
+impl Saved {
+    pub fn read(file: impl Read + 'static) -> io::Result<Self> {
+        let mut input = Input::new(file);
+        let was_utf16 = input.has(0, b"\xFF\xFE")? || input.has(0, b"\xFE\xFF")?;
+        if was_utf16 {
+            input = Input::new(Cursor::new(from_utf16(input)?));
+        }
+        let after_bom = if input.has(0, b"\xEF\xBB\xBF")? { 3 } else { 0 };
+        let start = after_blanks(&mut input, after_bom)?;
+        input.skip(start);
+
+        let mut earlier = Vec::new();
+        while earlier.len() <= MAX_EARLIER {
+            // An editor may have left blanks on the empty line.
+            let head = Head::read(&mut input, |line| line.iter().all(|byte| b" \t".contains(byte)))?;
+            if let Some(start) = next_response(&head, &mut input)? {
+                input.skip(start);
+                earlier.push(head);
+                continue;
+            }
+            if head.is_interim() {
+                return Err(malformed(format!("no final response follows the interim {}", head.status)));
+            }
+            let promises_body =
+                head.may_have_body() && head.content_length().is_some_and(|length| length > 0);
+            let lacks_body = promises_body && input.peek(0)?.is_none();
+            return Ok(Self { earlier, body: Body::saved(&head, input)?, head, lacks_body, was_utf16 });
+        }
+        Err(malformed(format!("more than {MAX_EARLIER} responses come before the final one")))
+    }
+}
+
+/// Where the next response starts, if `head` is one that curl goes on from. After any other head, what
+/// looks like a status line is the body.
+fn next_response(head: &Head, input: &mut Input) -> io::Result<Option<usize>> {
+    let leads_on = match head.status {
+        ..200 => true,
+        200..300 => {
+            let is_tunnel = head.reason.to_ascii_lowercase().contains("established");
+            head.get("content-type").is_none() && (is_tunnel || head.get("proxy-agent").is_some())
+        }
+        300..=399 => head.get("location").is_some(),
+        401 => head.get("www-authenticate").is_some(),
+        407 => true,
+        _ => false,
+    };
+    if !leads_on {
+        return Ok(None);
+    }
+    // curl leaves out the body of such a response, but other tools keep it.
+    let length = head.content_length().filter(|&length| length <= MAX_EARLIER_BODY).unwrap_or(0);
+    for offset in [0, length as usize] {
+        let start = after_blanks(input, offset)?;
+        if status_line(input, start)?.is_some() {
+            return Ok(Some(start));
+        }
+    }
+    Ok(None)
+}
+
+fn after_blanks(input: &mut Input, offset: usize) -> io::Result<usize> {
+    input.run(offset, 1024, |byte| byte.is_ascii_whitespace())
+}
+
+/// Windows PowerShell's `>` writes UTF-16 with a BOM.
+fn from_utf16(input: Input) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    input.take(MAX_UTF16).read_to_end(&mut bytes)?;
+    let unit = if bytes.starts_with(b"\xFF") { u16::from_le_bytes } else { u16::from_be_bytes };
+    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+    Ok(String::from_utf16_lossy(&units))
+}

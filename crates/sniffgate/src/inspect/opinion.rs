@@ -1,0 +1,153 @@
+use std::{borrow::Cow, ops::Range};
+
+use http::header;
+use serde::{Serialize, Serializer, ser::SerializeStruct};
+use sniffgate_engine::{
+    Answer, Context, Label, NeedMore, Outcome, Page, Prefix, Profile, Rule, Sniffer, Step, Window,
+};
+use tower_sniffgate::{Skipped, SniffLayer};
+
+use super::{BROWSERS, Decoded, End, Response, decoded::Rest, latin1};
+
+/// Stands in for a body that cannot be seen, since doubt about script counts as yes.
+const WORST_BODY: &[u8] = b"<html><script>";
+
+/// What one profile makes of a response. Its text comes from the response, and may hold any character.
+pub struct Opinion {
+    pub question: Question,
+    /// The label, serialized as the profile's edition does it.
+    pub supplied: Option<String>,
+    pub charset: Option<String>,
+    pub no_sniff: bool,
+    /// Whether Fetch refuses the response in this context.
+    pub is_blocked: bool,
+    pub rule: Rule,
+    pub steps: Vec<Step>,
+    /// The decoded bytes that the steps refer to.
+    pub bytes: Vec<u8>,
+    /// The type that the steps come to.
+    pub sniffed: Option<String>,
+    /// The type in the end: a browser may prefer that of an extension or a part, or refuse the page.
+    pub essence: Option<String>,
+    /// Why the steps lacked bytes that they wanted.
+    pub skipped: Option<Skipped>,
+    /// What comes of opening the response as a page, whatever the context, if that can be known.
+    pub outcome: Option<Outcome>,
+    pub runs_script: bool,
+}
+
+/// Whose opinion is asked, and about which use.
+#[derive(Clone, Copy)]
+pub struct Question {
+    pub profile: Profile,
+    pub context: Context,
+    pub window: Window,
+}
+
+impl From<Profile> for Question {
+    fn from(profile: Profile) -> Self {
+        Self { profile, context: Context::Browsing, window: profile.window() }
+    }
+}
+
+impl Opinion {
+    /// There is always an answer unless the response is still open.
+    pub fn of(response: &Response, question: Question) -> Answer<Self> {
+        let Question { profile, context, window } = question;
+        let is_browser = BROWSERS.contains(&profile);
+        let (head, decoded) = (response.head(), Decoded::of(response, profile));
+        let label = Label::read(profile, &head);
+
+        let (prefix, gap) = if is_browser {
+            (decoded.prefix(), lack(response, &decoded))
+        } else {
+            evidence(response, &decoded)
+        };
+        let sniffer = Sniffer::new(&label).with_context(context).with_window(window);
+        let mut steps = Vec::new();
+        let (sniffed, skipped) = match sniffer.trace(prefix, |step| steps.push(step)) {
+            Ok(verdict) => (verdict.essence(&label).map(Cow::into_owned), None),
+            Err(NeedMore) => (None, Some(gap.ok_or(NeedMore)?)),
+        };
+
+        let open = |body| Page::open_within(profile, &head, body, window);
+        let page = match decoded.rest {
+            Rest::Rejected(coding) if is_browser => {
+                Page::undecodable(profile, &head, coding, decoded.prefix())
+            }
+            _ => open(decoded.prefix()),
+        };
+        let (page, runs_script) = match page {
+            Ok(page) => (Some(page.clone()), page.runs_script()),
+            Err(NeedMore) if decoded.may_grow() => return Err(NeedMore),
+            Err(NeedMore) => {
+                let is_multipart = label.mime_type().is_some_and(|it| it.essence().starts_with("multipart/"));
+                (None, is_multipart || open(Prefix::complete(WORST_BODY))?.runs_script())
+            }
+        };
+
+        Ok(Self {
+            question,
+            supplied: label.mime_type().map(|mime_type| latin1(&mime_type.to_bytes())),
+            charset: label.charset().map(|charset| latin1(&charset)),
+            no_sniff: label.no_sniff(),
+            is_blocked: label.is_blocked(context),
+            rule: sniffer.rule(),
+            steps,
+            bytes: prefix.within(window).bytes().to_vec(),
+            essence: match &page {
+                Some(page) if is_browser && context == Context::Browsing => page.essence().map(str::to_owned),
+                _ => sniffed.clone(),
+            },
+            sniffed,
+            skipped,
+            outcome: page.map(|page| page.outcome()),
+            runs_script,
+        })
+    }
+
+    /// Which of [`bytes`](Self::bytes) gave the type, if any did.
+    pub fn deciding_bytes(&self) -> Option<Range<usize>> {
+        self.sniffed.as_ref().and(self.steps.iter().rev().find_map(Step::bytes))
+    }
+}
+
+impl Serialize for Opinion {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut object = serializer.serialize_struct("Opinion", 9)?;
+        object.serialize_field("profile", self.question.profile.name())?;
+        object.serialize_field("context", self.question.context.name())?;
+        object.serialize_field("rule", self.rule.name())?;
+        object.serialize_field("supplied", &self.supplied)?;
+        object.serialize_field("charset", &self.charset)?;
+        object.serialize_field("type", &self.essence)?;
+        object.serialize_field("blocked", &self.is_blocked)?;
+        object.serialize_field("outcome", &self.outcome.map(Outcome::name))?;
+        object.serialize_field("runs_script", &self.runs_script)?;
+        object.end()
+    }
+}
+
+/// Why no more decoded bytes will come, unless some may.
+fn lack(response: &Response, decoded: &Decoded<'_>) -> Option<Skipped> {
+    let cause = if response.end == End::Omitted { Skipped::NoBody } else { Skipped::Encoding };
+    (!decoded.may_grow()).then_some(cause)
+}
+
+/// The bytes that the layer accepts as evidence, and why it will get no more. The editions go by this.
+fn evidence<'a>(response: &Response, decoded: &'a Decoded<'_>) -> (Prefix<'a>, Option<Skipped>) {
+    // Without a label every byte is wanted, so the peeker tells what keeps it from any.
+    let (layer, mut headers) = (SniffLayer::observe(), response.headers());
+    headers.remove(header::CONTENT_TYPE);
+    let mut peeker = response.peek(layer.policy(), &headers);
+    let sees_nothing = !peeker.wants_bytes();
+    peeker.end();
+    let gap = layer.policy().decide(&peeker).skipped();
+    match decoded.rest {
+        _ if sees_nothing => (Prefix::partial(b""), gap),
+        Rest::Rejected(_) => (Prefix::partial(b""), Some(Skipped::Encoding)),
+        Rest::Damaged(_) => (Prefix::partial(&decoded.bytes), Some(Skipped::Encoding)),
+        Rest::Nothing if gap == Some(Skipped::Partial) => (Prefix::partial(&decoded.bytes), gap),
+        _ => (decoded.prefix(), lack(response, decoded)),
+    }
+}

@@ -1,0 +1,109 @@
+use http::header;
+use sniffgate_engine::{
+    Answer, Label, NeedMore, Profile, Window,
+    format::{self, Content, Format},
+};
+
+use crate::inspect::{BROWSERS, Decoded, Guarded, Opinion, Response};
+
+/// One target, and its audit or the reason that it has none.
+pub struct Entry {
+    pub source: String,
+    pub audit: Result<Audit, String>,
+}
+
+/// What the browsers and the guard make of one response.
+pub struct Audit {
+    /// The label's essence, as today's standard reads it.
+    pub label: Option<String>,
+    pub browsers: Vec<Opinion>,
+    pub guard: Guarded,
+    pub disagree: bool,
+    /// What the bytes are, if the label says otherwise.
+    pub really: Option<&'static str>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Finding {
+    Script,
+    Disagreement,
+    Mislabelled,
+    Unreadable,
+}
+
+impl Entry {
+    pub fn findings(&self) -> Vec<Finding> {
+        let Ok(audit) = &self.audit else { return vec![Finding::Unreadable] };
+        let findings = [
+            audit.browsers.iter().any(|browser| browser.runs_script).then_some(Finding::Script),
+            audit.disagree.then_some(Finding::Disagreement),
+            audit.really.map(|_| Finding::Mislabelled),
+        ];
+        findings.into_iter().flatten().collect()
+    }
+}
+
+impl Audit {
+    pub fn of(response: &Response) -> Answer<Self> {
+        let guard = Guarded::of(response, None)?;
+        let ask = |&profile: &Profile| Opinion::of(response, profile.into());
+        let browsers: Vec<_> = BROWSERS.iter().map(ask).collect::<Answer<_>>()?;
+        let label = guard.decision.supplied_type().map(str::to_owned);
+        // The guard cannot make a label true, only harmless. Once it has, nothing is left to do.
+        let (disagree, really) = if is_guarded(response, &guard) {
+            (false, None)
+        } else {
+            (disagree(&browsers), mislabelled(response, label.as_deref(), &guard)?)
+        };
+        Ok(Self { label, browsers, guard, disagree, really })
+    }
+}
+
+/// Whether the response already has the type, the `nosniff` and the policy that the guard would give it.
+fn is_guarded(response: &Response, guard: &Guarded) -> bool {
+    let policy = guard.headers.get_all(header::CONTENT_SECURITY_POLICY).iter().next_back();
+    let mut own = response.fields.iter().filter(|field| field.is("content-security-policy"));
+    policy.is_some_and(|policy| own.any(|field| field.value.starts_with(policy.as_bytes())))
+        && guard.decision.served_type() == guard.decision.supplied_type()
+        && Label::read(Profile::Whatwg, &response.head()).no_sniff()
+}
+
+/// Whether the browsers differ on script or on what the file is. That one of them shows a type which another
+/// saves, or has another name for it, says nothing about the file.
+fn disagree(browsers: &[Opinion]) -> bool {
+    let view = |browser: &Opinion| {
+        let essence = browser.essence.as_deref().unwrap_or_default();
+        (browser.runs_script, Format::named(essence).map_or(essence, |format| format.essence()).to_owned())
+    };
+    browsers.windows(2).any(|pair| view(&pair[0]) != view(&pair[1]))
+}
+
+/// What the bytes are, if that contradicts the label, or if a vague label hides it.
+fn mislabelled(response: &Response, label: Option<&str>, guard: &Guarded) -> Answer<Option<&'static str>> {
+    let is_vague = label.is_none_or(|label| label.ends_with("/octet-stream"));
+    let named = label.and_then(Format::named);
+    if let Some(found) = guard.decision.format().and_then(Format::named) {
+        let stays =
+            label.is_some_and(|label| guard.decision.served_type() == format::respell(label).or(Some(label)));
+        // An archive is saved under any label.
+        let loses_nothing = is_vague && !found.is_passive() && found != Format::SVG;
+        return Ok((!stays && !loses_nothing).then_some(found.essence()));
+    }
+    let is_binary_format = named.is_some_and(|format| format != Format::SVG);
+    if guard.decision.skipped().is_some() || !(is_vague || is_binary_format) {
+        return Ok(None);
+    }
+    let decoded = Decoded::of(response, Profile::Whatwg);
+    Ok(match format::describe(decoded.prefix().within(Window::CLASSIC)) {
+        Err(NeedMore) if decoded.may_grow() => return Err(NeedMore),
+        Ok(Content::Markup(essence)) => Some(essence),
+        Ok(Content::Suggested(found @ Format::SVG)) => Some(found.essence()),
+        Ok(Content::Text(Some("utf-8")))
+            if named.is_some_and(Format::is_passive) && !decoded.bytes.is_empty() =>
+        {
+            Some("text/plain")
+        }
+        _ => None,
+    })
+}

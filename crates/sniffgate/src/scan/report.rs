@@ -1,0 +1,161 @@
+use std::{
+    io::{self, IsTerminal, Write},
+    process::ExitCode,
+    time::Duration,
+};
+
+use anyhow::bail;
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use super::{
+    Options,
+    audit::{Audit, Entry, Finding},
+};
+use crate::{
+    inspect::{
+        self, Guarded, Opinion,
+        style::{DANGER, FAINT, GOOD, NOTABLE, STRONG, paint},
+    },
+    text::Printable,
+};
+
+/// The exit status when there is a finding.
+const FOUND: u8 = 1;
+
+/// How the summary counts each finding.
+const TALLIES: [(Finding, &str); 4] = [
+    (Finding::Script, "can run script"),
+    (Finding::Disagreement, "that browsers disagree on"),
+    (Finding::Mislabelled, "mislabelled"),
+    (Finding::Unreadable, "unreadable"),
+];
+
+/// Prints entries as they come, and keeps only their counts.
+pub struct Report<'a> {
+    options: &'a Options,
+    /// Drawn on standard error, and only if that is a terminal.
+    progress: ProgressBar,
+    scanned: usize,
+    clean: usize,
+    /// By [`Finding`].
+    found: [usize; TALLIES.len()],
+}
+
+/// A line of `--json`.
+#[derive(Serialize)]
+struct Line<'a> {
+    source: &'a str,
+    findings: &'a [Finding],
+    error: Option<&'a String>,
+    label: Option<&'a str>,
+    content: Option<&'a str>,
+    browsers: &'a [Opinion],
+    guard: Option<&'a Guarded>,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(options: &'a Options) -> Self {
+        let style = ProgressStyle::with_template("{spinner} {human_pos} scanned in {elapsed}");
+        let progress = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
+        if !progress.is_hidden() {
+            progress.enable_steady_tick(Duration::from_millis(100));
+        }
+        Self { options, progress, scanned: 0, clean: 0, found: Default::default() }
+    }
+
+    pub fn add(&mut self, entry: &Entry) -> anyhow::Result<()> {
+        let findings = entry.findings();
+        self.scanned += 1;
+        self.clean += usize::from(findings.is_empty());
+        findings.iter().for_each(|&finding| self.found[finding as usize] += 1);
+        self.progress.inc(1);
+        if findings.is_empty() && !self.options.all {
+            return Ok(());
+        }
+        let text = if self.options.json { json(entry, &findings)? } else { describe(entry, &findings) };
+        let print = || writeln!(anstream::stdout(), "{text}");
+        Ok(if io::stdout().is_terminal() { self.progress.suspend(print) } else { print() }?)
+    }
+
+    pub fn finish(self) -> anyhow::Result<ExitCode> {
+        self.progress.finish_and_clear();
+        let mut summary =
+            format!("{} {} clean", paint(STRONG, format_args!("Scanned {}:", self.scanned)), self.clean);
+        for (finding, words) in TALLIES {
+            if let number @ 1.. = self.found[finding as usize] {
+                summary += &format!(", {number} {words}");
+            }
+        }
+        if self.options.json {
+            writeln!(anstream::stderr(), "{summary}")?;
+        } else {
+            writeln!(anstream::stdout(), "{summary}")?;
+        }
+        if self.scanned > 0 && self.found[Finding::Unreadable as usize] == self.scanned {
+            bail!("nothing could be read");
+        }
+        Ok(if self.clean == self.scanned { ExitCode::SUCCESS } else { FOUND.into() })
+    }
+}
+
+fn json(entry: &Entry, findings: &[Finding]) -> serde_json::Result<String> {
+    let audit = entry.audit.as_ref().ok();
+    inspect::json(&Line {
+        source: &entry.source,
+        findings,
+        error: entry.audit.as_ref().err(),
+        label: audit.and_then(|audit| audit.label.as_deref()),
+        content: audit.and_then(|audit| audit.really),
+        browsers: audit.map_or(&[], |audit| &audit.browsers),
+        guard: audit.map(|audit| &audit.guard),
+    })
+}
+
+fn describe(entry: &Entry, findings: &[Finding]) -> String {
+    let row = |style, title: &str, text: String| {
+        format!("  {}{}\n", paint(style, format_args!("{title:14}")), Printable(text))
+    };
+    let mut text = paint(STRONG, Printable(&entry.source)) + "\n";
+    let audit = match &entry.audit {
+        Ok(audit) => audit,
+        Err(cause) => return text + &row(NOTABLE, "unreadable", cause.clone()),
+    };
+    let label =
+        audit.label.as_ref().map_or("has no label".to_owned(), |label| format!("is labelled {label}"));
+    if findings.is_empty() {
+        text += &row(GOOD, "clean", label.clone());
+    }
+    if findings.contains(&Finding::Script) {
+        let browsers = audit.browsers.iter().filter(|browser| browser.runs_script);
+        text += &row(DANGER, "script", format!("can run in {}", names(browsers)));
+    }
+    if audit.disagree {
+        text += &row(NOTABLE, "disagreement", views(audit));
+    }
+    if let Some(really) = audit.really {
+        text += &row(NOTABLE, "mislabelled", format!("{label}, but holds {really}"));
+    }
+    text + &row(FAINT, "guard", audit.guard.summary())
+}
+
+/// Each type that some browser takes, with those that take it.
+fn views(audit: &Audit) -> String {
+    let view = |browser: &Opinion| {
+        let essence = browser.essence.as_deref().unwrap_or("no page");
+        format!("{essence}{}", if browser.runs_script { " with script" } else { "" })
+    };
+    let mut views = Vec::new();
+    for browser in &audit.browsers {
+        let alike = audit.browsers.iter().filter(|other| view(other) == view(browser));
+        let text = format!("{} in {}", view(browser), names(alike));
+        if !views.contains(&text) {
+            views.push(text);
+        }
+    }
+    views.join("; ")
+}
+
+fn names<'a>(browsers: impl Iterator<Item = &'a Opinion>) -> String {
+    browsers.map(|browser| browser.question.profile.name()).collect::<Vec<_>>().join(", ")
+}
