@@ -2,10 +2,10 @@
 
 use super::{
     coding::MAX_CODINGS,
+    dead_script::is_dead,
     habits::{Content, Habits},
     policy::Policies,
     viewer::Viewer,
-    xml,
 };
 use crate::{Answer, Label, Prefix, Sniffer, Window};
 
@@ -38,8 +38,8 @@ impl Document {
         }
 
         let may_run = content.viewer == Viewer::Markup && !is_attachment && !policies.forbid_script();
-        let is_parsed_xml = label.profile.browser().is_some() && content.is_xml() && !is_unseen;
-        let runs_script = may_run && !(is_parsed_xml && xml::is_inert(body)?);
+        let reads_body = label.profile.browser().is_some() && !is_unseen;
+        let runs_script = may_run && !(reads_body && is_dead(body, content.is_xml(), policies)?);
         Ok(Self { content, is_attachment, runs_script })
     }
 }

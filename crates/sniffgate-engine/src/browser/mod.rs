@@ -5,6 +5,7 @@
 
 mod chromium;
 mod coding;
+mod dead_script;
 mod document;
 mod extension;
 mod firefox;
@@ -16,7 +17,6 @@ mod policy;
 mod syntax;
 mod viewer;
 mod webkit;
-mod xml;
 
 use self::habits::Habits;
 pub(crate) use self::{chromium::CHROMIUM, firefox::FIREFOX, webkit::WEBKIT};

@@ -1,5 +1,6 @@
 //! What a `Content-Security-Policy` certainly forbids. In any doubt, it forbids nothing.
 
+use super::syntax::is_among;
 use crate::Head;
 
 /// The policies in all of a response's field lines, joined by commas. Each of them is enforced.
@@ -17,23 +18,28 @@ impl<'a> Policies<'a> {
 
     /// Whether no script at all can run.
     pub(super) fn forbid_script(self) -> bool {
-        let allows_no_source = |policy, kind| {
-            let sources = [kind, "script-src", "default-src"].iter().find_map(|name| directive(policy, name));
-            sources
-                .and_then(words)
-                .is_some_and(|mut all| all.all(|word| word.eq_ignore_ascii_case(b"'none'")))
-        };
-        self.sandbox_script()
-            || self.each().any(|policy| {
-                allows_no_source(policy, "script-src-elem") && allows_no_source(policy, "script-src-attr")
-            })
+        self.sandbox_script() || self.allow_only(|source| is_among(source, &["'none'"]))
+    }
+
+    /// Whether script can come only from a URL. Whatever allows inline script is written in quotes.
+    pub(super) fn forbid_inline_script(self) -> bool {
+        self.allow_only(|source| !source.contains(&b'\'') || is_among(source, &["'none'", "'self'"]))
     }
 
     /// Whether there is a sandbox that does not allow scripts.
     pub(super) fn sandbox_script(self) -> bool {
         self.each()
             .filter_map(|policy| words(directive(policy, "sandbox")?))
-            .any(|mut granted| !granted.any(|word| word.eq_ignore_ascii_case(b"allow-scripts")))
+            .any(|mut granted| !granted.any(|word| is_among(word, &["allow-scripts"])))
+    }
+
+    /// Whether one policy limits both script elements and event handlers to sources that pass a `test`.
+    fn allow_only(self, test: fn(&[u8]) -> bool) -> bool {
+        let limits = |policy, kind| {
+            let sources = [kind, "script-src", "default-src"].iter().find_map(|name| directive(policy, name));
+            sources.and_then(words).is_some_and(|mut sources| sources.all(test))
+        };
+        self.each().any(|policy| limits(policy, "script-src-elem") && limits(policy, "script-src-attr"))
     }
 
     fn each(self) -> impl Iterator<Item = &'a [u8]> {
@@ -45,7 +51,7 @@ impl<'a> Policies<'a> {
 fn directive<'a>(policy: &'a [u8], name: &str) -> Option<&'a [u8]> {
     policy.split(|&byte| byte == b';').filter(|directive| directive.is_ascii()).find(|directive| {
         let first = directive.split(|byte| !byte.is_ascii_graphic()).find(|word| !word.is_empty());
-        first.is_some_and(|word| word.eq_ignore_ascii_case(name.as_bytes()))
+        first.is_some_and(|word| is_among(word, &[name]))
     })
 }
 

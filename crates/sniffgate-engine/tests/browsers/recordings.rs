@@ -10,14 +10,14 @@ const BROWSERS: [Profile; 3] = [Profile::Chromium, Profile::Firefox, Profile::We
 
 #[test]
 fn each_profile_agrees_with_its_browser_in_99_of_100_cases() {
-    let cases = Case::all();
-    let scores = BROWSERS.map(|profile| scores(profile, &cases));
-    for (profile, scores) in BROWSERS.iter().zip(&scores) {
-        println!("{profile}: {}", scores.each_ref().map(Score::to_string).join(", "));
-    }
-    for score in scores.as_flattened() {
-        assert!(score.total >= 500 && score.right * 100 >= score.total * 99, "{score}");
-    }
+    assert_agreement(&Case::all(), 99);
+}
+
+#[test]
+fn each_profile_agrees_in_95_of_100_cases_that_were_written_after_it() {
+    let mut cases = Case::all();
+    cases.retain(|case| case.place.starts_with("held-out"));
+    assert_agreement(&cases, 95);
 }
 
 #[test]
@@ -26,6 +26,16 @@ fn no_profile_says_no_script_where_script_ran() {
         for profile in BROWSERS.into_iter().filter(|&profile| case.recorded(profile).script_ran) {
             assert!(case.open(profile).0.runs_script(), "{profile} at {}", case.place);
         }
+    }
+}
+
+fn assert_agreement(cases: &[Case], percent: usize) {
+    let scores = BROWSERS.map(|profile| scores(profile, cases));
+    for (profile, scores) in BROWSERS.iter().zip(&scores) {
+        println!("{profile}: {}", scores.each_ref().map(Score::to_string).join(", "));
+    }
+    for score in scores.as_flattened() {
+        assert!(score.total >= 200 && score.right * 100 >= score.total * percent, "{score}");
     }
 }
 

@@ -1,0 +1,37 @@
+//! Three common ways in which a page that could run script is sure not to run its own.
+
+use super::{policy::Policies, syntax::has_prefix};
+use crate::{Answer, NeedMore, Prefix};
+
+/// Whether the script in `body` is certainly dead.
+pub(super) fn is_dead(body: Prefix<'_>, is_xml: bool, policies: Policies<'_>) -> Answer<bool> {
+    // Outside the namespaces of XHTML and SVG, `<script>` is an element like any other.
+    let has_no_namespace = || is_script_without(body, &["xmlns", "<!doctype", "stylesheet"]);
+    let is_all_inline = || is_script_without(body, &["src", "href", "<!entity"]);
+    Ok((is_xml && (has_late_declaration(body)? || has_no_namespace()?))
+        || (policies.forbid_inline_script() && is_all_inline()?))
+}
+
+/// Anything before an XML declaration is a fatal error, though browsers pass over blanks when they sniff for it.
+fn has_late_declaration(body: Prefix<'_>) -> Answer<bool> {
+    match body.skip(0, |byte| matches!(byte, b'\t'..=b'\r' | b' ')) {
+        0 if !body.bytes().is_empty() => Ok(false),
+        start => match body.may_hold(start, b"<?xml ") {
+            Some(range) if body.has(&range) => Ok(true),
+            Some(_) => Err(NeedMore),
+            None => Ok(false),
+        },
+    }
+}
+
+/// Whether the whole body is at hand and has a `<script`, but none of `words` in any letter case. It must be
+/// plain ASCII, in which no charset can hide a word.
+fn is_script_without(body: Prefix<'_>, words: &[&str]) -> Answer<bool> {
+    let bytes = body.bytes();
+    let has = |word: &str| (0..bytes.len()).any(|start| has_prefix(&bytes[start..], word));
+    let is_plain = bytes.iter().all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
+    if !is_plain || words.iter().any(|word| has(word)) {
+        return Ok(false);
+    }
+    body.at_end(!body.is_cut() && has("<script"))
+}
