@@ -1,6 +1,11 @@
 //! One step of an edition's algorithm: a condition on the label, and the tables to try if it is met.
 
-use crate::{Answer, Computed, NeedMore, Prefix, Rule, Step, facts::Condition, step::Reason, table::Table};
+use core::ops::Range;
+
+use crate::{
+    Answer, Computed, NeedMore, Prefix, Rule, Step, essence::ShortEssence, facts::Condition, step::Reason,
+    table::Table,
+};
 
 /// If the label meets the condition, the first signature that matches gives the computed type.
 pub(crate) struct Clause {
@@ -20,8 +25,7 @@ pub(crate) const fn when(condition: Condition, rule: Rule) -> Clause {
 
 /// What a clause needs to know of the label.
 pub(crate) struct Supplied<'a> {
-    /// The essence in any letter case, if there is one.
-    pub(crate) essence: Option<&'a [u8]>,
+    pub(crate) essence: Option<&'a ShortEssence>,
     pub(crate) no_sniff: bool,
 }
 
@@ -38,76 +42,96 @@ impl Clause {
         Self { otherwise: Computed::Sniffed(essence), ..self }
     }
 
-    /// Walks the tables. The type is decided when every row that may yet match would give the same
-    /// type as the first row that does match, or as no match at all.
+    /// Walks the tables, and tells `on_step` of each.
     #[inline]
     pub(crate) fn compute(
         &self,
-        supplied: &Supplied<'_>,
-        mut prefix: Prefix<'_>,
+        supplied: Supplied<'_>,
+        prefix: Prefix<'_>,
         on_step: &mut impl FnMut(Step),
     ) -> Answer<Computed> {
         let mut report = |reason, bytes| on_step(Step::new(self.rule, reason, bytes));
+        let otherwise = match self.otherwise {
+            Computed::Supplied if supplied.essence.is_none() => Computed::Undefined,
+            otherwise => otherwise,
+        };
+        if self.tables.is_empty() && self.scriptable.is_empty() {
+            report(Reason::Concluded(otherwise), None);
+            return Ok(otherwise);
+        }
+
         let mut scriptable = self.scriptable;
         if supplied.no_sniff && !scriptable.is_empty() {
             report(Reason::Passed("the no-sniff flag is set, so HTML, XML and PDF are not looked for"), None);
             scriptable = &[];
         }
 
-        let mut outlook = Outlook(None);
-        let mut whitespace = None;
-        for table in scriptable.iter().chain(self.tables) {
-            let mut missed = true;
-            for row in table.candidates(prefix) {
-                let Some(range) = row.locate(prefix, &mut whitespace) else { continue };
-                let Some(range) = table.confirm(prefix, range) else { continue };
-                let computed = self.computed_for(row.essence, supplied);
-                if prefix.has(&range) {
-                    report(Reason::Found(row), Some(range));
-                    return outlook.add(computed);
+        let label = supplied.essence.filter(|_| otherwise == Computed::Supplied);
+        let mut walk = Walk { prefix, label, outlook: None };
+        let first = prefix.bytes().first().copied();
+        for tables in [scriptable, self.tables] {
+            for table in tables {
+                if !table.may_match(first) {
+                    report(Reason::Passed(table.miss), None);
+                } else if let Some(computed) = walk.try_table(table, &mut report)? {
+                    return Ok(computed);
                 }
-                report(Reason::Awaited(row), None);
-                outlook.add(computed)?;
-                missed = false;
-                if row.is_completed_by_any_byte(prefix.bytes().len()) {
-                    // Later rows get their turn only if the resource ends here.
-                    prefix = Prefix::complete(prefix.bytes());
-                }
-            }
-            if missed {
-                report(Reason::Passed(table.miss), None);
             }
         }
 
-        let computed = outlook.add(match self.otherwise {
-            Computed::Supplied if supplied.essence.is_none() => Computed::Undefined,
-            otherwise => otherwise,
-        })?;
         // When bytes give a type by matching nothing, they all had a part in it.
-        let by_bytes = matches!(computed, Computed::Sniffed(_)) && !self.tables.is_empty();
-        report(Reason::Concluded(computed), by_bytes.then_some(0..prefix.bytes().len()));
-        Ok(computed)
-    }
-
-    /// Where the label would stand without a match, it stands on a match that agrees with it too, so
-    /// nobody waits to learn which of the two it is.
-    #[inline]
-    fn computed_for(&self, essence: &'static str, supplied: &Supplied<'_>) -> Computed {
-        let agrees = |supplied: &[u8]| supplied.eq_ignore_ascii_case(essence.as_bytes());
-        match self.otherwise {
-            Computed::Supplied if supplied.essence.is_some_and(agrees) => Computed::Supplied,
-            _ => Computed::Sniffed(essence),
-        }
+        let by_bytes = matches!(walk.allow_for(otherwise)?, Computed::Sniffed(_));
+        report(Reason::Concluded(otherwise), by_bytes.then_some(0..prefix.bytes().len()));
+        Ok(otherwise)
     }
 }
 
-/// The one type that every possibility so far would give.
-struct Outlook(Option<Computed>);
+/// A walk over tables. The type is decided when every row that may yet match would give the same type as
+/// the first row that does match, or as no match at all.
+struct Walk<'a> {
+    prefix: Prefix<'a>,
+    /// The label, if it stands without a match. Then it stands on a match that agrees with it too, so that
+    /// nobody waits to learn which of the two it is.
+    label: Option<&'a ShortEssence>,
+    /// The one type that every possibility so far would give.
+    outlook: Option<Computed>,
+}
 
-impl Outlook {
+impl Walk<'_> {
+    /// The computed type, if a row matches.
+    #[inline(always)]
+    fn try_table(
+        &mut self,
+        table: &Table,
+        report: &mut impl FnMut(Reason, Option<Range<usize>>),
+    ) -> Answer<Option<Computed>> {
+        let mut missed = true;
+        for (row, start) in table.candidates(self.prefix) {
+            let Some(range) = table.locate(row, self.prefix, start) else { continue };
+            let agrees = self.label.is_some_and(|label| label.is(row.essence));
+            let computed = if agrees { Computed::Supplied } else { Computed::Sniffed(row.essence) };
+            if self.prefix.has(&range) {
+                report(Reason::Found(row), Some(range));
+                return self.allow_for(computed).map(Some);
+            }
+            report(Reason::Awaited(row), None);
+            self.allow_for(computed)?;
+            missed = false;
+            if row.is_completed_by_any_byte(self.prefix.bytes().len()) {
+                // Later tables get their turn only if the resource ends here.
+                self.prefix = Prefix::complete(self.prefix.bytes());
+            }
+        }
+        if missed {
+            report(Reason::Passed(table.miss), None);
+        }
+        Ok(None)
+    }
+
+    /// Adds a `possible` type, which must be the only one.
     #[inline]
-    fn add(&mut self, possible: Computed) -> Answer<Computed> {
-        match self.0.replace(possible) {
+    fn allow_for(&mut self, possible: Computed) -> Answer<Computed> {
+        match self.outlook.replace(possible) {
             Some(earlier) if earlier != possible => Err(NeedMore),
             _ => Ok(possible),
         }

@@ -39,7 +39,7 @@ pub(crate) enum Fact {
 pub(crate) struct Facts(u32);
 
 impl Facts {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn of(label: &Label<'_>) -> Self {
         let facts = Self::from_list(&[Fact::Any])
             .with_if(Fact::ApacheDefault, label.is_apache_default())

@@ -53,6 +53,15 @@ pub(crate) fn trim_end(input: &[u8]) -> &[u8] {
     &input[..input.iter().rposition(|&byte| !is_whitespace(byte)).map_or(0, |last| last + 1)]
 }
 
+/// Whether `input` is `lower_case` in any letter case. For a constant this is far cheaper than
+/// `eq_ignore_ascii_case`, which converts both sides.
+#[inline(always)]
+pub(crate) fn equals(input: &[u8], lower_case: &str) -> bool {
+    let case_bit = |byte: u8| if byte.is_ascii_lowercase() { 0x20 } else { 0 };
+    input.len() == lower_case.len()
+        && input.iter().zip(lower_case.bytes()).all(|(byte, wanted)| byte | case_bit(wanted) == wanted)
+}
+
 /// *HTTP whitespace*, which a form feed is not.
 #[inline]
 fn is_whitespace(byte: u8) -> bool {

@@ -8,6 +8,7 @@ mod browser;
 mod clause;
 mod context;
 mod edition;
+mod essence;
 mod facts;
 pub mod format;
 mod head;

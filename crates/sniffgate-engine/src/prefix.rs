@@ -22,6 +22,7 @@ pub struct Prefix<'a> {
 
 /// Why a prefix stops where it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(usize)] // A whole word: copying the padding after a fresh byte stalls the processor.
 enum End {
     /// More bytes may arrive.
     Open,

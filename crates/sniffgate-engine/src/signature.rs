@@ -13,7 +13,7 @@ pub(crate) struct Signature {
     ignored: Range<usize>,
     /// Letters, which the pattern has in upper case, are masked with DF.
     any_case: bool,
-    after_whitespace: bool,
+    pub(crate) after_whitespace: bool,
     /// A tag-terminating byte must follow the pattern.
     terminated: bool,
     /// What to call the signature, and the steps that find it once the pattern may match.
@@ -62,11 +62,9 @@ impl Signature {
         Self { algorithm: Some((name, algorithm)), ..self }
     }
 
-    /// Where the signature is or may yet be. Rows share the count of leading `whitespace`, made on first use.
-    #[inline]
-    pub(crate) fn locate(&self, prefix: Prefix<'_>, whitespace: &mut Option<usize>) -> Option<Range<usize>> {
-        let count = || prefix.skip(0, |byte| byte.is_ascii_whitespace());
-        let start = if self.after_whitespace { *whitespace.get_or_insert_with(count) } else { 0 };
+    /// Where the signature is or may yet be, if its pattern is to stand at `start`.
+    #[inline(always)]
+    pub(crate) fn locate(&self, prefix: Prefix<'_>, start: usize) -> Option<Range<usize>> {
         let bytes = prefix.after(start);
         if !bytes.iter().take(self.pattern.len()).enumerate().all(|(index, &byte)| self.allows(index, byte)) {
             return None;
@@ -86,11 +84,9 @@ impl Signature {
         length + 1 == self.pattern.len() && self.ignores(length)
     }
 
-    /// Whether a resource that starts with `byte` can match.
-    pub(crate) const fn may_start_with(&self, byte: u8) -> bool {
-        self.pattern.is_empty()
-            || self.allows(0, byte)
-            || (self.after_whitespace && byte.is_ascii_whitespace())
+    /// Whether the row can match with `byte` at `index` of its pattern, which may be shorter than that.
+    pub(crate) const fn may_have(&self, index: usize, byte: u8) -> bool {
+        index >= self.pattern.len() || self.allows(index, byte)
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 use crate::{
     Answer, Context, Label, Prefix, Profile, Rule, Step, Verdict, Window,
     clause::{Clause, Supplied},
+    essence::ShortEssence,
     facts::{Fact, Facts},
     step::Reason,
 };
@@ -37,7 +38,7 @@ pub struct Sniffer {
 
 impl Sniffer {
     /// A sniffer for the profile that read the `label`, with its own window, in the browsing context.
-    #[inline]
+    #[inline(always)]
     pub fn new(label: &Label<'_>) -> Self {
         Self {
             profile: label.profile,
@@ -99,11 +100,8 @@ impl Sniffer {
     #[inline]
     pub fn trace(&self, prefix: Prefix<'_>, mut on_step: impl FnMut(Step)) -> Answer<Verdict> {
         let clause = self.select(&mut on_step);
-        let supplied = Supplied {
-            essence: self.essence.as_ref().map(ShortEssence::get),
-            no_sniff: self.facts.has(Fact::NoSniff),
-        };
-        let computed = clause.compute(&supplied, prefix.within(self.window), &mut on_step)?;
+        let supplied = Supplied { essence: self.essence.as_ref(), no_sniff: self.facts.has(Fact::NoSniff) };
+        let computed = clause.compute(supplied, prefix.within(self.window), &mut on_step)?;
         Ok(Verdict { rule: clause.rule, computed })
     }
 
@@ -120,29 +118,5 @@ impl Sniffer {
         let clause = &clauses[0];
         on_step(Step::new(clause.rule, Reason::Selected(clause.condition.met), None));
         clause
-    }
-}
-
-/// A copy of the label's essence. One that is longer than any signature's is kept as empty.
-#[derive(Clone, Copy, Debug)]
-struct ShortEssence {
-    bytes: [u8; 30],
-    length: u8,
-}
-
-impl ShortEssence {
-    #[inline]
-    fn new(essence: &[u8]) -> Self {
-        let mut short = Self { bytes: [0; 30], length: 0 };
-        if let Some(bytes) = short.bytes.get_mut(..essence.len()) {
-            bytes.copy_from_slice(essence);
-            short.length = essence.len() as u8;
-        }
-        short
-    }
-
-    #[inline]
-    fn get(&self) -> &[u8] {
-        &self.bytes[..usize::from(self.length)]
     }
 }

@@ -1,6 +1,6 @@
-//! An ordered list of signatures, indexed by first byte.
+//! An ordered list of signatures, indexed by their first two bytes.
 
-use core::{iter, ops::Range};
+use core::{iter, num::NonZero, ops::Range};
 
 use crate::{Prefix, scan, signature::Signature, tables::one_byte};
 
@@ -9,8 +9,10 @@ pub(crate) struct Table {
     /// What to tell a person when no row matches.
     pub(crate) miss: &'static str,
     rows: &'static [Signature],
-    /// For each first byte, one bit for each row that can match.
-    index: [u32; 256],
+    /// For each value of a pattern's first and second byte, one bit for each row that can match.
+    index: [[u32; 256]; 2],
+    /// One bit for each row that whitespace may come before.
+    after_whitespace: u32,
     only_if_binary: bool,
 }
 
@@ -18,16 +20,20 @@ impl Table {
     /// A table of at most 32 rows. Call it in a `static`, so that the index is built at compile time.
     pub(crate) const fn new(miss: &'static str, rows: &'static [Signature]) -> Self {
         assert!(!rows.is_empty() && rows.len() <= u32::BITS as usize);
-        let mut index = [0; 256];
-        let mut cell = 0;
-        while cell < rows.len() * 256 {
-            let (row, byte) = (cell / 256, cell % 256);
-            if rows[row].may_start_with(byte as u8) {
-                index[byte] += 1 << row;
+        let mut table = Self { miss, rows, index: [[0; 256]; 2], after_whitespace: 0, only_if_binary: false };
+        let mut row = 0;
+        while row < rows.len() {
+            table.after_whitespace += (rows[row].after_whitespace as u32) << row;
+            let mut byte = 0;
+            while byte < 256 {
+                let is_skipped = rows[row].after_whitespace && (byte as u8).is_ascii_whitespace();
+                table.index[0][byte] += ((is_skipped || rows[row].may_have(0, byte as u8)) as u32) << row;
+                table.index[1][byte] += (rows[row].may_have(1, byte as u8) as u32) << row;
+                byte += 1;
             }
-            cell += 1;
+            row += 1;
         }
-        Self { miss, rows, index, only_if_binary: false }
+        table
     }
 
     /// The same rows, counting only in a resource that has a binary data byte too.
@@ -35,25 +41,47 @@ impl Table {
         Self { miss, only_if_binary: true, ..*self }
     }
 
-    /// Extends the `range` of a row's match to all that the table asks for.
+    /// Whether the first byte leaves any row. For most tables it does not, and this is all that they cost.
     #[inline]
-    pub(crate) fn confirm(&self, prefix: Prefix<'_>, range: Range<usize>) -> Option<Range<usize>> {
+    pub(crate) fn may_match(&self, first: Option<u8>) -> bool {
+        first.is_none_or(|byte| self.index[0][usize::from(byte)] != 0)
+    }
+
+    /// The rows that two bytes do not rule out, in order, each with the offset where its pattern would stand.
+    #[inline(always)]
+    pub(crate) fn candidates(&self, prefix: Prefix<'_>) -> impl Iterator<Item = (&'static Signature, usize)> {
+        let mut left = self.rows_for(prefix.bytes());
+        let mut whitespace = 0;
+        if self.after_whitespace != 0 && prefix.bytes().first().is_some_and(u8::is_ascii_whitespace) {
+            whitespace = prefix.skip(0, |byte| byte.is_ascii_whitespace());
+            left |= self.rows_for(prefix.after(whitespace)) & self.after_whitespace;
+        }
+        let rows = self.rows;
+        iter::from_fn(move || {
+            let row = rows.get(NonZero::new(left)?.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some((row, if row.after_whitespace { whitespace } else { 0 }))
+        })
+    }
+
+    /// One bit for each row whose pattern may start as `bytes` do.
+    #[inline]
+    fn rows_for(&self, bytes: &[u8]) -> u32 {
+        let [first, second] = &self.index;
+        match *bytes {
+            [] => u32::MAX,
+            [only] => first[usize::from(only)],
+            [one, two, ..] => first[usize::from(one)] & second[usize::from(two)],
+        }
+    }
+
+    /// Where one of the candidates is or may yet be, with all else that the table asks for.
+    #[inline(always)]
+    pub(crate) fn locate(&self, row: &Signature, prefix: Prefix<'_>, start: usize) -> Option<Range<usize>> {
+        let range = row.locate(prefix, start)?;
         if !self.only_if_binary {
             return Some(range);
         }
-        let binary = one_byte(prefix, scan::first_binary)?;
-        Some(range.start..range.end.max(binary.end))
-    }
-
-    /// The rows that the first byte does not rule out, in order.
-    #[inline]
-    pub(crate) fn candidates(&self, prefix: Prefix<'_>) -> impl Iterator<Item = &'static Signature> {
-        let rows = self.rows;
-        let mut left = prefix.bytes().first().map_or(u32::MAX, |&byte| self.index[usize::from(byte)]);
-        iter::from_fn(move || {
-            let row = rows.get(left.trailing_zeros() as usize)?;
-            left &= left - 1;
-            Some(row)
-        })
+        Some(range.start..range.end.max(one_byte(prefix, scan::first_binary)?.end))
     }
 }

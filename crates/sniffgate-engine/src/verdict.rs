@@ -15,7 +15,6 @@ use crate::{Label, MimeType, Rule};
 ///
 /// assert_eq!((verdict.rule(), verdict.computed()), (Rule::Unknown, Computed::Sniffed("text/html")));
 /// assert_eq!(verdict.essence(&label).as_deref(), Some("text/html"));
-/// assert!(verdict.runs_script(&label));
 /// # Ok::<(), sniffgate_engine::NeedMore>(())
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,16 +44,6 @@ impl Verdict {
             Computed::Sniffed(essence) => Some(Cow::Borrowed(essence)),
             Computed::Undefined => None,
         }
-    }
-
-    /// Whether the computed type is HTML or XML, so that a page of that type runs the script in it.
-    pub fn runs_script(&self, label: &Label<'_>) -> bool {
-        let computed = match self.computed {
-            Computed::Supplied => label.mime_type().copied(),
-            Computed::Sniffed(essence) => MimeType::parse(essence.as_bytes()).ok(),
-            Computed::Undefined => None,
-        };
-        computed.is_some_and(|mime_type| mime_type.is_html() || mime_type.is_xml())
     }
 }
 

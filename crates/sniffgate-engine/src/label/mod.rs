@@ -38,8 +38,13 @@ pub(crate) struct Reading<'a> {
 
 impl<'a> Label<'a> {
     /// Reads `head` by the rules of `profile`. It does not allocate.
-    #[inline]
+    #[inline(always)]
     pub fn read(profile: Profile, head: &'a Head<'a>) -> Self {
+        if profile == Profile::Whatwg
+            && let Some(reading) = read::fetch_ordinary(head)
+        {
+            return Self { profile, head, reading };
+        }
         Self { profile, head, reading: (profile.edition().read)(head) }
     }
 

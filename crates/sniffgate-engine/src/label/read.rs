@@ -8,8 +8,21 @@ use crate::{Head, MimeType, http};
 /// The sniffing standard still speaks of the last line, but browsers and their tests follow Fetch.
 /// Only the Apache check looks at that line.
 pub(crate) fn fetch<'a>(head: &'a Head<'a>) -> Reading<'a> {
-    let mime_type = extract(head.content_type.combined());
+    with_fetch_flags(last(http::values(head.content_type.combined()).filter_map(parse_value)), head)
+}
 
+/// What [`fetch`] gives for no value or one that parses, as nearly all responses have. It needs no splitting.
+#[inline(always)]
+pub(super) fn fetch_ordinary<'a>(head: &'a Head<'a>) -> Option<Reading<'a>> {
+    let mime_type = match head.content_type.combined() {
+        [] => None,
+        field => Some(parse_value(field).filter(|only| !only.raw_parameters().contains(&b','))?),
+    };
+    Some(with_fetch_flags(mime_type, head))
+}
+
+#[inline(always)]
+fn with_fetch_flags<'a>(mime_type: Option<MimeType<'a>>, head: &Head<'_>) -> Reading<'a> {
     Reading {
         mime_type,
         no_sniff: no_sniff(head),
@@ -51,18 +64,15 @@ pub(super) fn first_line<'a>(head: &Head<'a>) -> &'a [u8] {
 /// Whether the first value is `nosniff` in any letter case.
 #[inline]
 pub(crate) fn no_sniff(head: &Head<'_>) -> bool {
-    let option = http::values(head.content_type_options.combined()).next();
-    option.is_some_and(|value| http::trim(value).eq_ignore_ascii_case(b"nosniff"))
+    // A quote before the first comma makes the value something else anyway.
+    let (first, _) = http::split_before(head.content_type_options.combined(), |byte| byte == b',');
+    http::equals(http::trim_end(first), "nosniff")
 }
 
-/// The last value that parses and is not `*/*`.
-#[inline]
-fn extract(field: &[u8]) -> Option<MimeType<'_>> {
-    last(
-        http::values(field)
-            .filter_map(|value| MimeType::parse(value).ok())
-            .filter(|parsed| !parsed.is("*/*")),
-    )
+/// One value of the field, which counts if it parses and is not `*/*`.
+#[inline(always)]
+fn parse_value(value: &[u8]) -> Option<MimeType<'_>> {
+    MimeType::parse(value).ok().filter(|mime_type| !mime_type.is("*/*"))
 }
 
 /// The last type, which inherits the charset of the first in its run of one essence.

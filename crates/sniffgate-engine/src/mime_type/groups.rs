@@ -3,6 +3,7 @@
 use alloc::borrow::Cow;
 
 use super::{MimeType, Syntax};
+use crate::http;
 
 const FONTS: [&str; 6] = [
     "application/font-cff",
@@ -131,7 +132,7 @@ impl<'a> MimeType<'a> {
 
     #[inline]
     pub(crate) fn is(&self, essence: &str) -> bool {
-        self.essence.eq_ignore_ascii_case(essence.as_bytes())
+        http::equals(self.essence, essence)
     }
 
     #[inline]
@@ -141,11 +142,11 @@ impl<'a> MimeType<'a> {
 
     #[inline]
     pub(crate) fn starts_with(&self, start: &str) -> bool {
-        self.essence.get(..start.len()).is_some_and(|bytes| bytes.eq_ignore_ascii_case(start.as_bytes()))
+        self.essence.get(..start.len()).is_some_and(|bytes| http::equals(bytes, start))
     }
 
     #[inline]
     fn ends_with(&self, end: &str) -> bool {
-        self.essence[self.essence.len().saturating_sub(end.len())..].eq_ignore_ascii_case(end.as_bytes())
+        http::equals(&self.essence[self.essence.len().saturating_sub(end.len())..], end)
     }
 }

@@ -35,6 +35,7 @@ pub struct MimeType<'a> {
 
 /// The parser that read a type, which also says how to serialize it.
 #[derive(Clone, Copy, PartialEq, Eq)]
+#[repr(usize)] // A whole word, for the same reason as the end of a `Prefix`.
 enum Syntax {
     Today,
     Of2014,
@@ -42,7 +43,7 @@ enum Syntax {
 
 impl<'a> MimeType<'a> {
     /// Parses by today's standard. A parameter that is not well formed is dropped, and is no error.
-    #[inline]
+    #[inline(always)]
     pub fn parse(input: &'a [u8]) -> Result<Self, InvalidMimeType> {
         let (essence, parameters) = syntax::split(input)?;
         Ok(Self { essence, parameters, inherited: &[], syntax: Syntax::Today })
@@ -118,6 +119,12 @@ impl<'a> MimeType<'a> {
     #[inline]
     pub(crate) fn raw_essence(&self) -> &'a [u8] {
         self.essence
+    }
+
+    /// All that follows the subtype, unparsed.
+    #[inline]
+    pub(crate) fn raw_parameters(&self) -> &'a [u8] {
+        self.parameters
     }
 
     /// This type, with the charset of `earlier` if it has none of its own.

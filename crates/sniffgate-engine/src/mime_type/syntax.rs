@@ -10,7 +10,7 @@ use super::{
 use crate::http::{self, split_before};
 
 /// Splits the input into its essence and its parameters, which are empty or start with `;`.
-#[inline]
+#[inline(always)]
 pub(super) fn split(input: &[u8]) -> Result<(&[u8], &[u8]), InvalidMimeType> {
     let input = http::trim(input);
     let (type_, [b'/', rest @ ..]) = split_token(input) else {

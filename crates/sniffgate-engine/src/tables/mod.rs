@@ -18,9 +18,8 @@ pub(crate) const OCTET_STREAM: &str = "application/octet-stream";
 
 /// What today's patterns for HTML and XML call the resource: `text/html`, `text/xml` or neither.
 pub(crate) fn markup(prefix: Prefix<'_>) -> Answer<Option<&'static str>> {
-    let mut whitespace = None;
     // No row is the start of another, so the first that is not ruled out has the last word.
-    match MARKUP.candidates(prefix).find_map(|row| Some((row, row.locate(prefix, &mut whitespace)?))) {
+    match MARKUP.candidates(prefix).find_map(|(row, start)| Some((row, row.locate(prefix, start)?))) {
         Some((row, range)) if prefix.has(&range) => Ok(Some(row.essence)),
         Some(_) => Err(NeedMore),
         None => Ok(None),

@@ -1,6 +1,6 @@
 //! Each way in which the editions differ. Expectations are for 2007, 2008, 2014 and today, in that order.
 
-use sniffgate_engine::{Prefix, Rule};
+use sniffgate_engine::{Computed, Rule};
 
 use crate::*;
 
@@ -64,12 +64,9 @@ fn a_client_may_obey_labels_from_2008_on() {
     assert_eq!(rules(&["image/gif"]), [Image, NoSniff, NoSniff, NoSniff]);
     assert_eq!(rules(&["unknown/unknown"]), [Supplied, NoSniff, Unknown, Unknown]);
 
-    let finds_html = EDITIONS.map(|profile| {
-        let head = Head::new();
-        let label = Label::read(profile, &head);
-        Sniffer::new(&label).with_no_sniff().sniff(Prefix::complete(b"<html>")).unwrap().runs_script(&label)
-    });
-    assert_eq!(finds_html, [true, true, false, false]);
+    let unlabelled = |profile| sniffer(profile, &[]).with_no_sniff().sniff(Prefix::complete(b"<html>"));
+    let found = EDITIONS.map(|profile| unlabelled(profile).unwrap().computed());
+    assert_eq!(found, [HTML, HTML, TEXT, TEXT].map(Computed::Sniffed));
 }
 
 #[test]

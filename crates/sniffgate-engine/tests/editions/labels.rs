@@ -51,24 +51,6 @@ fn the_label_selects_the_rule() {
 }
 
 #[test]
-fn script_runs_under_html_and_xml_only() {
-    let cases: [(&[&str], &str, bool); 6] = [
-        (&[HTML], "", true),
-        (&["image/svg+xml"], "", true),
-        (&[TEXT], "<html>", false),
-        (&[], "<html>", true),
-        (&[], "<?xml", true),
-        (&[], "%PDF-", false),
-    ];
-    for (lines, body, runs) in cases {
-        let head = head(lines);
-        let label = Label::read(Profile::Whatwg, &head);
-        let verdict = Sniffer::new(&label).sniff(Prefix::complete(body.as_bytes())).unwrap();
-        assert_eq!(verdict.runs_script(&label), runs, "{lines:?} {body}");
-    }
-}
-
-#[test]
 fn names_parse_in_any_case_and_an_error_lists_them() {
     let profiles = "netscape".parse::<Profile>().unwrap_err().to_string();
     for &profile in Profile::ALL {
