@@ -73,8 +73,8 @@ pub struct Route {
 #[derive(Clone, Copy, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
-    /// Of a request's head, and of an origin's.
-    #[serde(deserialize_with = "size::<_, 1024, { 1 << 20 }>")]
+    /// Of a request's head, and of an origin's. A larger HTTP/2 head could fill a `HeaderMap`.
+    #[serde(deserialize_with = "size::<_, 1024, { 512 << 10 }>")]
     pub head_size: usize,
     #[serde(deserialize_with = "count::<_, 10_000_000>")]
     pub connections: usize,
