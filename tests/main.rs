@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod demo;
 mod proxy;
 mod real;
 mod support;

@@ -2,6 +2,7 @@
 //! `PATH`, with the packages of `requirements.txt`.
 
 mod chromium;
+mod demo_page;
 mod hostile;
 mod ordinary;
 mod store;

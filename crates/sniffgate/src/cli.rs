@@ -8,7 +8,7 @@ use std::{
 use anyhow::{Context, anyhow};
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 
-use crate::config;
+use crate::{config, demo};
 
 /// Decides on the server what browsers would sniff, and serves strangers' files safely.
 #[derive(Parser)]
@@ -20,6 +20,8 @@ pub struct Cli {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Try the guard on sample files and your own, with no set-up
+    Demo(demo::Options),
     /// Run the reverse proxy
     Serve(config::Options),
     /// Check a configuration as `serve` would load it, and print its routes

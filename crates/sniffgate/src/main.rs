@@ -4,6 +4,7 @@
 
 mod cli;
 mod config;
+mod demo;
 mod explain;
 mod inspect;
 mod logging;
@@ -42,6 +43,7 @@ fn main() -> ExitCode {
 
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
+        Command::Demo(options) => demo::run(&options)?,
         Command::Serve(options) => serve::run(&options)?,
         Command::Check(options) => write!(io::stdout(), "{}", options.load()?)?,
         Command::Explain(options) => explain::run(&options)?,

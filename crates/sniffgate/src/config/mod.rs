@@ -15,6 +15,7 @@ use tower_sniffgate::{Mode, SniffLayer};
 pub use self::{
     file::{Limits, Timeouts},
     options::{Options, one_of},
+    value::address,
 };
 use crate::{
     logging::Log,

@@ -23,8 +23,10 @@ mod signals;
 mod worker;
 
 pub use self::{
+    listeners::{accept, bind},
     route::{Router, Strictness},
     server::Server,
+    signals::Signals,
 };
 use crate::config::Options;
 

@@ -1,0 +1,87 @@
+//! The careless upload host. Like a real store, it sends whatever label it is told to.
+
+use std::ops::Range;
+
+use bytes::Bytes;
+use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode, Uri, header};
+
+use super::{
+    access,
+    server::{Outcome, Refusal},
+    store::{File, Store},
+};
+
+const MAX_LABEL: usize = 256;
+
+pub fn answer<B>(store: &Store, request: &Request<B>) -> Outcome {
+    access::check(request)?;
+    if !matches!(*request.method(), Method::GET | Method::HEAD) {
+        return Err(Refusal::new(StatusCode::FORBIDDEN, "Files are uploaded on the demo's page."));
+    }
+    let file = store.get(request.uri().path())?;
+    let (mut headers, tag, length) = (headers(&file, request.uri())?, tag(&file), file.body.len());
+    let field = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
+    let is_cached = field(header::IF_NONE_MATCH).is_some_and(|tags| tags == "*" || tags.contains(&tag));
+    let range = field(header::RANGE).filter(|_| field(header::IF_RANGE).is_none_or(|wanted| wanted == tag));
+
+    let (status, body) = match range.and_then(|range| span(range, length)) {
+        _ if is_cached => (StatusCode::NOT_MODIFIED, Bytes::new()),
+        None => (StatusCode::OK, file.body),
+        Some(span) if span.is_empty() => {
+            headers.insert(header::CONTENT_RANGE, value(&format!("bytes */{length}"))?);
+            (StatusCode::RANGE_NOT_SATISFIABLE, Bytes::new())
+        }
+        Some(span) => {
+            let (first, last) = (span.start, span.end - 1);
+            headers.insert(header::CONTENT_RANGE, value(&format!("bytes {first}-{last}/{length}"))?);
+            (StatusCode::PARTIAL_CONTENT, file.body.slice(span))
+        }
+    };
+    let mut response = Response::new(body);
+    (*response.status_mut(), *response.headers_mut()) = (status, headers);
+    Ok(response)
+}
+
+/// What the host says of a file. In the query, `label=TYPE` replaces its label and `nosniff` adds that.
+pub fn headers(file: &File, uri: &Uri) -> Result<HeaderMap, Refusal> {
+    let mut headers = HeaderMap::new();
+    let given = parameter(uri, "label");
+    let label = given.as_deref().unwrap_or(file.label).trim_matches([' ', '\t']);
+    if !label.is_empty() {
+        headers.insert(header::CONTENT_TYPE, value(label)?);
+    }
+    if parameter(uri, "nosniff").is_some() {
+        headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    }
+    headers.insert(header::ETAG, value(&tag(file))?);
+    headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache"));
+    headers.insert(header::ACCEPT_RANGES, HeaderValue::from_static("bytes"));
+    Ok(headers)
+}
+
+/// A decoded parameter of the query.
+pub fn parameter(uri: &Uri, name: &str) -> Option<String> {
+    let mut pairs = form_urlencoded::parse(uri.query()?.as_bytes());
+    pairs.find(|(each, _)| each == name).map(|(_, value)| value.into_owned())
+}
+
+fn tag(file: &File) -> String {
+    format!("\"{:016x}\"", file.digest)
+}
+
+/// A field's value. Only a label can fail to be one.
+fn value(text: &str) -> Result<HeaderValue, Refusal> {
+    HeaderValue::from_bytes(text.as_bytes()).ok().filter(|value| value.len() <= MAX_LABEL).ok_or_else(|| {
+        let reason = format!("A label has at most {MAX_LABEL} bytes, and no control characters.");
+        Refusal::new(StatusCode::BAD_REQUEST, reason)
+    })
+}
+
+/// The bytes that a single range asks for, empty if there are none. Any other `Range` is ignored.
+fn span(range: &str, length: usize) -> Option<Range<usize>> {
+    match range.strip_prefix("bytes=")?.split_once('-')? {
+        ("", count) => Some(length.saturating_sub(count.parse().ok()?)..length),
+        (first, "") => Some(first.parse().ok()?..length),
+        (first, last) => Some(first.parse().ok()?..last.parse::<usize>().ok()?.saturating_add(1).min(length)),
+    }
+}

@@ -1,0 +1,106 @@
+//! A careless upload host, the guard in front of it, and a page that shows the difference.
+//!
+//! ```text
+//! --listen -> the proxy -+- /        observe -> app:  the page, uploading, reports
+//!                        +- /files/  guard ---> host: the files, as labelled  <- a port of its own
+//! ```
+//!
+//! Uploads do run script when they are opened on the host's own port, so that port counts as another site.
+
+mod access;
+mod app;
+mod host;
+mod report;
+mod samples;
+mod server;
+mod store;
+
+use std::{
+    io::{self, Write},
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+    sync::Arc,
+};
+
+use anyhow::Context;
+use tower_sniffgate::Mode;
+
+use self::{app::App, store::Store};
+use crate::{
+    config::{self, Config},
+    serve::{self, Router, Server, Signals},
+};
+
+const DEFAULT: SocketAddr = loopback(8080);
+const FREE_PORT: SocketAddr = loopback(0);
+
+/// The flags of `demo`.
+#[derive(clap::Args)]
+pub struct Options {
+    /// Where to serve the page and the guarded files [default: 127.0.0.1:8080, or a free port]
+    #[arg(long, value_name = "ADDR", value_parser = config::address)]
+    listen: Option<SocketAddr>,
+}
+
+/// Serves until any signal comes. Nothing here is worth draining or reloading.
+pub fn run(options: &Options) -> anyhow::Result<()> {
+    serve::runtime()?.block_on(async {
+        let mut signals = Signals::new()?;
+        let (app_port, host_port) = (serve::bind(FREE_PORT)?, serve::bind(FREE_PORT)?);
+        let (app_address, host_address) = (app_port.local_addr()?, host_port.local_addr()?);
+        let start = |listen| Server::start(proxy_config(listen, app_address, host_address)?);
+        let proxy = match options.listen {
+            Some(listen) => start(listen)?,
+            None => start(DEFAULT).or_else(|_| start(FREE_PORT))?,
+        };
+
+        let store = Arc::new(Store::new());
+        let app = Arc::new(App { store: Arc::clone(&store), unguarded: host_address });
+        tokio::spawn(server::serve(app_port, move |request| Arc::clone(&app).answer(request)));
+        tokio::spawn(server::serve(host_port, move |request| {
+            std::future::ready(host::answer(&store, &request))
+        }));
+
+        greet(proxy.addresses().next().context("the proxy has no address")?, host_address)?;
+        signals.next().await;
+        Ok(())
+    })
+}
+
+/// A proxy that guards the host's files, and passes everything else to the app.
+fn proxy_config(listen: SocketAddr, app: SocketAddr, host: SocketAddr) -> anyhow::Result<Config> {
+    let load = |upstream: SocketAddr, mode| {
+        let (listen, upstream) = (Some(listen), Some(upstream.to_string()));
+        config::Options { listen, upstream, mode: Some(mode), workers: Some(1), ..Default::default() }.load()
+    };
+    let (mut config, guard) = (load(app, Mode::Observe)?, load(host, Mode::Guard)?);
+    for route in guard.routes {
+        let upstream = config.upstreams.len() + route.upstream;
+        config.routes.push(config::Route { path: store::FILES.to_owned(), upstream, ..route });
+    }
+    config.upstreams.extend(guard.upstreams);
+    config.router = Router::new(&config.routes);
+    config.limits.connections = server::MAX_CONNECTIONS;
+    Ok(config)
+}
+
+fn greet(listening: SocketAddr, unguarded: SocketAddr) -> io::Result<()> {
+    let address = match listening {
+        _ if !listening.ip().is_unspecified() => listening,
+        SocketAddr::V4(_) => loopback(listening.port()),
+        SocketAddr::V6(_) => (Ipv6Addr::LOCALHOST, listening.port()).into(),
+    };
+    if !listening.ip().is_loopback() {
+        let _ = writeln!(io::stderr(), "sniffgate: anyone who can reach {listening} can upload to the demo");
+    }
+    let sample = format!("{}{}", store::FILES, samples::FIRST.name);
+    let greeting = format!(
+        "The demo is at http://{address}/ until you press Ctrl-C.\n\n\
+         A stranger's HTML, with no label, through the guard:\n\n    curl -i http://{address}{sample}\n\n\
+         The same file from the unguarded host is at http://{unguarded}{sample}\n"
+    );
+    io::stdout().write_all(greeting.as_bytes())
+}
+
+const fn loopback(port: u16) -> SocketAddr {
+    SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), port)
+}

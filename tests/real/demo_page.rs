@@ -1,0 +1,123 @@
+//! Chromium uses the demo's page as a person would.
+
+use serde_json::{Value, json};
+
+use super::chromium::Chromium;
+use crate::{demo::Demo, support::*};
+
+const HOSTILE_NAME: &str = "<img src=x onerror=self.ran=1>.html";
+
+fn open(demo: &Demo) -> Chromium {
+    let mut browser = Chromium::start();
+    browser.visit(&format!("http://{}/", demo.address));
+    browser.wait_until(&text_is("#name", "invoice"));
+    browser
+}
+
+fn text_is(selector: &str, text: &str) -> String {
+    format!("document.querySelector('{selector}').textContent == {}", json!(text))
+}
+
+fn texts(browser: &mut Chromium, selector: &str) -> Value {
+    browser.evaluate(&format!("[...document.querySelectorAll('{selector}')].map((each) => each.textContent)"))
+}
+
+fn press(browser: &mut Chromium, key: &str, code: u8, text: &str) {
+    for kind in ["keyDown", "keyUp"] {
+        let event = json!({ "type": kind, "key": key, "windowsVirtualKeyCode": code, "text": text });
+        browser.call("Input.dispatchKeyEvent", event);
+    }
+}
+
+fn tab_to(browser: &mut Chromium, selector: &str) {
+    let has_focus = format!("document.activeElement.matches('{selector}')");
+    let is_reached = (0..30).any(|_| {
+        press(browser, "Tab", 9, "");
+        browser.evaluate(&has_focus) == true
+    });
+    assert!(is_reached, "the Tab key never reaches {selector}");
+}
+
+fn drop_file(browser: &mut Chromium, name: &str, body: &[u8]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), body).unwrap();
+    let data = json!({ "items": [], "files": [folder.path().join(name)], "dragOperationsMask": 1 });
+    for kind in ["dragEnter", "dragOver", "drop"] {
+        browser.call("Input.dispatchDragEvent", json!({ "type": kind, "x": 100, "y": 150, "data": data }));
+    }
+    folder
+}
+
+/// Follows a link by keyboard, waits for its tab to get a title with `wanted` in it, and closes that tab.
+fn follow(browser: &mut Chromium, link: &str, wanted: &str) {
+    tab_to(browser, link);
+    press(browser, "Enter", 13, "\r");
+    let tab = eventually(wanted, || {
+        let tabs = browser.call("Target.getTargets", json!({}))["targetInfos"].take();
+        let has_title = |tab: &&Value| tab["title"].as_str().unwrap().contains(wanted);
+        Some(tabs.as_array()?.iter().find(has_title)?["targetId"].clone())
+    });
+    browser.call("Target.closeTarget", json!({ "targetId": tab }));
+    browser.call("Page.bringToFront", json!({}));
+}
+
+#[test]
+#[ignore = "needs chromium and python3"]
+fn a_dropped_file_runs_from_one_link_and_is_a_picture_from_the_other() {
+    let demo = Demo::start();
+    let mut browser = open(&demo);
+    let script = format!(
+        "<script>fetch('http://{}/api/setup').then(() => 'read', () => 'kept out')\
+         .then((outcome) => document.title = `ran on ${{location.host}}, ${{outcome}}`)</script>",
+        demo.address
+    );
+    let _folder = drop_file(&mut browser, HOSTILE_NAME, &[sample("red.png"), script.into()].concat());
+    browser.wait_until(&text_is("#name", HOSTILE_NAME));
+    assert_eq!(texts(&mut browser, "#guard .badge"), json!(vec!["shows it"; 3]));
+
+    let label = "text/html; a=\"<img src=x onerror=self.ran=1>\"";
+    tab_to(&mut browser, "#label");
+    browser.call("Input.insertText", json!({ "text": label }));
+    browser.wait_until(&text_is("#origin del", &format!("content-type: {label}")));
+    assert_eq!(texts(&mut browser, "#origin .badge"), json!(vec!["runs script"; 3]));
+    assert_eq!(texts(&mut browser, "#guard td:first-of-type"), json!(vec!["image/png"; 3]));
+    assert_eq!(browser.evaluate("[document.images.length, self.ran]"), json!([1, null]));
+
+    follow(&mut browser, "#origin a", &format!("ran on {}, kept out", demo.unguarded));
+    // A picture's tab is named for its size.
+    follow(&mut browser, "#guard a", "(64×64)");
+}
+
+#[test]
+#[ignore = "needs chromium and python3"]
+fn it_works_by_keyboard_on_a_narrow_screen() {
+    let demo = Demo::start();
+    let mut browser = open(&demo);
+    let phone = json!({ "width": 320, "height": 640, "deviceScaleFactor": 1, "mobile": false });
+    browser.call("Emulation.setDeviceMetricsOverride", phone);
+
+    tab_to(&mut browser, "#file");
+    tab_to(&mut browser, "[value$=\"notes.txt\"]");
+    press(&mut browser, "Enter", 13, "\r");
+    browser.wait_until(&text_is("#name", "notes.txt"));
+    let fits =
+        "innerWidth == 320 && document.documentElement.scrollWidth <= document.documentElement.clientWidth";
+    assert_eq!(browser.evaluate(fits), true);
+
+    tab_to(&mut browser, "[value$=comment]");
+    press(&mut browser, " ", 32, " ");
+    browser.wait_until(&text_is("#name", "comment"));
+    assert_eq!(texts(&mut browser, "#dump mark small"), json!(["3c", "62"]));
+    tab_to(&mut browser, "#readers input");
+    press(&mut browser, "ArrowRight", 39, "");
+    browser.wait_until("document.querySelector('#reason').textContent.includes('text/plain')");
+}
+
+#[test]
+#[ignore = "needs chromium and python3"]
+fn a_file_over_the_cap_is_refused_in_words() {
+    let demo = Demo::start();
+    let mut browser = open(&demo);
+    let _folder = drop_file(&mut browser, "film.mp4", &vec![0; (16 << 20) + 1]);
+    browser.wait_until(&text_is("#problem", "film.mp4 is over 16 MiB."));
+}
