@@ -13,21 +13,24 @@ use tower::Service;
 use tower_http::set_header::SetResponseHeaderLayer;
 use tower_sniffgate::SniffLayer;
 
-const SLICES: usize = 301;
-const REQUESTS: u32 = 1000;
+const SLICES: usize = 3001;
+const REQUESTS: u32 = 100;
 static TEXT: [u8; 1024] = [b'a'; 1024];
 
 fn handler(label: Option<&'static str>) -> Router {
     let respond = move || async move {
         let mut response = Response::new(Body::from(&TEXT[..]));
-        response.headers_mut().extend(label.map(|label| (header::CONTENT_TYPE, HeaderValue::from_static(label))));
+        response
+            .headers_mut()
+            .extend(label.map(|label| (header::CONTENT_TYPE, HeaderValue::from_static(label))));
         response
     };
     Router::new().route("/", get(respond))
 }
 
 fn peers() -> [SetResponseHeaderLayer<HeaderValue>; 3] {
-    let set = |name: HeaderName, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
+    let set =
+        |name: HeaderName, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
     [
         set(header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
         set(header::CONTENT_SECURITY_POLICY, "default-src 'none'"),
@@ -58,7 +61,8 @@ async fn compare(name: &str, label: Option<&'static str>, layer: SniffLayer) {
     // axum boxes the service, the future and the body at each call of `layer`, so it matters how many there are.
     let apart = peers().into_iter().fold(handler(label), Router::layer);
     let stacked = handler(label).layer(<(_, _, _)>::from(peers()));
-    let mut apps = [handler(label), handler(label).layer(layer), apart, stacked].map(|app| app.with_state(()));
+    let mut apps =
+        [handler(label), handler(label).layer(layer), apart, stacked].map(|app| app.with_state(()));
     let mut slices = vec![[0.0; 4]; SLICES];
     for (turn, slice) in slices.iter_mut().enumerate() {
         for index in (0..4).map(|index| (index + turn) % 4) {
@@ -74,6 +78,7 @@ async fn compare(name: &str, label: Option<&'static str>, layer: SniffLayer) {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
-    compare("observe, a label that settles it", Some("text/html; charset=utf-8"), SniffLayer::observe()).await;
+    compare("observe, a label that settles it", Some("text/html; charset=utf-8"), SniffLayer::observe())
+        .await;
     compare("guard, a peek at unlabelled text", None, SniffLayer::guard()).await;
 }

@@ -1,5 +1,6 @@
 use std::{
     io::{self, IoSlice},
+    mem::MaybeUninit,
     pin::Pin,
     task::{Context, Poll},
 };
@@ -46,11 +47,21 @@ impl AsyncWrite for Stream {
         either!(self, stream => Pin::new(stream).poll_write(cx, buf))
     }
 
+    /// Small pieces are joined first: `send` is much cheaper than `writev`, which goes through the file layer.
     fn poll_write_vectored(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         bufs: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
+        if let [only] = bufs {
+            return self.poll_write(cx, only);
+        }
+        let mut space = [MaybeUninit::uninit(); 4096];
+        if matches!(*self, Self::Plain(_)) && bufs.iter().map(|buf| buf.len()).sum::<usize>() <= space.len() {
+            let mut joined = ReadBuf::uninit(&mut space);
+            bufs.iter().for_each(|buf| joined.put_slice(buf));
+            return self.poll_write(cx, joined.filled());
+        }
         either!(self, stream => Pin::new(stream).poll_write_vectored(cx, bufs))
     }
 

@@ -1,6 +1,13 @@
 //! One request, from the client's head to the head that the client gets.
 
-use std::{rc::Rc, sync::Arc};
+use std::{
+    cell::RefCell,
+    convert::Infallible,
+    pin::Pin,
+    rc::Rc,
+    sync::Arc,
+    task::{Context, Poll},
+};
 
 use http::{HeaderValue, Method, Request, Response, Uri, Version, header, request::Parts, uri::Authority};
 use http_body::Body;
@@ -12,7 +19,7 @@ use super::{
     client::Client,
     fields::{self, Sender},
     metrics::Tally,
-    origin::{Forward, Origin, Tunnel, Upload},
+    origin::{Forward, Origin, Upload},
     refusal::Refusal,
     reply::{Record, Reply},
 };
@@ -21,11 +28,13 @@ use crate::config::Config;
 /// The longest DNS name, and a port.
 const MAX_HOST: usize = 253 + 7;
 
+type RouteService = Either<Sniff<Forward>, Sniff<Forward, RangeProbe>>;
+
 /// One worker's instance of a configuration.
 pub struct Site {
     pub config: Arc<Config>,
     /// One for each route.
-    services: Vec<Either<Sniff<Forward>, Sniff<Forward, RangeProbe>>>,
+    services: Vec<RefCell<RouteService>>,
     origins: Vec<Rc<Origin>>,
 }
 
@@ -41,7 +50,7 @@ impl Site {
                 Either::Left(layer.layer(forward))
             }
         });
-        Self { services: services.collect(), origins, config }
+        Self { services: services.map(RefCell::new).collect(), origins, config }
     }
 
     pub fn sweep(&self) {
@@ -49,28 +58,47 @@ impl Site {
     }
 }
 
-pub async fn answer(client: Rc<Client>, request: Request<Incoming>) -> Response<Reply> {
+/// The response to one request. It is written out by hand because an `async fn` would hold several copies
+/// of the head, and have to be boxed for every request.
+pub struct Answer {
+    outcome: Result<<RouteService as Service<Request<Upload>>>::Future, Refusal>,
+    record: Option<Record>,
+}
+
+pub fn answer(client: &Rc<Client>, request: Request<Incoming>) -> Answer {
     let site = client.worker.site();
     let (mut head, body) = request.into_parts();
-    let mut record = Record::begin(&client, &site, &head);
-    let upload = Upload::new(body, &client);
+    let mut record = Record::begin(client, &site, &head);
+    let upload = Upload::new(body, client);
+    let outcome = admit(&site.config, client, &mut head, &upload).map(|route| {
+        record.route = Some(route);
+        // Forwarding is always ready, so `poll_ready` has nothing to say.
+        site.services[route].borrow_mut().call(Request::from_parts(head, upload))
+    });
+    Answer { outcome, record: Some(record) }
+}
 
-    let mut response = match admit(&site.config, &client, &mut head, &upload) {
-        Ok(route) => {
-            record.route = Some(route);
-            // Forwarding is always ready, so `poll_ready` has nothing to say.
-            let Ok(mut response) = site.services[route].clone().call(Request::from_parts(head, upload)).await;
-            if response.status().is_informational() {
-                client.tunnel.set(response.extensions_mut().remove().and_then(Tunnel::take));
-            }
-            Reply::relayed(response, record)
-        }
-        Err(refusal) => Reply::refused(refusal, record),
-    };
-    if client.worker.is_draining.get() && !response.status().is_informational() {
-        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+impl Future for Answer {
+    type Output = Result<Response<Reply>, Infallible>;
+
+    fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        let Self { outcome, record } = self.get_mut();
+        let outcome = match outcome {
+            Ok(future) => match Pin::new(future).poll(cx)? {
+                Poll::Ready(response) => Ok(response),
+                Poll::Pending => {
+                    record.iter().for_each(|record| record.client().awaits_origin.set(true));
+                    return Poll::Pending;
+                }
+            },
+            Err(refusal) => Err(*refusal),
+        };
+        let record = record.take().expect("an answer was polled after it had finished");
+        Poll::Ready(Ok(match outcome {
+            Ok(response) => Reply::relayed(response, record),
+            Err(refusal) => Reply::refused(refusal, record),
+        }))
     }
-    response
 }
 
 /// Finds the request's route, and makes its head the one that the origin is to see.
@@ -132,8 +160,12 @@ fn host(head: &Parts) -> Result<Option<HeaderValue>, Refusal> {
 }
 
 fn without_port(host: &str) -> &str {
-    let address_end = if host.starts_with('[') { host.find(']').unwrap_or(0) } else { 0 };
-    host[address_end..].find(':').map_or(host, |colon| &host[..address_end + colon])
+    let mut is_in_address = false;
+    let is_colon = |byte: u8| {
+        is_in_address = byte == b'[' || (is_in_address && byte != b']');
+        byte == b':' && !is_in_address
+    };
+    &host[..host.bytes().position(is_colon).unwrap_or(host.len())]
 }
 
 fn value_of(authority: &Authority) -> Result<HeaderValue, Refusal> {

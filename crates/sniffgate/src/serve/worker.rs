@@ -14,7 +14,7 @@ use std::{
 use anyhow::Context;
 use tokio::{
     sync::{Notify, mpsc, oneshot},
-    task::{LocalSet, spawn_local, unconstrained},
+    task::{LocalSet, spawn_local},
     time::{MissedTickBehavior, interval, timeout},
 };
 
@@ -138,7 +138,7 @@ impl Worker {
         tick.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             tokio::select! {
-                _ = tick.tick() => unconstrained(async { self.site().sweep() }).await,
+                _ = tick.tick() => self.site().sweep(),
                 message = inbox.recv() => match message? {
                     Message::Serve(accepted) => drop(spawn_local(client::serve(Rc::clone(&self), accepted))),
                     Message::Configure(config) => drop(self.site.replace(Rc::new(Site::new(config, &self.tally)))),

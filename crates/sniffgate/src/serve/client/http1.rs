@@ -1,7 +1,6 @@
 //! HTTP/1 towards a client.
 
 use std::{
-    convert::Infallible,
     future::poll_fn,
     pin::{Pin, pin},
     rc::Rc,
@@ -32,10 +31,7 @@ enum End {
 pub async fn serve(io: Box<ClientIo>, watchdog: &mut Watchdog<'_>) -> Option<Box<ClientIo>> {
     let client = Rc::clone(&io.client);
     let head_size = client.worker.site().config.limits.head_size;
-    let service = service_fn(|request| {
-        let answer = gateway::answer(Rc::clone(&client), request);
-        Box::pin(async { Ok::<_, Infallible>(answer.await) })
-    });
+    let service = service_fn(|request| gateway::answer(&client, request));
     let mut connection = Builder::new()
         .header_read_timeout(None)
         .max_header_size(head_size)

@@ -1,7 +1,6 @@
 //! HTTP/2 towards a client.
 
 use std::{
-    convert::Infallible,
     future::poll_fn,
     pin::{Pin, pin},
     rc::Rc,
@@ -22,15 +21,7 @@ pub async fn serve(io: Box<ClientIo>, watchdog: &mut Watchdog<'_>) {
     let client = Rc::clone(&io.client);
     let limits = client.worker.site().config.limits;
     let requester = Rc::clone(&client);
-    let service = service_fn(move |request| {
-        let client = Rc::clone(&requester);
-        let mut answer = Box::pin(gateway::answer(Rc::clone(&client), request));
-        poll_fn(move |cx| {
-            let polled = answer.as_mut().poll(cx);
-            client.awaits_origin.set(polled.is_pending());
-            polled.map(Ok::<_, Infallible>)
-        })
-    });
+    let service = service_fn(move |request| gateway::answer(&requester, request));
     let mut connection = pin!(
         Builder::new(Streams(Rc::clone(&client)))
             .max_concurrent_streams(limits.streams as u32)

@@ -2,13 +2,16 @@ use std::{
     future::poll_fn,
     mem,
     pin::pin,
-    task::{Context, Poll},
+    task::{Context, Poll, Waker},
 };
 
 use http::{Request, Response, request::Parts};
 use hyper::{body::Incoming, client::conn::http1};
 use hyper_util::rt::TokioIo;
-use tokio::time::{Instant, timeout};
+use tokio::{
+    task::unconstrained,
+    time::{Instant, timeout},
+};
 
 use super::{BUFFER, Failure, Origin, Switched, Upload};
 use crate::{config::Timeouts, net::Stream, serve::alarm::Alarm};
@@ -63,8 +66,13 @@ impl Connection {
     }
 
     /// Whether, with all that has arrived taken in, it is open and between exchanges.
-    pub fn poll_is_idle(&mut self, cx: &mut Context<'_>) -> bool {
-        self.drive(cx);
+    pub fn is_idle(&mut self) -> bool {
+        // Nobody is to be woken: whoever uses the connection next drives it at once.
+        quietly(|cx| self.drive(cx));
+        self.is_ready()
+    }
+
+    pub fn is_ready(&self) -> bool {
         self.is_open() && self.sender.is_ready()
     }
 
@@ -72,35 +80,47 @@ impl Connection {
         if let Driver::Over(switched) = self.driver { switched } else { None }
     }
 
-    /// Sends a request, and waits for the head of the response.
-    pub async fn exchange(
-        &mut self,
+    /// Sends a request. The future, which is small, waits for the head of the response.
+    pub fn exchange(
+        mut self: Box<Self>,
         head: Parts,
         upload: Upload,
         timeouts: &Timeouts,
-    ) -> Result<Response<Incoming>, Unanswered> {
+    ) -> impl Future<Output = Result<(Response<Incoming>, Box<Self>), Unanswered>> + use<> {
         let mut request = Request::from_parts(head, upload.clone());
         upload.await_permission(&mut request);
-        let began = Instant::now();
-        let mut response = pin!(self.sender.try_send_request(request));
-        poll_fn(|cx| {
-            self.drive(cx);
-            if let Poll::Ready(result) = response.as_mut().poll(cx) {
-                return Poll::Ready(result.map_err(|mut error| match error.take_message() {
-                    Some(request) => Unanswered::Unsent(Box::new(request.into_parts().0)),
-                    None if upload.is_broken() => Unanswered::Failed(Failure::BrokenUpload),
-                    None => Unanswered::Failed(Failure::Head(error.into_error())),
+        let mut response = Box::pin(self.sender.try_send_request(request));
+        let (began, Timeouts { origin_head, body, .. }) = (Instant::now(), *timeouts);
+        let mut slot = Some(self);
+        poll_fn(move |cx| {
+            let mut connection = slot.take().expect("an exchange was polled after it had finished");
+            connection.drive(cx);
+            // Only driving can produce the response, so it needs no waker of its own.
+            if let Poll::Ready(result) = quietly(|cx| response.as_mut().poll(cx)) {
+                return Poll::Ready(result.map(|response| (response, connection)).map_err(|mut error| {
+                    match error.take_message() {
+                        Some(request) => Unanswered::Unsent(Box::new(request.into_parts().0)),
+                        None if upload.is_broken() => Unanswered::Failed(Failure::BrokenUpload),
+                        None => Unanswered::Failed(Failure::Head(error.into_error())),
+                    }
                 }));
             }
-            let limit = if upload.is_finished() { timeouts.origin_head } else { timeouts.body };
-            self.alarm.poll_until(upload.progress_since(began) + limit, cx).map(|()| {
-                Err(Unanswered::Failed(if upload.awaits_client() {
-                    Failure::SlowUpload
-                } else {
-                    Failure::HeadTimeout
-                }))
+            let limit = if upload.is_finished() { origin_head } else { body };
+            slot.insert(connection).alarm.poll_until(upload.progress_since(began) + limit, cx).map(|()| {
+                let failure = if upload.awaits_client() { Failure::SlowUpload } else { Failure::HeadTimeout };
+                Err(Unanswered::Failed(failure))
             })
         })
-        .await
     }
+}
+
+/// Polls without asking to be woken, which spares the task a turn.
+///
+/// Tokio's budget must not apply, or "pending" could mean "ask again" with nobody to do so.
+fn quietly<T>(mut poll: impl FnMut(&mut Context<'_>) -> T) -> T {
+    let once = pin!(unconstrained(poll_fn(|cx| Poll::Ready(poll(cx)))));
+    let Poll::Ready(output) = once.poll(&mut Context::from_waker(Waker::noop())) else {
+        unreachable!("the future is ready at once")
+    };
+    output
 }

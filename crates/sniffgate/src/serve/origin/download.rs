@@ -3,7 +3,7 @@ use std::{
     mem,
     pin::Pin,
     rc::Rc,
-    task::{Context, Poll, Waker},
+    task::{Context, Poll},
     time::Duration,
 };
 
@@ -130,7 +130,7 @@ impl Streaming {
 
     /// After the body's end: pools the connection if it can carry another request.
     fn release(mut self) {
-        if self.connection.poll_is_idle(&mut Context::from_waker(Waker::noop())) {
+        if self.connection.is_idle() {
             self.origin.pool.put(self.connection);
         } else if self.is_success && self.connection.is_open() {
             spawn_local(self.finish_upload());
@@ -141,7 +141,8 @@ impl Streaming {
     async fn finish_upload(mut self) {
         let began = Instant::now();
         let is_idle = poll_fn(|cx| {
-            let is_idle = self.connection.poll_is_idle(cx);
+            self.connection.drive(cx);
+            let is_idle = self.connection.is_ready();
             if is_idle || !self.connection.is_open() {
                 return Poll::Ready(is_idle);
             }

@@ -60,13 +60,27 @@ impl Service<Request<Upload>> for Forward {
     }
 
     fn call(&mut self, request: Request<Upload>) -> Self::Future {
-        let origin = Rc::clone(&self.0);
+        let (origin, (head, upload)) = (Rc::clone(&self.0), request.into_parts());
+        let may_switch = head.headers.contains_key(header::UPGRADE);
+        let Some(connection) = origin.pool.take() else {
+            return Box::pin(async move { Ok(origin.forward_afresh(head, upload, may_switch).await) });
+        };
+        // The origin may be closing this connection just now, unknown to us.
+        let spare = head.method.is_idempotent().then(|| Box::new(head.clone()));
+        if spare.is_some() {
+            upload.keep_a_copy();
+        }
+        let exchange = connection.exchange(head, upload.clone(), &origin.timeouts);
         Box::pin(async move {
-            let (head, upload) = request.into_parts();
-            Ok(origin.forward(head, upload).await.unwrap_or_else(|failure| {
-                failure.report(&origin);
-                failure.response()
-            }))
+            let (head, upload) = match exchange.await {
+                Ok(answered) => return Ok(origin.relay(answered, upload, may_switch)),
+                Err(Unanswered::Unsent(head)) => (head, upload),
+                Err(Unanswered::Failed(failure)) => match spare.zip(upload.rewound()) {
+                    Some(again) if failure.may_be_stale() => again,
+                    _ => return Ok(origin.fail(&failure)),
+                },
+            };
+            Ok(Box::pin(origin.forward_afresh(*head, upload, may_switch)).await)
         })
     }
 }
@@ -87,59 +101,52 @@ impl Origin {
         self.pool.sweep(self.timeouts.idle);
     }
 
-    async fn forward(
+    /// Forwards over a new connection, where a failure is final.
+    async fn forward_afresh(
         self: &Rc<Self>,
-        mut head: Parts,
-        mut upload: Upload,
-    ) -> Result<Response<Download>, Failure> {
-        let may_switch = head.headers.contains_key(header::UPGRADE);
-        if let Some(mut connection) = self.pool.take().await {
-            // The origin may be closing this connection just now, unknown to us.
-            let spare = head.method.is_idempotent().then(|| head.clone());
-            if spare.is_some() {
-                upload.keep_a_copy();
-            }
-            (head, upload) = match connection.exchange(head, upload.clone(), &self.timeouts).await {
-                Ok(response) => return self.relay(response, connection, upload, may_switch),
-                Err(Unanswered::Unsent(head)) => (*head, upload),
-                Err(Unanswered::Failed(failure)) => match spare.zip(upload.rewound()) {
-                    Some(again) if failure.may_be_stale() => again,
-                    _ => return Err(failure),
-                },
-            };
-        }
-        let mut connection = Box::pin(Connection::open(self)).await?;
+        head: Parts,
+        upload: Upload,
+        may_switch: bool,
+    ) -> Response<Download> {
+        let connection = match Connection::open(self).await {
+            Ok(connection) => connection,
+            Err(failure) => return self.fail(&failure),
+        };
         match connection.exchange(head, upload.clone(), &self.timeouts).await {
-            Ok(response) => self.relay(response, connection, upload, may_switch),
-            Err(Unanswered::Unsent(_)) => Err(Failure::Invalid("it closed the connection at once")),
-            Err(Unanswered::Failed(failure)) => Err(failure),
+            Ok(answered) => self.relay(answered, upload, may_switch),
+            Err(Unanswered::Unsent(_)) => self.fail(&Failure::Invalid("it closed the connection at once")),
+            Err(Unanswered::Failed(failure)) => self.fail(&failure),
         }
     }
 
     fn relay(
         self: &Rc<Self>,
-        response: Response<Incoming>,
-        connection: Box<Connection>,
+        (response, connection): (Response<Incoming>, Box<Connection>),
         upload: Upload,
         may_switch: bool,
-    ) -> Result<Response<Download>, Failure> {
+    ) -> Response<Download> {
         let (mut head, body) = response.into_parts();
         let hop = fields::take_hop(&mut head.headers);
         if hop.has_foreign_coding {
-            return Err(Failure::Invalid("it used a transfer coding other than chunked"));
+            return self.fail(&Failure::Invalid("it used a transfer coding other than chunked"));
         }
         head.version = Version::HTTP_11;
         if head.status != StatusCode::SWITCHING_PROTOCOLS {
             let download = Download::new(&head, body, connection, upload, self);
-            return Ok(Response::from_parts(head, download));
+            return Response::from_parts(head, download);
         }
         let protocol = hop.upgrade.filter(|protocol| may_switch && fields::is_safe_upgrade(protocol));
         let (Some(protocol), Some(switched)) = (protocol, connection.into_switched()) else {
-            return Err(Failure::Invalid("it switched to a protocol that was not asked for"));
+            return self.fail(&Failure::Invalid("it switched to a protocol that was not asked for"));
         };
         fields::put_hop(&mut head.headers, Some(protocol), false);
         head.extensions.insert(Tunnel(Arc::new(Mutex::new(Some(switched)))));
-        Ok(Response::from_parts(head, Download::from("")))
+        Response::from_parts(head, Download::from(""))
+    }
+
+    fn fail(&self, failure: &Failure) -> Response<Download> {
+        failure.report(self);
+        failure.response()
     }
 }
 

@@ -1,12 +1,6 @@
-use std::{
-    cell::RefCell,
-    collections::VecDeque,
-    future::poll_fn,
-    task::{Context, Poll, Waker},
-    time::Duration,
-};
+use std::{cell::RefCell, collections::VecDeque, time::Duration};
 
-use tokio::{task::unconstrained, time::Instant};
+use tokio::time::Instant;
 
 use super::Connection;
 
@@ -28,23 +22,15 @@ impl Pool {
     }
 
     /// The connection that was used last, and so is least likely to have been closed.
-    pub async fn take(&self) -> Option<Box<Connection>> {
-        // Out of budget, a read would say "pending", and a closed connection would look open.
-        unconstrained(poll_fn(|cx| {
-            let mut newest_first = std::iter::from_fn(|| self.0.borrow_mut().pop_back());
-            Poll::Ready(
-                newest_first
-                    .find_map(|(mut connection, _)| connection.poll_is_idle(cx).then_some(connection)),
-            )
-        }))
-        .await
+    pub fn take(&self) -> Option<Box<Connection>> {
+        let mut newest_first = std::iter::from_fn(|| self.0.borrow_mut().pop_back());
+        newest_first.find_map(|(mut connection, _)| connection.is_idle().then_some(connection))
     }
 
-    /// Run it [`unconstrained`], for the same reason.
     pub fn sweep(&self, limit: Duration) {
-        let (now, mut cx) = (Instant::now(), Context::from_waker(Waker::noop()));
+        let now = Instant::now();
         self.0.borrow_mut().retain_mut(|(connection, since)| {
-            now - *since.get_or_insert(now) < limit && connection.poll_is_idle(&mut cx)
+            now - *since.get_or_insert(now) < limit && connection.is_idle()
         });
     }
 }

@@ -9,13 +9,16 @@ use std::{
 };
 
 use bytes::Bytes;
-use http::Response;
+use http::{HeaderValue, Response, header};
 use http_body::{Body, Frame, SizeHint};
 use http_body_util::Either;
 use tower_sniffgate::SniffBody;
 
 pub use self::record::Record;
-use super::{origin::Download, refusal::Refusal};
+use super::{
+    origin::{Download, Tunnel},
+    refusal::Refusal,
+};
 
 type BoxError = Box<dyn Error + Send + Sync>;
 
@@ -28,23 +31,29 @@ pub struct Reply {
 }
 
 impl Reply {
-    pub fn relayed(response: Response<SniffBody<Download>>, mut record: Record) -> Response<Self> {
-        record.head(&response);
-        response.map(|body| Self::new(Either::Left(body), record))
+    pub fn relayed(response: Response<SniffBody<Download>>, record: Record) -> Response<Self> {
+        Self::wrap(response.map(Either::Left), record)
     }
 
     pub fn refused(refusal: Refusal, mut record: Record) -> Response<Self> {
-        let response = refusal.response();
         record.refusal(refusal);
-        record.head(&response);
-        response.map(|body| Self::new(Either::Right(body), record))
+        Self::wrap(refusal.response().map(Either::Right), record)
     }
 
-    fn new(body: Either<SniffBody<Download>, Download>, mut record: Record) -> Self {
-        if body.is_end_stream() {
+    fn wrap(
+        mut response: Response<Either<SniffBody<Download>, Download>>,
+        mut record: Record,
+    ) -> Response<Self> {
+        if response.status().is_informational() {
+            record.client().tunnel.set(response.extensions_mut().remove().and_then(Tunnel::take));
+        } else if record.client().worker.is_draining.get() {
+            response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+        }
+        record.head(&response);
+        if response.body().is_end_stream() {
             record.end();
         }
-        Self { body, error: None, record }
+        response.map(|body| Self { body, error: None, record })
     }
 }
 

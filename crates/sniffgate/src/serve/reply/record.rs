@@ -52,7 +52,7 @@ impl Record {
         Self { route: None, busy, site, method, began: Instant::now(), preview: None, line }
     }
 
-    pub(super) fn client(&self) -> &Client {
+    pub fn client(&self) -> &Client {
         self.busy.client()
     }
 
