@@ -1,6 +1,6 @@
 //! What the layer adds to a minimal axum handler, beside three `SetResponseHeaderLayer`s.
 //!
-//!     cargo bench -p tower-sniffgate
+//!     cargo bench -p tower-sniffgate --bench layer [-- observe|guard]
 //!
 //! The applications take turns in short slices, and each figure is the median over slices, so noise cancels.
 
@@ -15,14 +15,14 @@ use tower_sniffgate::SniffLayer;
 
 const SLICES: usize = 3001;
 const REQUESTS: u32 = 100;
-static TEXT: [u8; 1024] = [b'a'; 1024];
+static TEXT: [[u8; 32]; 32] = [*b"a line of plain text, to sniff.\n"; 32];
 
 fn handler(label: Option<&'static str>) -> Router {
     let respond = move || async move {
-        let mut response = Response::new(Body::from(&TEXT[..]));
-        response
-            .headers_mut()
-            .extend(label.map(|label| (header::CONTENT_TYPE, HeaderValue::from_static(label))));
+        let mut response = Response::new(Body::from(TEXT.as_flattened()));
+        if let Some(label) = label {
+            response.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(label));
+        }
         response
     };
     Router::new().route("/", get(respond))
@@ -58,6 +58,9 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 async fn compare(name: &str, label: Option<&'static str>, layer: SniffLayer) {
+    if std::env::args().skip(1).any(|filter| !filter.starts_with('-') && !name.contains(&filter)) {
+        return;
+    }
     // axum boxes the service, the future and the body at each call of `layer`, so it matters how many there are.
     let apart = peers().into_iter().fold(handler(label), Router::layer);
     let stacked = handler(label).layer(<(_, _, _)>::from(peers()));

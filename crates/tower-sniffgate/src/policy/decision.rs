@@ -38,6 +38,8 @@ pub struct Decision {
 impl Decision {
     /// Edits the headers that this decision was made on.
     pub fn apply(&self, headers: &mut HeaderMap) {
+        // So that the map seldom grows more than once.
+        let _ = headers.try_reserve(if let Edit::None = self.edit { 2 } else { 5 });
         self.edit.apply(headers);
         annotate::apply(self, headers);
     }
