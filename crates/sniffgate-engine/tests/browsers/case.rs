@@ -6,7 +6,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde_json::Value;
+use serde_json::{Value, json};
 use sniffgate_engine::{Coding, Head, Page, Prefix, Profile};
 
 /// One response, and what each browser did with it.
@@ -43,7 +43,19 @@ impl Case {
         lines.map(|(line, n)| Self::new(format!("{name}:{n}"), serde_json::from_str(line).unwrap())).collect()
     }
 
-    pub fn new(place: String, json: Value) -> Self {
+    /// A case without recordings. Its `head` is a list with `|` between a status, an extension and field lines.
+    pub fn brief(head: &str, body: &str) -> Self {
+        let items = || head.split('|').filter(|item| !item.is_empty());
+        let json = json!({
+            "status": items().find_map(|item| item.parse::<u16>().ok()),
+            "ext": items().find(|item| item.starts_with('.')),
+            "headers": items().filter(|item| item.contains(':')).collect::<Vec<_>>(),
+            "body": body,
+        });
+        Self::new(head.to_owned(), json)
+    }
+
+    fn new(place: String, json: Value) -> Self {
         let field = |line: &Value| {
             let (name, value) = line.as_str().unwrap().split_once(':').unwrap();
             (name.to_owned(), value.chars().map(|latin1| u8::try_from(latin1).unwrap()).collect())

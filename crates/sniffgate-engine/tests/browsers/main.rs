@@ -1,4 +1,11 @@
-//! The browser profiles, against what the browsers were recorded doing.
+//! The browser profiles and `Page`: against what browsers were recorded doing, rule by rule, and on any input.
 
 mod case;
+mod properties;
 mod recordings;
+mod rules;
+mod waiting;
+
+use sniffgate_engine::Profile;
+
+const BROWSERS: [Profile; 3] = [Profile::Chromium, Profile::Firefox, Profile::Webkit];

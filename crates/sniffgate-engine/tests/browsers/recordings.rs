@@ -4,9 +4,7 @@ use std::fmt;
 
 use sniffgate_engine::{MimeType, Profile};
 
-use crate::case::Case;
-
-const BROWSERS: [Profile; 3] = [Profile::Chromium, Profile::Firefox, Profile::Webkit];
+use crate::{BROWSERS, case::Case};
 
 #[test]
 fn each_profile_agrees_with_its_browser_in_99_of_100_cases() {

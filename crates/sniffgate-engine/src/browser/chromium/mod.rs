@@ -4,7 +4,7 @@ mod tables;
 
 use alloc::vec::Vec;
 
-use self::tables::{FEEDS, MAGIC, MAGIC_IN_BINARY, MARKUP, NOT_OFFICE, OLE, PDF_AS_TEXT, ZIP};
+use self::tables::{ALWAYS_TEXT, FEEDS, MAGIC, MAGIC_IN_BINARY, MARKUP, NOT_OFFICE, OLE, ZIP};
 use super::{
     Browser, Coding, NO_TYPE_NO_SNIFF, extension,
     habits::{Content, Habits, Undecodable},
@@ -32,7 +32,7 @@ pub(crate) static CHROMIUM: Browser = Browser {
             when(NO_SNIFF, Rule::NoSniff),
             when(UNKNOWN, Rule::Unknown).trying(&[&MARKUP, &MAGIC, &BOMS, &BINARY]).otherwise(TEXT),
             when(PLAIN_TEXT, Rule::TextOrBinary)
-                .trying(&[&BOMS, &PDF_AS_TEXT, &MAGIC_IN_BINARY, &BINARY])
+                .trying(&[&BOMS, &ALWAYS_TEXT, &MAGIC_IN_BINARY, &BINARY])
                 .otherwise(TEXT),
             when(PLAIN_XML, Rule::Feed).trying(&[&FEEDS]),
             when(OFFICE, Rule::Office).trying(&[&NOT_OFFICE]),

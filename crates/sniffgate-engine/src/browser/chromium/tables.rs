@@ -56,8 +56,11 @@ pub(super) static MAGIC: Table = Table::new(
     ],
 );
 
-pub(super) static PDF_AS_TEXT: Table =
-    Table::new("the bytes do not start as PDF, which would stay text", &[row(b"%PDF-", TEXT)]);
+/// What stays `text/plain` even if binary data follows.
+pub(super) static ALWAYS_TEXT: Table = Table::new(
+    "the bytes do not start as PDF, a shell script or mail",
+    &[row(b"%PDF-", TEXT), row(b"#!", TEXT), row(b"From", TEXT), row(b">From", TEXT)],
+);
 
 pub(super) static MAGIC_IN_BINARY: Table =
     MAGIC.only_if_binary("none of Chromium's signatures matches in binary data");
