@@ -9,10 +9,10 @@ use super::{
     document::Document,
     habits::{Content, Habits},
     policy::Policies,
-    syntax::{before, find},
+    syntax::{after, before, find, has_prefix},
     viewer::Viewer,
 };
-use crate::{Answer, Head, Label, Prefix};
+use crate::{Answer, Head, Label, Prefix, http};
 
 pub(super) const MIXED_REPLACE: &str = "multipart/x-mixed-replace";
 
@@ -76,9 +76,18 @@ impl Dialect {
 
 /// Whether every browser must find the same boundary in this head.
 fn has_plain_boundary(head: &Head<'_>) -> bool {
-    let label = head.content_type.combined();
-    let mentions = label.windows(8).filter(|word| word.eq_ignore_ascii_case(b"boundary")).count();
-    !label.contains(&b'\\') && (mentions < 2 || label.iter().filter(|&&byte| byte == b'=').count() < 2)
+    let field = head.content_type.combined();
+    let parameters = || field.split(|&byte| byte == b';').skip(1).map(http::trim);
+    let is_plain = |parameter: &[u8]| {
+        let value = match after(parameter, b'=').unwrap_or_default() {
+            [b'"', value @ .., b'"'] | value => value,
+        };
+        before(parameter, b"=").iter().all(u8::is_ascii_alphanumeric)
+            && value == value.trim_ascii()
+            && !value.iter().any(|byte| b"\",\\".contains(byte) || byte.is_ascii_control())
+    };
+    parameters().all(is_plain)
+        && parameters().filter(|parameter| has_prefix(parameter, "boundary")).count() < 2
 }
 
 struct Part<'a> {
@@ -94,7 +103,7 @@ fn parts<'a>(bytes: &'a [u8], delimiter: &'a [u8]) -> impl Iterator<Item = Part<
         rest = &rest[find(rest, delimiter)? + delimiter.len()..];
         Some(rest)
     })
-    .filter(|rest| !before(rest, b"\r\n").ends_with(b"--"))
+    .filter(|rest| !matches!(before(rest, b"\n"), b"--" | b"--\r"))
     .map(|rest| Part::read(rest, delimiter))
 }
 

@@ -52,6 +52,8 @@ fn each_browser_overrules_other_labels() {
     check(&[
         ("Content-Type: text/html", "ID3", [HTML, "audio/mpeg", HTML]),
         (no_sniff, "ID3", [HTML; 3]),
+        ("Content-Type: text/html", "%1AE%DF%A3%87B%82%84webm", [HTML, "video/webm", HTML]),
+        ("Content-Type: text/html", "%1AE%DF%A3%87<p>B%82%84webm", [HTML; 3]),
         (
             "Content-Type: application/pdf|X-Content-Type-Options: nosniff",
             "ID3",
@@ -187,7 +189,10 @@ fn what_is_unseen_or_unclear_in_a_stream_is_taken_for_script() {
         (head, &with("Content-Security-Policy: a\r\nContent-Security-Policy: b\r\n\r\n"), doubtful),
         (&format!("{head}; boundary=b"), &with("\r\n"), doubtful),
         (&format!("{head}; a=\"\\;\""), &with("\r\n"), doubtful),
-        (&format!("{head}; a=c"), &with("\r\n"), [STREAM, TEXT, TEXT]),
+        (&format!("{head}; a*=c"), &with("\r\n"), doubtful),
+        (&format!("{head}; a=\" c\""), &with("\r\n"), doubtful),
+        (&format!("{head}; a=c,d"), &with("\r\n"), doubtful),
+        (&format!("{head}; a=\"c d\""), &with("\r\n"), [STREAM, TEXT, TEXT]),
     ]);
 }
 

@@ -119,13 +119,19 @@ fn brand(prefix: Prefix<'_>, essence: &str) -> Option<Range<usize>> {
     None
 }
 
-/// A first DocType element with this `name`.
+/// A DocType element with this `name`, after any elements of one byte, which is how muxers write the header.
 fn doc_type(prefix: Prefix<'_>, name: &[u8]) -> Option<Range<usize>> {
+    const ONE_BYTE: u8 = 0x81;
     let prefix = prefix.within(Window::CLASSIC);
-    let element = prefix.may_find(media::EBML.len(), b"\x42\x82")?;
-    let [length] = media::filled_in(prefix, element.end, [0x80]);
-    let start = element.end + length.leading_zeros() as usize + 1;
-    Some(0..prefix.may_hold(start, name)?.end)
+    let wanted = [0x42, 0x82, 0x80 + name.len() as u8];
+    let [header_size] = media::filled_in(prefix, media::EBML.len(), [ONE_BYTE]);
+    let first = media::EBML.len() + header_size.leading_zeros() as usize + 1;
+    let is_passed = |&offset: &usize| {
+        let [class, id, size] = media::filled_in(prefix, offset, [0x42, 0x82, ONE_BYTE]);
+        class == 0x42 && id != 0x82 && size == ONE_BYTE
+    };
+    let offset = (first..).step_by(4).find(|offset| !is_passed(offset))?;
+    Some(0..prefix.may_hold(prefix.may_hold(offset, &wanted)?.end, name)?.end)
 }
 
 /// An ADTS header, and the sync word of another where its frame ends.
