@@ -67,8 +67,11 @@ impl Clause {
         }
 
         let label = supplied.essence.filter(|_| otherwise == Computed::Supplied);
-        let mut walk = Walk { prefix, label, outlook: None };
         let first = prefix.bytes().first().copied();
+        // Before its first byte a resource may be empty. Knowing that, the first row of another type settles
+        // that bytes are needed.
+        let outlook = (first.is_none() && prefix.at_end(()).is_err()).then_some(otherwise);
+        let mut walk = Walk { prefix, label, outlook };
         for tables in [scriptable, self.tables] {
             for table in tables {
                 if !table.may_match(first) {

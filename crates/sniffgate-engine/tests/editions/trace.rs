@@ -75,3 +75,9 @@ fn an_undecided_trace_says_what_it_waits_for() {
     let lines = trace(sniffer(Profile::Whatwg, &["image/gif"]), Prefix::partial(b"B"));
     assert_eq!(lines.last().unwrap(), "- image: more bytes could show the signature \"BM\", for image/bmp");
 }
+
+#[test]
+fn without_bytes_the_first_row_shows_that_they_are_needed() {
+    let lines = trace(sniffer(Profile::Whatwg, &[]), Prefix::partial(b""));
+    assert_eq!(lines.iter().filter(|line| line.contains("more bytes could show")).count(), 1, "{lines:?}");
+}
