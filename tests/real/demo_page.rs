@@ -121,3 +121,18 @@ fn a_file_over_the_cap_is_refused_in_words() {
     let _folder = drop_file(&mut browser, "film.mp4", &vec![0; (16 << 20) + 1]);
     browser.wait_until(&text_is("#problem", "film.mp4 is over 16 MiB."));
 }
+
+#[test]
+#[ignore = "needs chromium and python3"]
+fn each_hostile_sample_says_that_it_ran_only_without_the_guard() {
+    let demo = Demo::start();
+    let mut browser = Chromium::start();
+    let says_so = "document.getElementById('result')?.textContent.includes('script ran on')";
+    for name in ["invoice", "logo.svg", "avatar.jpg", "comment", "chart.png"] {
+        let ran = [demo.unguarded, demo.address].map(|address| {
+            let visit = browser.visit(&format!("http://{address}/files/{name}"));
+            visit.outcome == "shown" && browser.evaluate(says_so) == true
+        });
+        assert_eq!(ran, [true, false], "{name}");
+    }
+}

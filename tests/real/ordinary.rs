@@ -81,7 +81,8 @@ fn a_pdf_opens_and_is_drawn() {
     let mut browser = Chromium::start();
     browser.visit(&site.url("/app"));
     let red = middle_pixel(&mut browser);
-    assert!(red.is_string());
+    browser.visit("about:blank");
+    eventually("a blank page", || (middle_pixel(&mut browser) != red).then_some(()));
 
     assert_opens_as(&mut browser, &site.url("/files/red.pdf#toolbar=0&view=FitH"), "application/pdf");
     eventually("the PDF's red page", || (middle_pixel(&mut browser) == red).then_some(()));

@@ -65,6 +65,7 @@ function fill(selector, ...children) {
  * @param {K} tag
  * @param {Partial<HTMLElementTagNameMap[K]>} properties
  * @param {(Node | string)[]} children
+ * @returns {HTMLElement}
  */
 function element(tag, properties, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
@@ -202,12 +203,8 @@ function showReadings({ readings, start }) {
       showBytes(start, reading);
     };
     if (checked) showBytes(start, reading);
-    return element(
-      "label",
-      {},
-      element("input", { type: "radio", name: "reader", checked, onchange }),
-      NAMES[reading.name],
-    );
+    const radio = element("input", { type: "radio", name: "reader", checked, onchange });
+    return element("label", {}, radio, NAMES[reading.name]);
   });
   fill("#readers", ...choices);
 }
@@ -221,8 +218,7 @@ function showBytes(start, { reason, bytes }) {
     const decides = bytes && bytes.start <= offset && offset < bytes.end;
     const glyph = byte >= 0x20 && byte < 0x7f ? String.fromCharCode(byte).replace(" ", "\u00a0") : "·";
     const hex = element("small", {}, byte.toString(16).padStart(2, "0"));
-    const title = `byte ${offset}`;
-    return decides ? element("mark", { title }, glyph, hex) : element("span", { title }, glyph, hex);
+    return element(decides ? "mark" : "span", { title: `byte ${offset}` }, glyph, hex);
   });
   fill("#reason", reason);
   fill("#dump", ...cells);
