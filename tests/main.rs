@@ -3,6 +3,7 @@
 #![cfg(unix)]
 
 mod demo;
+mod manual;
 mod proxy;
 mod real;
 mod support;

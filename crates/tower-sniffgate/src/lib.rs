@@ -51,3 +51,10 @@ pub use policy::{Action, Active, Decision, InvalidPassiveType, Mode, Policy};
 pub use probe::{NoProbe, RangeProbe};
 pub use service::{Sniff, Trusted};
 pub use sniffgate_engine::{Profile, Rule, Window};
+
+/// Compiles the manual's examples.
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+#[doc = include_str!("../../../README.md")]
+#[doc = include_str!("../../../docs/layer.md")]
+struct Manual;
