@@ -42,13 +42,17 @@ fn main() -> ExitCode {
 }
 
 fn compare_with_peers(files: &[Vec<u8>]) {
+    let sniffer = Sniffer::new(&Label::read(Profile::Whatwg, &Head::new())).with_window(WINDOW);
     let classifier = MimeClassifier::new();
     let classify = |body: &[u8]| {
         classifier.classify(LoadContext::Browsing, NoSniffFlag::Off, ApacheBugFlag::Off, &None, body)
     };
     let mut entrants = vec![
         mime_sniffer(),
-        Entrant::new("sniffgate-engine", |body| sniff(None, body)),
+        Entrant::new("sniffgate-engine, from head to verdict", |body| sniff(None, body)),
+        Entrant::new("sniffgate-engine, `sniff` alone", |body| {
+            black_box(&sniffer).sniff(Prefix::complete(body))
+        }),
         Entrant::new("mime_classifier", classify),
         Entrant::new("infer", infer::get),
     ];

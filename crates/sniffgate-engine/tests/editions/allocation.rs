@@ -28,7 +28,7 @@ fn no_profile_allocates_in_any_context() {
             {
                 let sniffer = Sniffer::new(&label).with_context(context);
                 black_box(sniffer.sniff(Prefix::complete(body)).unwrap().essence(&label));
-                black_box(sniffer.trace(Prefix::partial(body), |step| drop(black_box(step))).ok());
+                black_box(sniffer.trace(Prefix::partial(body), |step| _ = black_box(step)).ok());
             }
         }
     });

@@ -23,6 +23,8 @@ pub fn assert_reads(lines: &[&[u8]]) {
     let joined = lines.iter().map(|line| trim(line)).collect::<Vec<_>>().join(&b", "[..]);
     let (mut apart, mut together) = (Head::new(), Head::new());
     lines.iter().for_each(|line| apart.push("Content-Type", line));
+    // An empty value counts for nothing, but keeps this head off the fast path.
+    together.push("Content-Type", b"");
     together.push("Content-Type", &joined);
 
     for &profile in Profile::ALL {
@@ -36,9 +38,9 @@ pub fn assert_reads(lines: &[&[u8]]) {
         assert!(label.charset().is_none_or(|charset| charset.len() < joined.len()));
     }
 
-    let essence = |head| Label::read(Profile::Whatwg, head).mime_type().map(MimeType::essence);
-    assert_eq!(essence(&apart), essence(&together));
-    if let Some(mime_type) = Label::read(Profile::Whatwg, &apart).mime_type() {
+    let today = Label::read(Profile::Whatwg, &apart);
+    assert_eq!(today.mime_type(), Label::read(Profile::Whatwg, &together).mime_type());
+    if let Some(mime_type) = today.mime_type() {
         // What the Layer sends on must read as what it read.
         let serialized = mime_type.to_bytes();
         let mut resent = Head::new();
