@@ -56,10 +56,17 @@ class Server:
 
     def __init__(self, argv: Sequence[str], port: int, directory: Path) -> None:
         self.port, self.log = port, directory / f"{port}.log"
-        environment = dict(os.environ, GOMAXPROCS="1", XDG_DATA_HOME=str(directory), XDG_CONFIG_HOME=str(directory))
+        environment = dict(
+            os.environ, GOMAXPROCS="1", XDG_DATA_HOME=str(directory), XDG_CONFIG_HOME=str(directory)
+        )
         with self.log.open("wb") as log:
             self.process = subprocess.Popen(
-                argv, stdin=subprocess.DEVNULL, stdout=log, stderr=log, env=environment, start_new_session=True
+                argv,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                env=environment,
+                start_new_session=True,
             )
 
     def __enter__(self) -> "Server":
@@ -92,4 +99,6 @@ class Server:
         """`VmRSS` for now, `VmHWM` for the peak."""
         if self.process.poll() is not None:
             raise BenchError(f"a server ended:\n{self.log.read_text(errors='replace')[-2000:]}")
-        return sum(int((folder / "status").read_text().split(f"{key}:")[1].split()[0]) for folder in self.family())
+        return sum(
+            int((folder / "status").read_text().split(f"{key}:")[1].split()[0]) for folder in self.family()
+        )

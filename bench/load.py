@@ -113,7 +113,9 @@ async def huge(trial: Trial) -> str:
 
 async def idle(trial: Trial) -> str:
     for _ in range(100):
-        await asyncio.gather(*map(trial.finish, await asyncio.gather(*(trial.begin("/") for _ in range(100)))))
+        await asyncio.gather(
+            *map(trial.finish, await asyncio.gather(*(trial.begin("/") for _ in range(100))))
+        )
     return await trial.bystander()
 
 
@@ -126,7 +128,9 @@ async def compressed(trial: Trial) -> str:
     for coding, command in {"br": "brotli -c -q5 -w24", "zstd": "zstd -c --zstd=wlog=23"}.items():
         name, *flags = command.split()
         plain = PAGE + MEBIBYTE * 256
-        trial.bodies[coding] = subprocess.run([program(name), *flags], input=plain, capture_output=True, check=True).stdout
+        trial.bodies[coding] = subprocess.run(
+            [program(name), *flags], input=plain, capture_output=True, check=True
+        ).stdout
     return await trial.crowd(["/br?12", "/zstd?12", "/br?100", "/zstd?100"] * 250)
 
 

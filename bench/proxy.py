@@ -80,7 +80,9 @@ def fetch(bench: Bench, server: Server, run: Run) -> http.client.HTTPConnection:
     connection.request("GET", run.path)
     response = connection.getresponse()
     is_guarded = response.getheader("sniff-status", "").endswith("action=relabel")
-    if response.read() != (bench.directory / run.size).read_bytes() or is_guarded != (run.proxy == "sniffgate"):
+    if response.read() != (bench.directory / run.size).read_bytes() or is_guarded != (
+        run.proxy == "sniffgate"
+    ):
         raise BenchError(f"{run}: not the response that was expected (status {response.status})")
     return connection
 
@@ -92,13 +94,27 @@ def cpu_per_request(bench: Bench, server: Server, run: Run) -> float:
         argv = [program("h2load"), "-D1", "-c8", f"-m{run.connections // 8}", url]
         report = r"(\d+) succeeded, (?P<errors>\d+) failed.*?\((?P<bytes>\d+)\) data"
     else:
-        argv = [program("wrk"), "-t1", "-d1s", f"-c{run.connections}", "-s", str(bench.directory / "report.lua"), url]
+        argv = [
+            program("wrk"),
+            "-t1",
+            "-d1s",
+            f"-c{run.connections}",
+            "-s",
+            str(bench.directory / "report.lua"),
+            url,
+        ]
         report = r"RESULT (\d+) (?P<bytes>\d+) (?P<errors>\d+)"
     before = server.cpu_seconds()
-    output = subprocess.run(pinned(bench.load_cpus, argv), capture_output=True, text=True, check=True, timeout=30)
+    output = subprocess.run(
+        pinned(bench.load_cpus, argv), capture_output=True, text=True, check=True, timeout=30
+    )
     spent = server.cpu_seconds() - before
     result = re.search(report, output.stdout, re.DOTALL)
-    if not result or int(result["errors"]) or not 0 < int(result[1]) * SIZES[run.size] <= int(result["bytes"]):
+    if (
+        not result
+        or int(result["errors"])
+        or not 0 < int(result[1]) * SIZES[run.size] <= int(result["bytes"])
+    ):
         raise BenchError(f"{run}: failed or short responses:\n{output.stdout}")
     # Large bodies that are still in flight at the end count in proportion.
     return spent * 1e6 / (int(result["bytes"]) / SIZES[run.size] if run.size == "16MiB" else int(result[1]))
@@ -108,15 +124,21 @@ def contest(bench: Bench, name: str, rounds: int) -> float:
     runs = CONTESTS[name]
     costs: dict[Run, list[float]] = {run: [] for run in runs}
     with contextlib.ExitStack() as stack:
-        servers = {run: stack.enter_context(bench.start(run.proxy, tls=run.tls, routes=run.routes)) for run in runs}
+        servers = {
+            run: stack.enter_context(bench.start(run.proxy, tls=run.tls, routes=run.routes)) for run in runs
+        }
         for turn in range(rounds):
             for run in runs[turn % len(runs) :] + runs[: turn % len(runs)]:
                 costs[run].append(cpu_per_request(bench, servers[run], run))
                 fetch(bench, servers[run], run).close()
     best = min(runs[1:], key=lambda run: median(costs[run]))
-    low, ratio, high = quantiles([ours / theirs for ours, theirs in zip(costs[runs[0]], costs[best], strict=True)])
+    low, ratio, high = quantiles(
+        [ours / theirs for ours, theirs in zip(costs[runs[0]], costs[best], strict=True)]
+    )
     times = ", ".join(f"{run.proxy} {median(costs[run]):.1f}" for run in runs)
-    print(f"{name:<22} {ratio:.2f} of {best.proxy} (quartiles {low:.2f} to {high:.2f}); µs: {times}", flush=True)
+    print(
+        f"{name:<22} {ratio:.2f} of {best.proxy} (quartiles {low:.2f} to {high:.2f}); µs: {times}", flush=True
+    )
     return ratio
 
 
@@ -145,7 +167,9 @@ def idle_memory(bench: Bench, proxy: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", help="the sniffgate to measure (default: build this checkout's)")
-    parser.add_argument("--rounds", type=int, default=15, help="of one second for each contestant; at least 3")
+    parser.add_argument(
+        "--rounds", type=int, default=15, help="of one second for each contestant; at least 3"
+    )
     parser.add_argument("--only", default="", metavar="REGEX", help=f"some of: {'; '.join(CONTESTS)}; idle")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="also draw the ratios to peers")
     args = parser.parse_args()
@@ -154,11 +178,15 @@ def main() -> None:
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         for name, size in SIZES.items():
             # Plain text is a sniffer's worst case: no signature ends the search early.
-            (directory / name).write_bytes((b"a line of some plain text to be sniffed\n" * (size // 32))[:size])
+            (directory / name).write_bytes(
+                (b"a line of some plain text to be sniffed\n" * (size // 32))[:size]
+            )
         (directory / "route0").symlink_to(".")
         (directory / "report.lua").write_text(WRK_REPORT)
         bench = Bench(stack, directory, release_build(args.program))
-        ratios = {name: contest(bench, name, max(args.rounds, 3)) for name in CONTESTS if re.search(args.only, name)}
+        ratios = {
+            name: contest(bench, name, max(args.rounds, 3)) for name in CONTESTS if re.search(args.only, name)
+        }
         if re.search(args.only, "idle"):
             for proxy in ["sniffgate", "nginx", "haproxy"] + ["caddy"] * bool(shutil.which("caddy")):
                 idle_memory(bench, proxy)
