@@ -43,9 +43,12 @@ def main() -> None:
         wanted = [case for cases in files.values() for case in cases if not (options.new and name in case)]
         if not wanted:
             continue
-        with BROWSERS[name]() as browser:
-            for case, visit in zip(wanted, record(browser, wanted), strict=True):
-                case[name] = f"{visit.outcome} {visit.type or '-'}{' +script' * visit.script}"
+        visits: list[Visit] = []
+        while len(visits) < len(wanted):
+            with BROWSERS[name]() as browser:
+                visits += record(browser, wanted[len(visits) :])
+        for case, visit in zip(wanted, visits, strict=True):
+            case[name] = f"{visit.outcome} {visit.type or '-'}{' +script' * visit.script}"
         for path, cases in files.items():
             path.write_text("".join(json.dumps(case) + "\n" for case in cases))
         versions = {**json.loads(VERSIONS.read_text()), name: browser.version}
@@ -54,19 +57,26 @@ def main() -> None:
 
 
 def record(browser: Browser, cases: list[Case]) -> list[Visit]:
+    """Visits the cases in order, stopping short if the browser hangs."""
     with Origin() as origin:
         paths = [f"/case/{number}{case.get('ext', '')}" for number, case in enumerate(cases)]
         for path, case in zip(paths, cases, strict=True):
             origin.responses[path] = Response(case.get("status", 200), case.get("headers", []), body(case))
         origin.responses["/blank"] = Response(200, ["Content-Type: text/html"], b"<p>")
-        visits = {}
-        for path in paths:
-            visits[path] = browser.visit(origin.url + path)
+        visits: dict[str, Visit] = {}
+        for number, path in enumerate(paths):
+            visit = browser.visit(origin.url + path)
+            if path not in origin.requested:
+                if not visits:
+                    raise SystemExit(f"the browser never asked for {json.dumps(cases[number])}")
+                print(f"the browser hung after {json.dumps(cases[number - 1])}", flush=True)
+                break
+            visits[path] = visit
             if "sandbox" in str(origin.responses[path]).lower():
-                browser.navigate(origin.url + "/blank")  # WebKit saves nothing while a sandboxed page is open.
+                browser.navigate(
+                    origin.url + "/blank"
+                )  # WebKit saves nothing while a sandboxed page is open.
         time.sleep(0.5)  # The last script's report may be on its way.
-    if missed := set(paths) - origin.requested:
-        raise SystemExit(f"the browser never asked for {min(missed)}")
     # A script also reports to its origin, in case its document is no longer the current one.
     return [
         visit._replace(script=visit.script or f"/ran{path}" in origin.requested)
