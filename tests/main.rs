@@ -2,6 +2,7 @@
 
 #![cfg(unix)]
 
+mod cli;
 mod demo;
 mod manual;
 mod proxy;

@@ -29,11 +29,7 @@ fn main() -> ExitCode {
     match cli::parse().and_then(run) {
         Ok(status) => status,
         // The reader of our output has what it came for, as `head` does.
-        Err(error)
-            if error.downcast_ref().is_some_and(|e: &io::Error| e.kind() == io::ErrorKind::BrokenPipe) =>
-        {
-            ExitCode::SUCCESS
-        }
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "sniffgate: {}", text::Printable(format!("{error:#}")));
             ExitCode::from(TROUBLE)
@@ -56,4 +52,10 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Man { directory } => cli::write_man_pages(&directory)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Whether our own output has no reader. An error in reading an input has a context, and does not count.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let outermost = error.chain().next().and_then(|cause| cause.downcast_ref::<io::Error>());
+    outermost.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

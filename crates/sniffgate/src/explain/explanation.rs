@@ -75,10 +75,8 @@ fn other_window(response: &Response, opinion: &Opinion) -> Answer<Option<String>
 /// Asks again without each field that can keep a page from being shown or its script from running.
 fn hindrance(response: &Response, opinion: &Opinion) -> Answer<Option<&'static str>> {
     let is_shown = |opinion: &Opinion| opinion.outcome == Some(Outcome::Shown);
-    for name in ["Content-Disposition", "Content-Security-Policy", "Content-Encoding"] {
-        // Without its coding a body is other bytes, so that field can be blamed only for an error.
-        let is_suspect = name != "Content-Encoding" || opinion.outcome == Some(Outcome::Error);
-        if is_suspect && response.fields.iter().any(|field| field.is(name)) {
+    for name in ["Content-Disposition", "Content-Security-Policy"] {
+        if response.fields.iter().any(|field| field.is(name)) {
             let freed = Opinion::of(&response.without(name), opinion.question)?;
             if (is_shown(&freed), freed.runs_script) > (is_shown(opinion), opinion.runs_script) {
                 return Ok(Some(name));

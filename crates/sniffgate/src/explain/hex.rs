@@ -10,7 +10,8 @@ const MAX_ROWS: usize = 3;
 /// The rows around `marked`, which is underlined so that it shows without colour too. With nothing marked,
 /// the first row.
 pub fn view(bytes: &[u8], marked: &Range<usize>) -> Vec<String> {
-    let (first, last) = (marked.start / WIDTH, marked.end.saturating_sub(1) / WIDTH);
+    let last = marked.end.saturating_sub(1) / WIDTH;
+    let first = (marked.start / WIDTH).min(last.saturating_sub(1));
     let rows = bytes.chunks(WIDTH).enumerate().take(last + 1).skip(first);
     let mut lines = Vec::new();
     for (index, row) in rows {

@@ -58,18 +58,6 @@ impl Opinion {
         let (head, decoded) = (response.head(), Decoded::of(response, profile));
         let label = Label::read(profile, &head);
 
-        let (prefix, gap) = if is_browser {
-            (decoded.prefix(), lack(response, &decoded))
-        } else {
-            evidence(response, &decoded)
-        };
-        let sniffer = Sniffer::new(&label).with_context(context).with_window(window);
-        let mut steps = Vec::new();
-        let (sniffed, skipped) = match sniffer.trace(prefix, |step| steps.push(step)) {
-            Ok(verdict) => (verdict.essence(&label).map(Cow::into_owned), None),
-            Err(NeedMore) => (None, Some(gap.ok_or(NeedMore)?)),
-        };
-
         let open = |body| Page::open_within(profile, &head, body, window);
         let page = match decoded.rest {
             Rest::Rejected(coding) if is_browser => {
@@ -84,6 +72,21 @@ impl Opinion {
                 let is_multipart = label.mime_type().is_some_and(|it| it.essence().starts_with("multipart/"));
                 (None, is_multipart || open(Prefix::complete(WORST_BODY))?.runs_script())
             }
+        };
+
+        let (prefix, gap) = match (&page, decoded.rest) {
+            _ if !is_browser => evidence(response, &decoded),
+            // Some browsers sniff bytes that they could not decode, and others go on as if there were none.
+            (Some(page), Rest::Rejected(_)) if page.essence() != open(decoded.prefix())?.essence() => {
+                (Prefix::complete(b""), None)
+            }
+            _ => (decoded.prefix(), lack(response, &decoded)),
+        };
+        let sniffer = Sniffer::new(&label).with_context(context).with_window(window);
+        let mut steps = Vec::new();
+        let (sniffed, skipped) = match sniffer.trace(prefix, |step| steps.push(step)) {
+            Ok(verdict) => (verdict.essence(&label).map(Cow::into_owned), None),
+            Err(NeedMore) => (None, Some(gap.ok_or(NeedMore)?)),
         };
 
         Ok(Self {

@@ -1,10 +1,12 @@
 use http::header;
 use sniffgate_engine::{
-    Answer, Label, NeedMore, Profile, Window,
+    Answer, Label, NeedMore, Outcome, Profile, Window,
     format::{self, Content, Format},
 };
 
 use crate::inspect::{BROWSERS, Decoded, Guarded, Opinion, Response};
+
+const BINARY: &str = "application/octet-stream";
 
 /// One target, and its audit or the reason that it has none.
 pub struct Entry {
@@ -54,7 +56,8 @@ impl Audit {
         let (disagree, really) = if is_guarded(response, &guard) {
             (false, None)
         } else {
-            (disagree(&browsers), mislabelled(response, label.as_deref(), &guard)?)
+            let really = mislabelled(response, label.as_deref(), &guard)?;
+            (disagree(&browsers, really.is_some()), really)
         };
         Ok(Self { label, browsers, guard, disagree, really })
     }
@@ -70,11 +73,20 @@ fn is_guarded(response: &Response, guard: &Guarded) -> bool {
 }
 
 /// Whether the browsers differ on script or on what the file is. That one of them shows a type which another
-/// saves, or has another name for it, says nothing about the file.
-fn disagree(browsers: &[Opinion]) -> bool {
+/// saves says nothing about the file. Nor, if the label is true, do their names for a picture, a recording
+/// or a download.
+fn disagree(browsers: &[Opinion], is_mislabelled: bool) -> bool {
+    let are_all_saved = browsers.iter().all(|browser| browser.outcome == Some(Outcome::Saved));
     let view = |browser: &Opinion| {
         let essence = browser.essence.as_deref().unwrap_or_default();
-        (browser.runs_script, Format::named(essence).map_or(essence, |format| format.essence()).to_owned())
+        let kind = match essence.split_once('/') {
+            _ if is_mislabelled => Format::named(essence).map_or(essence, |format| format.essence()),
+            _ if are_all_saved => "download",
+            Some(("image", _)) => "picture",
+            Some(("audio" | "video", _) | ("application", "ogg" | "vnd.apple.mpegurl")) => "recording",
+            _ => essence,
+        };
+        (browser.runs_script, kind.to_owned())
     };
     browsers.windows(2).any(|pair| view(&pair[0]) != view(&pair[1]))
 }
@@ -89,6 +101,9 @@ fn mislabelled(response: &Response, label: Option<&str>, guard: &Guarded) -> Ans
         // An archive is saved under any label.
         let loses_nothing = is_vague && !found.is_passive() && found != Format::SVG;
         return Ok((!stays && !loses_nothing).then_some(found.essence()));
+    }
+    if label == Some("text/plain") && guard.decision.served_type() == Some(BINARY) {
+        return Ok(Some(BINARY));
     }
     let is_binary_format = named.is_some_and(|format| format != Format::SVG);
     if guard.decision.skipped().is_some() || !(is_vague || is_binary_format) {

@@ -56,13 +56,13 @@ pub fn run(options: &Options) -> anyhow::Result<ExitCode> {
     let targets = options.inputs.iter().flat_map(|input| target::named(input)).chain(listed);
 
     let mut report = Report::new(options);
-    in_order(
-        targets,
-        options.jobs,
-        |target: Target| target.audit(&options.client),
-        |entry| report.add(&entry),
-    )?;
-    report.finish()
+    let audit = |target: Target| target.audit(&options.client);
+    let printed = in_order(targets, options.jobs, audit, |entry| report.add(&entry));
+    match printed.and_then(|()| report.summarize()) {
+        // A reader that has left, as `head` does, must not turn a finding into success.
+        Err(error) if !crate::is_broken_pipe(&error) => Err(error),
+        _ => report.status(),
+    }
 }
 
 /// Does `work` on `jobs` threads, and hands the results to `take` in the order of the `items`.

@@ -78,7 +78,7 @@ impl<'a> Report<'a> {
         Ok(if io::stdout().is_terminal() { self.progress.suspend(print) } else { print() }?)
     }
 
-    pub fn finish(self) -> anyhow::Result<ExitCode> {
+    pub fn summarize(&self) -> anyhow::Result<()> {
         self.progress.finish_and_clear();
         let mut summary =
             format!("{} {} clean", paint(STRONG, format_args!("Scanned {}:", self.scanned)), self.clean);
@@ -92,6 +92,10 @@ impl<'a> Report<'a> {
         } else {
             writeln!(anstream::stdout(), "{summary}")?;
         }
+        Ok(())
+    }
+
+    pub fn status(&self) -> anyhow::Result<ExitCode> {
         if self.scanned > 0 && self.found[Finding::Unreadable as usize] == self.scanned {
             bail!("nothing could be read");
         }

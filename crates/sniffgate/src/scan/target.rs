@@ -74,16 +74,17 @@ pub fn listed(list: &str) -> impl Iterator<Item = Target> {
 /// which is the riskiest choice and so the one to audit.
 fn serve(path: &Path) -> anyhow::Result<Source> {
     let mut source = Source::file(path)?;
+    let extension = path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let label = match &*extension {
+        // For these `mime_guess` has a type that names no format in particular.
+        "cur" => Some("image/x-icon"),
+        "otf" => Some("font/otf"),
+        extension => mime_guess::from_ext(extension).first_raw(),
+    };
     let response = &mut source.response;
-    response
-        .fields
-        .extend(mime_guess::from_path(path).first_raw().map(|label| Field::new("Content-Type", label)));
-    if let Some(extension) = path.extension() {
-        response.path = format!("/file.{}", extension.display());
-        if extension.eq_ignore_ascii_case("svgz") {
-            response.fields.push(Field::new("Content-Encoding", "gzip"));
-        }
-    }
+    response.path = format!("/file.{extension}");
+    response.fields.extend(label.map(|label| Field::new("Content-Type", label)));
+    response.fields.extend((extension == "svgz").then(|| Field::new("Content-Encoding", "gzip")));
     Ok(source)
 }
 
