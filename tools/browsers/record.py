@@ -70,6 +70,8 @@ def record(browser: Browser, cases: list[Case]) -> list[Visit]:
                 if not visits:
                     raise SystemExit(f"the browser never asked for {json.dumps(cases[number])}")
                 print(f"the browser hung after {json.dumps(cases[number - 1])}", flush=True)
+                if number > 1:
+                    visits.popitem()  # That case gets another try, as the first of a fresh browser.
                 break
             visits[path] = visit
             if "sandbox" in str(origin.responses[path]).lower():

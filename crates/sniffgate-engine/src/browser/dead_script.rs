@@ -1,6 +1,6 @@
 //! Three common ways in which a page that could run script is sure not to run its own.
 
-use super::{policy::Policies, syntax::has_prefix};
+use super::{markup::may_spell, policy::Policies, syntax::has_prefix};
 use crate::{Answer, NeedMore, Prefix};
 
 /// Whether the script in `body` is certainly dead.
@@ -8,19 +8,19 @@ pub(super) fn is_dead(body: Prefix<'_>, is_xml: bool, policies: Policies<'_>) ->
     // Outside the namespaces of XHTML and SVG, `<script>` is an element like any other.
     let has_no_namespace = || is_script_without(body, &["xmlns", "<!doctype", "stylesheet"]);
     let is_all_inline = || is_script_without(body, &["src", "href", "<!entity"]);
-    Ok((is_xml && (has_late_declaration(body)? || has_no_namespace()?))
+    Ok((is_xml && (has_bad_declaration(body)? || has_no_namespace()?))
         || (policies.forbid_inline_script() && is_all_inline()?))
 }
 
-/// Anything before an XML declaration is a fatal error, though browsers pass over blanks when they sniff for it.
-fn has_late_declaration(body: Prefix<'_>) -> Answer<bool> {
-    match body.skip(0, |byte| matches!(byte, b'\t'..=b'\r' | b' ')) {
-        0 if !body.bytes().is_empty() => Ok(false),
-        start => match body.may_hold(start, b"<?xml ") {
-            Some(range) if body.has(&range) => Ok(true),
-            Some(_) => Err(NeedMore),
-            None => Ok(false),
-        },
+/// An XML declaration after blanks is a fatal error, though browsers pass over them when they sniff for it.
+/// So is one that is not in lower case.
+fn has_bad_declaration(body: Prefix<'_>) -> Answer<bool> {
+    const OPENER: &[u8] = b"<?xml ";
+    let start = body.skip(0, |byte| matches!(byte, b'\t'..=b'\r' | b' '));
+    match may_spell(body, start, OPENER).and_then(|end| body.may_reach(start..end)) {
+        Some(range) if body.has(&range) => Ok(!body.bytes().starts_with(OPENER)),
+        Some(_) => Err(NeedMore),
+        None => Ok(false),
     }
 }
 

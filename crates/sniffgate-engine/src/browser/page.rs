@@ -144,7 +144,7 @@ impl Page {
     ///
     /// A `Content-Security-Policy` counts if it forbids all script: by a `sandbox` without `allow-scripts`,
     /// or by allowing no source at all. A browser's profile also knows that script is dead in XML that has
-    /// blanks before its declaration or no namespace at all, and where it is all inline and a policy forbids that.
+    /// a misplaced declaration or no namespace at all, and where it is all inline and a policy forbids that.
     pub fn runs_script(&self) -> bool {
         self.runs_script
     }

@@ -228,6 +228,7 @@ fn script_is_called_dead_only_when_that_is_certain() {
     let (dead, live) = (["text/xml"; 3], ["text/xml!"; 3]);
     check(&[
         (xml, "\n{xml}", dead),
+        (xml, "<?XML version='1.0'?>{xhtml}", dead),
         (xml, "\n<?xml-stylesheet href='a'?><a/>", live),
         (xml, "<!-- -->{html}", dead),
         (xml, "{xhtml}", live),
@@ -269,6 +270,9 @@ fn a_body_that_is_not_in_its_coding_runs_script_only_in_webkit() {
         ("Content-Encoding: br|Content-Type: text/html", "{html}", [DEAD_HTML, ERROR, ERROR]),
         ("Content-Encoding: gzip;q=1", "{html}", [ERROR, HTML, HTML]),
     ]);
+    // Firefox has settled on a type by the time that it fails.
+    let page = Case::brief("Content-Encoding: gzip", "{html}").open(Profile::Firefox).0;
+    assert_eq!(page.essence(), Some("text/html"));
 }
 
 #[test]
