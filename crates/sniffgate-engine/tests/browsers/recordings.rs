@@ -18,6 +18,14 @@ fn each_profile_agrees_in_95_of_100_cases_that_were_written_after_it() {
     assert_agreement(&cases, 95);
 }
 
+/// A percentage would let a rare rule break unnoticed. Most of these misses say "script" out of doubt.
+#[test]
+fn no_profile_has_more_than_its_known_misses() {
+    let cases = Case::all();
+    let misses = |profile| scores(profile, &cases).map(|score| score.total - score.right);
+    assert_eq!(BROWSERS.map(misses), [[1, 2, 10], [6, 0, 13], [4, 6, 13]]);
+}
+
 #[test]
 fn no_profile_says_no_script_where_script_ran() {
     for case in Case::all() {

@@ -43,6 +43,7 @@ fn binary_bytes_overrule_plain_text() {
         ("Content-Type: text/plain", "GIF89a%00", ["image/gif", BYTES, "image/gif"]),
         ("Content-Type: text/plain", "%25PDF-%00", [TEXT, BYTES, "application/pdf"]),
         ("Content-Type: text/plain", "<p>%00", [BYTES, BYTES, HTML]),
+        ("Content-Type: text/plain\x0C", "%00", ["text/plain\x0C"; 3]),
     ]);
 }
 
@@ -53,6 +54,7 @@ fn each_browser_overrules_other_labels() {
         ("Content-Type: text/html", "ID3", [HTML, "audio/mpeg", HTML]),
         (no_sniff, "ID3", [HTML; 3]),
         ("Content-Type: text/html", "%1AE%DF%A3%87B%82%84webm", [HTML, "video/webm", HTML]),
+        ("Content-Type: text/html", "%1AE%DF%A3%40%07B%82%84webm", [HTML, "video/webm", HTML]),
         ("Content-Type: text/html", "%1AE%DF%A3%87<p>B%82%84webm", [HTML; 3]),
         (
             "Content-Type: application/pdf|X-Content-Type-Options: nosniff",
