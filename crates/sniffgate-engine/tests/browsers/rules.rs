@@ -150,6 +150,7 @@ fn an_extension_names_a_download_but_never_makes_a_page_of_it() {
         (".html|Content-Type: text/plain", "%00", [BYTES, SAVED_HTML, BYTES]),
         (".html", "%00", [BYTES; 3]),
         (".docx", "{small.zip}", [word, BYTES, BYTES]),
+        (".CRX", "Cr24%03{3*00}", [BYTES; 3]),
         (".docx|Content-Type: application/zip", "{small.zip}", ["saved application/zip"; 3]),
         (".pdf|Content-Type: application/octet-stream", "", [BYTES, "application/octet-stream", BYTES]),
     ]);
@@ -282,7 +283,7 @@ fn a_body_behind_too_many_codings_is_taken_for_script_if_bytes_matter() {
     let page = |count, label: &str| {
         let case = Case::brief(&format!("Content-Encoding: {}|{label}", "br,".repeat(count)), "");
         let head = case.head();
-        let page = Page::open(Profile::Webkit, &head, Prefix::complete(b"{}")).unwrap();
+        let page = Page::open(Profile::Webkit, &head, Prefix::complete(b"\0")).unwrap();
         (Page::codings(Profile::Webkit, &head).len(), page.runs_script())
     };
     assert_eq!(page(16, ""), (16, false));

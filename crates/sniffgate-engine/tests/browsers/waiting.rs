@@ -1,6 +1,6 @@
 //! When a page is decided.
 
-use sniffgate_engine::{Page, Prefix, Profile};
+use sniffgate_engine::{NeedMore, Page, Prefix, Profile, Window};
 
 use crate::{BROWSERS, case::Case};
 
@@ -48,4 +48,19 @@ fn a_page_is_decided_by_the_first_byte_that_settles_it() {
             |&length: &_| Page::open(profile, &case.head(), Prefix::partial(&case.body[..length])).is_ok();
         assert_eq!((0..=case.body.len()).find(is_decided), Some(needed), "{profile}: {head:?} and {body:?}");
     }
+}
+
+#[test]
+fn a_page_is_not_decided_while_the_window_has_room_for_the_shortest_aac() {
+    let case = Case::brief("Content-Type: text/html", "%FF%F1");
+    let open = |size| {
+        Page::open_within(
+            Profile::Firefox,
+            &case.head(),
+            Prefix::partial(&case.body),
+            Window::new(size).unwrap(),
+        )
+    };
+    assert_eq!(open(9), Err(NeedMore));
+    assert_eq!(open(8).unwrap().essence(), Some("text/html"));
 }
