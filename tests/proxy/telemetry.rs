@@ -86,3 +86,32 @@ fn observing_shows_what_the_guard_would_change_and_waits_for_none_of_it() {
         proxy.expect_metric(&format!(r#"guard_previews_total{{action="{action}",route="/"}} 1"#));
     }
 }
+
+#[test]
+fn a_log_that_nobody_reads_stops_no_request_and_says_what_it_lost() {
+    use std::{
+        io::{BufRead, BufReader},
+        process::{Child, Stdio},
+    };
+
+    struct Running(Child);
+    impl Drop for Running {
+        fn drop(&mut self) {
+            let _ = self.0.kill();
+            let _ = self.0.wait();
+        }
+    }
+
+    let origin = Origin::sending("ok");
+    let arguments = format!("serve --listen 0 --upstream {} --access-log --log-format json", origin.address);
+    let mut proxy = Running(sniffgate().args(arguments.split(' ')).stderr(Stdio::piped()).spawn().unwrap());
+    let lines = BufReader::new(proxy.0.stderr.take().unwrap()).lines();
+    let mut events = lines.map(|line| serde_json::from_str::<serde_json::Value>(&line.unwrap()).unwrap());
+
+    let mut client = Wire::connect(events.next().unwrap()["address"].as_str().unwrap().parse().unwrap());
+    let path = "/a".repeat(25_000);
+    (0..120).for_each(|_| assert_eq!(client.get(&path).status(), 200));
+    rustix::process::kill_process(rustix::process::Pid::from_child(&proxy.0), rustix::process::Signal::TERM)
+        .unwrap();
+    assert!(events.any(|event| event["lines"].as_u64().is_some_and(|lost| lost > 0)));
+}

@@ -33,7 +33,7 @@ use crate::config::Options;
 /// Serves until told to stop.
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let config = options.load()?;
-    config.process.log.start();
+    let _flush = config.process.log.start()?;
     runtime()?.block_on(async {
         Server::start(config)?.run(options).await;
         Ok(())

@@ -137,3 +137,20 @@ fn a_waiting_decoder_holds_under_a_mebibyte_whatever_history_the_stream_asks_for
         assert!(peekers.iter().all(|peeker| peeker.wants_bytes()), "{coding} {length}");
     }
 }
+
+#[test]
+fn a_coded_body_is_decided_as_soon_as_enough_of_it_is_decoded() {
+    let origin = coded("gzip");
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), <_>::default());
+    let mut peeker = SniffLayer::observe().policy().peek(&origin.method, origin.status, &origin.headers);
+    for (piece, wants_more) in [("<ht", true), ("ml>", false)] {
+        encoder.write_all(piece.as_bytes()).and_then(|()| encoder.flush()).unwrap();
+        peeker.feed(&std::mem::take(encoder.get_mut()));
+        assert_eq!(peeker.wants_bytes(), wants_more);
+    }
+
+    // The end of the coded stream is the end of the file, whatever may follow it.
+    let mut peeker = SniffLayer::observe().policy().peek(&origin.method, origin.status, &origin.headers);
+    peeker.feed(&encode("gzip", b""));
+    assert!(!peeker.wants_bytes());
+}

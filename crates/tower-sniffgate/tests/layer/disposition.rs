@@ -11,6 +11,7 @@ fn file_names_reach_the_user_intact() {
         (r#"inline; filename="say "hi".html""#, r#"; filename="say \"hi\".html""#),
         (r#"inline; filename="unclosed.html"#, r#"; filename="unclosed.html""#),
         ("inline; filename=bare name.html ; x", r#"; filename="bare name.html""#),
+        ("inline; filename=\"a\tb\"", "; filename=\"a\tb\""),
         ("filename=typeless.html", r#"; filename="typeless.html""#),
         (r#"inline; filename="отчёт 報告.html""#, r#"; filename="отчёт 報告.html""#),
         (

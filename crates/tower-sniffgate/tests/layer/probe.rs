@@ -2,7 +2,7 @@ use std::sync::{Arc, Mutex};
 
 use http::{HeaderMap, Request};
 use tower::{Layer, ServiceExt, service_fn};
-use tower_sniffgate::{Skipped, SniffLayer};
+use tower_sniffgate::{Profile, Skipped, SniffLayer};
 
 use crate::support::*;
 
@@ -63,6 +63,12 @@ async fn every_range_of_a_carelessly_labelled_file_gets_its_type() {
 async fn a_probe_does_not_change_what_a_browser_would_compute() {
     let (sent, _) = fetch(SniffLayer::guard(), middle(""), start()).await;
     assert_eq!((sent.decision.sniffed_type(), sent.decision.skipped()), (None, Some(Skipped::Partial)));
+    // The guard has its answer here, and does not wait for the profile's.
+    let slow = Some((tagged("", "bytes 0-511/9000"), vec![data(&MOV[..40]), pause(5000)]));
+    assert_eq!(
+        fetch(SniffLayer::guard().profile(Profile::Firefox), middle(""), slow).await.0.summary(),
+        "video/quicktime"
+    );
     let (sent, _) = fetch(SniffLayer::guard(), middle(OCTETS), start()).await;
     assert_eq!((sent.decision.sniffed_type(), sent.decision.skipped()), (Some(OCTETS), None));
 }
@@ -93,6 +99,7 @@ async fn no_probe_is_made_that_could_not_help() {
         (SniffLayer::guard(), middle("image/svg+xml")),
         (SniffLayer::guard(), middle("application/x-unheard-of")),
         (SniffLayer::guard(), middle("").head()),
+        (SniffLayer::guard(), Origin { method: http::Method::POST, ..middle("") }),
         (SniffLayer::guard(), untagged()),
         (SniffLayer::guard(), untagged().with("etag", "W/\"v1\"")),
         (SniffLayer::guard(), untagged().with("etag", "")),
