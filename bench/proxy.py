@@ -8,8 +8,11 @@ The contestants take turns, and a ratio is the median over rounds: below 1, snif
 import argparse
 import contextlib
 import http.client
+import os
+import random
 import re
 import shutil
+import signal
 import ssl
 import subprocess
 import sys
@@ -25,6 +28,8 @@ from peers import Bench
 
 SIZES = {"1KiB": 1 << 10, "64KiB": 64 << 10, "16MiB": 16 << 20}
 IDLE_CONNECTIONS = 5000
+# Seconds. Turns are short, so that the contestants meet the same noise.
+START, WARM_UP, TURN = 0.5, 0.06, 0.15
 WRK_REPORT = """
 function done(s)
   local e = s.errors
@@ -87,58 +92,69 @@ def fetch(bench: Bench, server: Server, run: Run) -> http.client.HTTPConnection:
     return connection
 
 
-def cpu_per_request(bench: Bench, server: Server, run: Run) -> float:
-    """Microseconds, over one second of load."""
-    url = f"http{'s' * run.tls}://{HOST}:{server.port}{run.path}"
-    if run.http2:
-        argv = [program("h2load"), "-D1", "-c8", f"-m{run.connections // 8}", url]
-        report = r"(\d+) succeeded, (?P<errors>\d+) failed.*?\((?P<bytes>\d+)\) data"
-    else:
-        argv = [
-            program("wrk"),
-            "-t1",
-            "-d1s",
-            f"-c{run.connections}",
-            "-s",
-            str(bench.directory / "report.lua"),
-            url,
-        ]
-        report = r"RESULT (\d+) (?P<bytes>\d+) (?P<errors>\d+)"
-    before = server.cpu_seconds()
-    output = subprocess.run(
-        pinned(bench.load_cpus, argv), capture_output=True, text=True, check=True, timeout=30
-    )
-    spent = server.cpu_seconds() - before
-    result = re.search(report, output.stdout, re.DOTALL)
-    if (
-        not result
-        or int(result["errors"])
-        or not 0 < int(result[1]) * SIZES[run.size] <= int(result["bytes"])
-    ):
-        raise BenchError(f"{run}: failed or short responses:\n{output.stdout}")
-    # Large bodies that are still in flight at the end count in proportion.
-    return spent * 1e6 / (int(result["bytes"]) / SIZES[run.size] if run.size == "16MiB" else int(result[1]))
+class Load:
+    """A load generator that keeps its connections open, and is stopped between its turns."""
+
+    def __init__(self, bench: Bench, server: Server, run: Run, seconds: int) -> None:
+        url = f"http{'s' * run.tls}://{HOST}:{server.port}{run.path}"
+        if run.http2:
+            argv = [program("h2load"), f"-D{seconds}", "-c8", f"-m{run.connections // 8}", url]
+            self.report = r"(\d+) succeeded, (?P<errors>\d+) failed.*?\((?P<bytes>\d+)\) data"
+        else:
+            script = str(bench.directory / "report.lua")
+            argv = [program("wrk"), "-t1", f"-d{seconds}s", f"-c{run.connections}", "-s", script, url]
+            self.report = r"RESULT (\d+) (?P<bytes>\d+) (?P<errors>\d+)"
+        self.server, self.run = server, run
+        self.process = subprocess.Popen(pinned(bench.load_cpus, argv), stdout=subprocess.PIPE, text=True)
+        self.seconds_per_byte: list[float] = []
+        time.sleep(START)
+        self.process.send_signal(signal.SIGSTOP)
+
+    def bytes_read(self) -> int:
+        return int(Path(f"/proc/{self.process.pid}/io").read_text().split()[1])
+
+    def take_turn(self) -> None:
+        self.process.send_signal(signal.SIGCONT)
+        time.sleep(WARM_UP)
+        spent, read = self.server.cpu_seconds(), self.bytes_read()
+        time.sleep(TURN)
+        spent, read = self.server.cpu_seconds() - spent, self.bytes_read() - read
+        self.process.send_signal(signal.SIGSTOP)
+        if not read:
+            raise BenchError(f"{self.run}: no response in a whole turn")
+        self.seconds_per_byte.append(spent / read)
+
+    def finish(self) -> list[float]:
+        """Microseconds of CPU per request in each turn, given how many bytes a request came to."""
+        self.process.send_signal(signal.SIGCONT)
+        os.waitid(os.P_PID, self.process.pid, os.WEXITED | os.WNOWAIT)
+        read, output = self.bytes_read(), self.process.communicate()[0]
+        result, size = re.search(self.report, output, re.DOTALL), SIZES[self.run.size]
+        if not result or int(result["errors"]) or not 0 < int(result[1]) * size <= int(result["bytes"]):
+            raise BenchError(f"{self.run}: failed or short responses:\n{output}")
+        # Large bodies that are still in flight at the end count in proportion.
+        requests = int(result["bytes"]) / size if self.run.size == "16MiB" else int(result[1])
+        return [cost * read / requests * 1e6 for cost in self.seconds_per_byte]
 
 
 def contest(bench: Bench, name: str, rounds: int) -> float:
     runs = CONTESTS[name]
-    costs: dict[Run, list[float]] = {run: [] for run in runs}
+    seconds = round(len(runs) * (START + rounds * (WARM_UP + TURN) * 1.05)) + 1
     with contextlib.ExitStack() as stack:
-        servers = {
-            run: stack.enter_context(bench.start(run.proxy, tls=run.tls, routes=run.routes)) for run in runs
-        }
-        for turn in range(rounds):
-            for run in runs[turn % len(runs) :] + runs[: turn % len(runs)]:
-                costs[run].append(cpu_per_request(bench, servers[run], run))
-                fetch(bench, servers[run], run).close()
+        loads = []
+        for run in runs:
+            server = stack.enter_context(bench.start(run.proxy, tls=run.tls, routes=run.routes))
+            fetch(bench, server, run).close()
+            loads.append(Load(bench, server, run, seconds))
+            stack.callback(loads[-1].process.kill)
+        for _ in range(rounds):
+            for load in random.sample(loads, len(loads)):
+                load.take_turn()
+        costs = {load.run: load.finish() for load in loads}
     best = min(runs[1:], key=lambda run: median(costs[run]))
-    low, ratio, high = quantiles(
-        [ours / theirs for ours, theirs in zip(costs[runs[0]], costs[best], strict=True)]
-    )
+    low, ratio, high = quantiles([ours / theirs for ours, theirs in zip(costs[runs[0]], costs[best], strict=True)])
     times = ", ".join(f"{run.proxy} {median(costs[run]):.1f}" for run in runs)
-    print(
-        f"{name:<22} {ratio:.2f} of {best.proxy} (quartiles {low:.2f} to {high:.2f}); µs: {times}", flush=True
-    )
+    print(f"{name:<22} {ratio:.2f} of {best.proxy} (quartiles {low:.2f} to {high:.2f}); µs: {times}", flush=True)
     return ratio
 
 
@@ -168,7 +184,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", help="the sniffgate to measure (default: build this checkout's)")
     parser.add_argument(
-        "--rounds", type=int, default=15, help="of one second for each contestant; at least 3"
+        "--rounds", type=int, default=41, help="turns for each contestant; at least 3"
     )
     parser.add_argument("--only", default="", metavar="REGEX", help=f"some of: {'; '.join(CONTESTS)}; idle")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="also draw the ratios to peers")

@@ -112,12 +112,14 @@ fn a_request_with_doubtful_framing_or_host_is_refused() {
         &["Host: user@a"],
         &["Host: a/b"],
         &["Host: a:b"],
+        &["Host: [::1]:1:2"],
     ] {
         let mut client = proxy.connect();
         client.begin("POST /", fields).send("0\r\n\r\n");
         assert_eq!(client.response().status(), 400, "{fields:?}");
     }
     assert!(origin.requests().is_empty());
+    assert_eq!(proxy.connect().begin("GET /", &["Host: [::1]:80"]).response().status(), 200);
 }
 
 #[test]

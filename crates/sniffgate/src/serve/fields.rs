@@ -5,6 +5,8 @@ use http::{HeaderMap, HeaderName, HeaderValue, header};
 const X_FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
 const X_FORWARDED_HOST: HeaderName = HeaderName::from_static("x-forwarded-host");
 const X_FORWARDED_PROTO: HeaderName = HeaderName::from_static("x-forwarded-proto");
+const HTTP: HeaderValue = HeaderValue::from_static("http");
+const HTTPS: HeaderValue = HeaderValue::from_static("https");
 
 /// What a message's hop-by-hop fields said.
 #[derive(Default)]
@@ -98,28 +100,29 @@ pub struct Sender<'a> {
 
 impl Sender<'_> {
     pub fn introduce(&self, headers: &mut HeaderMap, host: Option<HeaderValue>) {
-        if !self.is_trusted {
-            let claims: Vec<_> = headers.keys().filter(|name| is_about_earlier_hops(name)).cloned().collect();
-            for name in claims {
-                headers.remove(name);
-            }
+        let proto = if self.is_https { HTTPS } else { HTTP };
+        if self.is_trusted {
+            return self.add_to_earlier_hops(headers, proto, host);
         }
+        let claims: Vec<_> = headers.keys().filter(|name| is_about_earlier_hops(name)).cloned().collect();
+        for name in claims {
+            headers.remove(name);
+        }
+        headers.append(X_FORWARDED_FOR, self.address.clone());
+        headers.append(X_FORWARDED_PROTO, proto);
+        if let Some(host) = host {
+            headers.append(X_FORWARDED_HOST, host);
+        }
+    }
+
+    fn add_to_earlier_hops(&self, headers: &mut HeaderMap, proto: HeaderValue, host: Option<HeaderValue>) {
         let address = self.address.to_str().unwrap_or_default();
         if headers.contains_key(header::FORWARDED) {
-            let node =
-                if address.contains(':') { format!("for=\"[{address}]\"") } else { format!("for={address}") };
+            let node = if address.contains(':') { format!("for=\"[{address}]\"") } else { format!("for={address}") };
             extend_list(headers, header::FORWARDED, &node);
         }
-        if self.is_trusted && headers.contains_key(X_FORWARDED_FOR) {
-            extend_list(headers, X_FORWARDED_FOR, address);
-        } else {
-            headers.insert(X_FORWARDED_FOR, self.address.clone());
-        }
-        headers.entry(X_FORWARDED_PROTO).or_insert(HeaderValue::from_static(if self.is_https {
-            "https"
-        } else {
-            "http"
-        }));
+        extend_list(headers, X_FORWARDED_FOR, address);
+        headers.entry(X_FORWARDED_PROTO).or_insert(proto);
         if let Some(host) = host {
             headers.entry(X_FORWARDED_HOST).or_insert(host);
         }

@@ -25,8 +25,8 @@ use super::{
 };
 use crate::config::Config;
 
-/// The longest DNS name, and a port.
-const MAX_HOST: usize = 253 + 7;
+/// The longest DNS name, with its final dot.
+const MAX_NAME: usize = 254;
 
 type RouteService = Either<Sniff<Forward>, Sniff<Forward, RangeProbe>>;
 
@@ -114,14 +114,14 @@ fn admit(config: &Config, client: &Client, head: &mut Parts, upload: &Upload) ->
     if head.uri.authority().is_some() {
         head.uri = Uri::from(head.uri.path_and_query().ok_or(Refusal::BadHost)?.clone());
     }
-    let name = host.as_ref().and_then(|host| host.to_str().ok()).map_or("", without_port);
+    let name = host.as_ref().map_or(&[][..], |host| split_port(host.as_bytes()).0);
     let index = config.router.find(&config.routes, name, head.uri.path())?;
     let route = &config.routes[index];
 
     let headers = &mut head.headers;
-    let sent_host = match host.clone().filter(|_| !route.sends_upstream_host) {
-        Some(host) => host,
-        None => value_of(&config.upstreams[route.upstream].endpoint.authority)?,
+    let sent_host = match &host {
+        Some(host) if !route.sends_upstream_host => host.clone(),
+        _ => value_of(&config.upstreams[route.upstream].endpoint.authority)?,
     };
     headers.insert(header::HOST, sent_host);
     let is_trusted = config.trusted_proxies.iter().any(|network| network.contains(&client.ip));
@@ -149,23 +149,19 @@ fn host(head: &Parts) -> Result<Option<HeaderValue>, Refusal> {
         (None, None, _) if head.version == Version::HTTP_10 => return Ok(None),
         _ => return Err(Refusal::BadHost),
     };
-    let is_allowed = |byte: &u8| byte.is_ascii_alphanumeric() || b"-._~[]:".contains(byte);
-    let text =
-        host.to_str().ok().filter(|text| text.len() <= MAX_HOST && text.as_bytes().iter().all(is_allowed));
-    let is_valid = text.is_some_and(|text| {
-        let name = without_port(text);
-        !name.is_empty() && text.bytes().skip(name.len() + 1).all(|byte| byte.is_ascii_digit())
-    });
+    let (name, port) = split_port(host.as_bytes());
+    let is_allowed = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'.' | b'_' | b'~' | b'[' | b']' | b':');
+    let is_valid = (1..=MAX_NAME).contains(&name.len()) && name.iter().all(is_allowed) && port.iter().all(u8::is_ascii_digit);
     if is_valid { Ok(Some(host)) } else { Err(Refusal::BadHost) }
 }
 
-fn without_port(host: &str) -> &str {
-    let mut is_in_address = false;
-    let is_colon = |byte: u8| {
-        is_in_address = byte == b'[' || (is_in_address && byte != b']');
-        byte == b':' && !is_in_address
-    };
-    &host[..host.bytes().position(is_colon).unwrap_or(host.len())]
+/// Only an IPv6 address, between its brackets, has colons of its own.
+fn split_port(host: &[u8]) -> (&[u8], &[u8]) {
+    let start = if host.starts_with(b"[") { host.iter().position(|&byte| byte == b']').unwrap_or(0) } else { 0 };
+    match host[start..].iter().position(|&byte| byte == b':') {
+        Some(colon) => (&host[..start + colon], &host[start + colon + 1..]),
+        None => (host, &[]),
+    }
 }
 
 fn value_of(authority: &Authority) -> Result<HeaderValue, Refusal> {

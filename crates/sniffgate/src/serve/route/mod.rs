@@ -72,11 +72,11 @@ impl Router {
     }
 
     /// The index of the route to take. `host` has no port.
-    pub fn find(&self, routes: &[Route], host: &str, path: &str) -> Result<usize, Refusal> {
+    pub fn find(&self, routes: &[Route], host: &[u8], path: &str) -> Result<usize, Refusal> {
         if self.hosts.is_empty() && self.any_host.depth == 0 {
             return Ok(0);
         }
-        let host = host.trim_end_matches('.').to_ascii_lowercase();
+        let host = String::from_utf8_lossy(host).trim_end_matches('.').to_ascii_lowercase();
         let suffixes = host.match_indices('.').map(|(at, _)| &host[at..]);
         let named = std::iter::once(&*host).chain(suffixes).filter_map(|name| self.hosts.get(name));
 

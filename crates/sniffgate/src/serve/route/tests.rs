@@ -19,7 +19,7 @@ fn config(routes: &[&str]) -> Config {
 }
 
 fn find<'a>(config: &'a Config, host: &str, path: &str) -> Result<&'a str, Refusal> {
-    config.router.find(&config.routes, host, path).map(|index| &*config.routes[index].name)
+    config.router.find(&config.routes, host.as_bytes(), path).map(|index| &*config.routes[index].name)
 }
 
 const WAYS_INTO_UPLOADS: &[&str] = &[
