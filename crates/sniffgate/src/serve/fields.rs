@@ -118,7 +118,8 @@ impl Sender<'_> {
     fn add_to_earlier_hops(&self, headers: &mut HeaderMap, proto: HeaderValue, host: Option<HeaderValue>) {
         let address = self.address.to_str().unwrap_or_default();
         if headers.contains_key(header::FORWARDED) {
-            let node = if address.contains(':') { format!("for=\"[{address}]\"") } else { format!("for={address}") };
+            let node =
+                if address.contains(':') { format!("for=\"[{address}]\"") } else { format!("for={address}") };
             extend_list(headers, header::FORWARDED, &node);
         }
         extend_list(headers, X_FORWARDED_FOR, address);

@@ -151,13 +151,16 @@ fn host(head: &Parts) -> Result<Option<HeaderValue>, Refusal> {
     };
     let (name, port) = split_port(host.as_bytes());
     let is_allowed = |byte: &u8| matches!(byte, b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'-' | b'.' | b'_' | b'~' | b'[' | b']' | b':');
-    let is_valid = (1..=MAX_NAME).contains(&name.len()) && name.iter().all(is_allowed) && port.iter().all(u8::is_ascii_digit);
+    let is_valid = (1..=MAX_NAME).contains(&name.len())
+        && name.iter().all(is_allowed)
+        && port.iter().all(u8::is_ascii_digit);
     if is_valid { Ok(Some(host)) } else { Err(Refusal::BadHost) }
 }
 
 /// Only an IPv6 address, between its brackets, has colons of its own.
 fn split_port(host: &[u8]) -> (&[u8], &[u8]) {
-    let start = if host.starts_with(b"[") { host.iter().position(|&byte| byte == b']').unwrap_or(0) } else { 0 };
+    let start =
+        if host.starts_with(b"[") { host.iter().position(|&byte| byte == b']').unwrap_or(0) } else { 0 };
     match host[start..].iter().position(|&byte| byte == b':') {
         Some(colon) => (&host[..start + colon], &host[start + colon + 1..]),
         None => (host, &[]),

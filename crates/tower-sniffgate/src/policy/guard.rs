@@ -83,7 +83,6 @@ impl Claim {
     /// Whether the label may stay on bytes that prove `format`.
     fn allows(&self, format: Format) -> bool {
         match self.kind {
-            Kind::Vague => false,
             // On the operator's passive list, but unknown to us: it may well be built on this container.
             Kind::Unknown => format.is_container(),
             _ => format.fits(&self.essence()),
@@ -140,7 +139,7 @@ pub(super) fn decide(decision: &mut Decision, policy: &Policy, claim: &Claim, pe
     let mut choice = choose(claim, content, policy.active, must_show);
     let action = match active_action(&choice, policy.active) {
         Some(Action::Text) => {
-            choice = Choice { essence: PLAIN_TEXT.into(), kind: Kind::Text, ..choice };
+            choice.essence = PLAIN_TEXT.into();
             // An operator who took plain text off the list wants none of it shown.
             if must_show || policy.passive.contains(PLAIN_TEXT, Kind::Text) {
                 Action::Text

@@ -67,6 +67,7 @@ impl Kind {
         }
         let kind = match Format::named(&essence) {
             _ if mime_type.is_xml() => Self::Active,
+            // Misspelt, as `image/svg`: it will be served under its XML name.
             Some(Format::SVG) => Self::Active,
             Some(format) => Self::Format(format),
             None if mime_type.is_javascript() => Self::Script,

@@ -181,6 +181,7 @@ fn active_types_are_treated_as_the_operator_chose() {
             ("", HTML, "text/html sandbox"),
             ("", XML, "text/xml sandbox"),
             ("", SVG, "image/svg+xml sandbox"),
+            ("image/svg", SVG, "image/svg+xml sandbox"),
             ("application/x-other", HTML, "application/x-other attachment sandbox"),
         ],
     );
@@ -333,6 +334,7 @@ fn a_type_that_could_run_script_cannot_be_made_passive() {
     for (essence, cause) in [
         ("text/html", "runs script"),
         ("IMAGE/SVG+XML", "runs script"),
+        ("image/svg", "runs script"),
         ("text/xsl", "runs script"),
         ("application/x+xml", "runs script"),
         ("text/jscript", "as a script"),

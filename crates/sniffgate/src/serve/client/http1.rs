@@ -15,12 +15,8 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use super::{ClientIo, Lapse, Watchdog, close, refuse};
-use crate::serve::{
-    gateway,
-    origin::{BUFFER, Switched},
-    refusal::Refusal,
-};
+use super::{BUFFER, ClientIo, Lapse, Watchdog, close, refuse};
+use crate::serve::{gateway, origin::Switched, refusal::Refusal};
 
 enum End {
     Finished(hyper::Result<()>),

@@ -14,8 +14,8 @@ use tokio::{
     time::{Sleep, sleep},
 };
 
-use super::{Client, ClientIo, Lapse, Watchdog};
-use crate::serve::{gateway, origin::BUFFER};
+use super::{BUFFER, Client, ClientIo, Lapse, Watchdog};
+use crate::serve::gateway;
 
 pub async fn serve(io: Box<ClientIo>, watchdog: &mut Watchdog<'_>) {
     let client = Rc::clone(&io.client);

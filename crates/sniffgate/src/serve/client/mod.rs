@@ -24,6 +24,8 @@ use self::{
 use super::{listeners::Accepted, refusal::Refusal, worker::Worker};
 use crate::net::Stream;
 
+/// The most that hyper reads from a client at once, and that it queues before it stops taking frames.
+const BUFFER: usize = 256 << 10;
 /// How HTTP/2 starts. No HTTP/1 request does.
 const PREFACE: &[u8] = b"PRI * HTTP/2.0";
 /// How long a closing connection listens to a client that is still sending.

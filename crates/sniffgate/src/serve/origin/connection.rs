@@ -13,8 +13,12 @@ use tokio::{
     time::{Instant, timeout},
 };
 
-use super::{BUFFER, Failure, Origin, Switched, Upload};
+use super::{Failure, Origin, Switched, Upload};
 use crate::{config::Timeouts, net::Stream, serve::alarm::Alarm};
+
+/// The most that is read at once. hyper gets there only on a fast download, which a quarter of this would
+/// make about 30% dearer.
+const BUFFER: usize = 512 << 10;
 
 /// A connection to an origin, driven by whoever holds it.
 pub struct Connection {
@@ -43,7 +47,7 @@ impl Connection {
             timeout(origin.timeouts.connect, connecting).await.map_err(|_| Failure::ConnectTimeout)?;
         let (sender, driver) = http1::Builder::new()
             .max_header_size(origin.head_size)
-            .max_buf_size(origin.head_size.max(BUFFER))
+            .max_buf_size(BUFFER.max(origin.head_size))
             .handshake(TokioIo::new(stream.map_err(Failure::Connect)?))
             .await
             .map_err(Failure::Head)?;

@@ -34,9 +34,6 @@ use crate::{
     net::Stream,
 };
 
-/// The most that hyper reads at once, or queues for writing, on either side.
-pub const BUFFER: usize = 256 << 10;
-
 /// One worker's way to one origin.
 pub struct Origin {
     upstream: Upstream,
