@@ -86,6 +86,7 @@ fn the_decision_says_the_same_to_code() {
         (decision.format(), decision.skipped(), decision.is_attachment()),
         (Some("image/png"), None, false)
     );
+    assert_eq!(Mode::ALL.iter().map(Mode::to_string).collect::<Vec<_>>(), ["observe", "rewrite", "guard"]);
     assert_eq!(
         format!("{} {} {}", Action::Text, Skipped::NoBody, tower_sniffgate::Active::Text),
         "text no-body text"
