@@ -42,9 +42,9 @@ impl Reading {
         status: StatusCode,
         headers: &HeaderMap,
     ) -> (Self, Evidence) {
-        let mut head = Head::new().with_status(status.as_u16());
+        let mut head = Head::new();
         for (name, value) in headers {
-            if is_read_by_a_profile(name) {
+            if bears_on_sniffing(name) {
                 head.push(name.as_str(), value.as_bytes());
             }
         }
@@ -97,9 +97,6 @@ impl Reading {
 }
 
 /// Comparing names that `http` has interned is much cheaper than letting the engine compare text.
-fn is_read_by_a_profile(name: &HeaderName) -> bool {
-    name == header::CONTENT_TYPE
-        || name == header::X_CONTENT_TYPE_OPTIONS
-        || name == header::CONTENT_ENCODING
-        || name == header::CONTENT_DISPOSITION
+fn bears_on_sniffing(name: &HeaderName) -> bool {
+    name == header::CONTENT_TYPE || name == header::X_CONTENT_TYPE_OPTIONS || name == header::CONTENT_ENCODING
 }
