@@ -125,7 +125,7 @@ async def stalled(trial: Trial) -> str:
 
 async def compressed(trial: Trial) -> str:
     """256 MiB each, asking for the longest history. Half stall while their decoder waits, half after it."""
-    for coding, command in {"br": "brotli -c -q5 -w24", "zstd": "zstd -c --zstd=wlog=23"}.items():
+    for coding, command in {"br": "brotli -c -q 5 -w 24", "zstd": "zstd -c --zstd=wlog=23"}.items():
         name, *flags = command.split()
         plain = PAGE + MEBIBYTE * 256
         trial.bodies[coding] = subprocess.run(

@@ -152,9 +152,13 @@ def contest(bench: Bench, name: str, rounds: int) -> float:
                 load.take_turn()
         costs = {load.run: load.finish() for load in loads}
     best = min(runs[1:], key=lambda run: median(costs[run]))
-    low, ratio, high = quantiles([ours / theirs for ours, theirs in zip(costs[runs[0]], costs[best], strict=True)])
+    low, ratio, high = quantiles(
+        [ours / theirs for ours, theirs in zip(costs[runs[0]], costs[best], strict=True)]
+    )
     times = ", ".join(f"{run.proxy} {median(costs[run]):.1f}" for run in runs)
-    print(f"{name:<22} {ratio:.2f} of {best.proxy} (quartiles {low:.2f} to {high:.2f}); µs: {times}", flush=True)
+    print(
+        f"{name:<22} {ratio:.2f} of {best.proxy} (quartiles {low:.2f} to {high:.2f}); µs: {times}", flush=True
+    )
     return ratio
 
 
@@ -183,9 +187,7 @@ def idle_memory(bench: Bench, proxy: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", help="the sniffgate to measure (default: build this checkout's)")
-    parser.add_argument(
-        "--rounds", type=int, default=41, help="turns for each contestant; at least 3"
-    )
+    parser.add_argument("--rounds", type=int, default=41, help="turns for each contestant; at least 3")
     parser.add_argument("--only", default="", metavar="REGEX", help=f"some of: {'; '.join(CONTESTS)}; idle")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="also draw the ratios to peers")
     args = parser.parse_args()

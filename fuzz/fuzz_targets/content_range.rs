@@ -10,7 +10,8 @@ use tower_sniffgate::SniffLayer;
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let headers = fields([(CONTENT_RANGE, input)]);
-    let is_sniffed = |body: &[u8]| send(&SniffLayer::observe(), 206, &headers, [body]).0.sniffed_type().is_some();
+    let is_sniffed =
+        |body: &[u8]| send(&SniffLayer::observe(), 206, &headers, [body]).0.sniffed_type().is_some();
     // A signature decides wherever the range ends. Text this short decides only at the end of the file.
     let (is_start, is_whole) = (is_sniffed(b"GIF89a"), is_sniffed(b"hi"));
     assert!(is_start || !is_whole);

@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     for (label, must_be_saved) in [(&b"image/png"[..], false), (b"text/html", true)] {
         let guard = |lines: &[u8]| {
             let lines = lines.split(|&byte| byte == b'\n').map(|line| (CONTENT_DISPOSITION, line));
-            let (decision, sent) = send(&SniffLayer::guard(), 200, &fields(lines.chain([(CONTENT_TYPE, label)])), []);
+            let (decision, sent) =
+                send(&SniffLayer::guard(), 200, &fields(lines.chain([(CONTENT_TYPE, label)])), []);
             assert!(sent.get_all(CONTENT_DISPOSITION).iter().count() <= 1);
             let line = sent.get(CONTENT_DISPOSITION).map_or(Vec::new(), |line| line.as_bytes().to_vec());
             assert_eq!(line.starts_with(b"attachment"), decision.is_attachment());
@@ -37,7 +38,9 @@ fn assert_well_formed(line: &[u8]) {
         };
     }
     match rest.strip_prefix(b"; filename*=") {
-        Some(value) => assert!(value.iter().all(|byte| byte.is_ascii_graphic() && !b"\",;=\\".contains(byte))),
+        Some(value) => {
+            assert!(value.iter().all(|byte| byte.is_ascii_graphic() && !b"\",;=\\".contains(byte)))
+        }
         None => assert!(rest.is_empty()),
     }
 }

@@ -21,7 +21,10 @@ static NAMES: [&str; 6] = [
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [status, active, profile, rest @ ..] = input else { return };
-    let (lines, body) = rest.windows(2).position(|pair| pair == b"\n\n").map_or((rest, &[][..]), |at| (&rest[..at], &rest[at + 2..]));
+    let (lines, body) = rest
+        .windows(2)
+        .position(|pair| pair == b"\n\n")
+        .map_or((rest, &[][..]), |at| (&rest[..at], &rest[at + 2..]));
     let lines = lines.split(|&byte| byte == b'\n').filter_map(<[u8]>::split_first);
     let headers = fields(lines.map(|(&name, value)| (HeaderName::from_static(pick(&NAMES, name)), value)));
     let status = pick(&[200, 206, 204, 302, 404, 500], *status);
@@ -29,7 +32,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
     let (_, sent) = send(&layer.clone().profile(pick(Profile::ALL, *profile)), status, &headers, [body]);
     let (_, unannotated) = send(&layer.annotate(false), status, &headers, [body]);
-    assert!(unannotated.keys().all(|name| sent.get_all(name) == unannotated.get_all(name)), "the profile mattered");
+    assert!(
+        unannotated.keys().all(|name| sent.get_all(name) == unannotated.get_all(name)),
+        "the profile mattered"
+    );
     for name in [header::CONTENT_TYPE, header::X_CONTENT_TYPE_OPTIONS] {
         assert_eq!(sent.get_all(name).iter().count(), 1);
     }
@@ -43,7 +49,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             head.push(name.as_str(), sent[&name].as_bytes());
         }
         for &profile in Profile::ALL {
-            assert!(!Page::open(profile, &head, Prefix::complete(body)).unwrap().runs_script(), "{profile}: {sent:?}");
+            assert!(
+                !Page::open(profile, &head, Prefix::complete(body)).unwrap().runs_script(),
+                "{profile}: {sent:?}"
+            );
         }
     }
 });

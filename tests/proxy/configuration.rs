@@ -56,6 +56,8 @@ fn a_mistake_in_a_file_is_named_with_its_line() {
         ("window = 9000", "a.toml:3: window: a window is a number of bytes from 1 to 8192"),
         ("wait = 5", "a.toml:3: wait: `5` is not a time with a unit"),
         ("probe = 'no'", "a.toml:3: probe: invalid type"),
+        ("mode =\u{A0}'guard'", "no-break or wide space"),
+        ("name = \"a\\nb\"", "a.toml:3: a name must not"),
         ("mode = “guard”", "typographic quotes"),
         ("upstream_ca = \"C:\\Users\\ca.pem\"", "'single quotes'"),
         ("upstream_ca = 'ca.pem'", "a.toml:3: `upstream_ca` needs an https:// upstream"),
@@ -90,7 +92,7 @@ fn a_mistake_in_a_file_is_named_with_its_line() {
 
 #[test]
 fn a_file_means_the_same_however_it_was_saved() {
-    let clean = "# café\n[[listener]]\naddress = \"127.0.0.1:81\"\n[[route]]\nhost = \"a.test\"\nupstream = \"b.test:80\"\nmode = \"observe\"\n";
+    let clean = "# café\n[[listener]]\naddress = \"127.0.0.1:81\"\n[[route]]\nname = \"cafe\u{301} & 茶\"\nhost = \"a.test\"\nupstream = \"b.test:80\"\nmode = \"observe\"\n";
     let expected = with_file(clean, accepted);
     assert!(
         expected.contains("listen http://127.0.0.1:81\nroute  a.test/ -> http://b.test:80 (observe)"),
@@ -105,7 +107,7 @@ fn a_file_means_the_same_however_it_was_saved() {
     ] {
         assert_eq!(with_file(saved, accepted), expected);
     }
-    assert!(with_file(windows.replace("mode", "mod"), refusal).contains("a.toml:7:"));
+    assert!(with_file(windows.replace("mode", "mod"), refusal).contains("a.toml:8:"));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, net::Ipv4Addr, path::PathBuf};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use toml::Spanned;
 use tower_sniffgate::{Mode, SniffLayer};
 
@@ -15,6 +15,7 @@ use crate::{
     logging::Log,
     net::{Endpoint, tls},
     serve::{Router, Strictness},
+    text,
 };
 
 pub fn load(options: &Options) -> anyhow::Result<Config> {
@@ -196,7 +197,9 @@ impl Loader<'_> {
 }
 
 fn name(given: &str) -> anyhow::Result<String> {
-    let is_plain = !given.is_empty() && given.chars().all(|c| c.is_alphanumeric() || "-_./ ".contains(c));
-    anyhow::ensure!(is_plain, "a name is made of letters, digits, spaces and -_./");
+    ensure!(
+        !given.is_empty() && !given.contains(text::steers),
+        "a name must not be empty or hold control characters"
+    );
     Ok(given.to_owned())
 }

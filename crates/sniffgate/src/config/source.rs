@@ -62,6 +62,8 @@ fn reword(message: &str, line: &str) -> String {
         format!("{message}; put a Windows path in 'single quotes'")
     } else if line.contains(['“', '”', '‘', '’']) {
         format!("{message}; the line has typographic quotes, where TOML needs straight ones")
+    } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+        format!("{message}; the line has a no-break or wide space, where TOML needs a plain one")
     } else if let Some(key) = key {
         format!("{key}: {message}")
     } else {
