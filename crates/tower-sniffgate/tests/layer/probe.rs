@@ -2,7 +2,7 @@ use std::sync::{Arc, Mutex};
 
 use http::{HeaderMap, Request};
 use tower::{Layer, ServiceExt, service_fn};
-use tower_sniffgate::{Profile, Skipped, SniffLayer};
+use tower_sniffgate::{Active, Profile, Skipped, SniffLayer};
 
 use crate::support::*;
 
@@ -64,11 +64,9 @@ async fn a_probe_does_not_change_what_a_browser_would_compute() {
     let (sent, _) = fetch(SniffLayer::guard(), middle(""), start()).await;
     assert_eq!((sent.decision.sniffed_type(), sent.decision.skipped()), (None, Some(Skipped::Partial)));
     // The guard has its answer here, and does not wait for the profile's.
-    let slow = Some((tagged("", "bytes 0-511/9000"), vec![data(&MOV[..40]), pause(5000)]));
-    assert_eq!(
-        fetch(SniffLayer::guard().profile(Profile::Firefox), middle(""), slow).await.0.summary(),
-        "video/quicktime"
-    );
+    let slow = Some((tagged("", "bytes 0-511/9000"), vec![data(b"<p>Hello"), pause(5000)]));
+    let layer = SniffLayer::guard().profile(Profile::Html5_2007).active(Active::Sandbox);
+    assert_eq!(fetch(layer, middle(""), slow).await.0.summary(), "text/html sandbox");
     let (sent, _) = fetch(SniffLayer::guard(), middle(OCTETS), start()).await;
     assert_eq!((sent.decision.sniffed_type(), sent.decision.skipped()), (Some(OCTETS), None));
 }
