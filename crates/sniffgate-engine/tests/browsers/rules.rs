@@ -177,6 +177,16 @@ fn script_counts_in_any_part_of_a_stream() {
 }
 
 #[test]
+fn a_stream_that_is_an_attachment_is_saved_however_unclear_its_parts() {
+    let saved = "saved multipart/x-mixed-replace";
+    check(&[(
+        "Content-Type: multipart/x-mixed-replace; boundary=b|Content-Disposition: attachment",
+        "--b\r\nContent-Type: text/plain\r\nNo colon\r\n\r\n<p>\r\n--b--\r\n",
+        [saved, "saved text/plain", saved],
+    )]);
+}
+
+#[test]
 fn what_is_unseen_or_unclear_in_a_stream_is_taken_for_script() {
     let head = "Content-Type: multipart/x-mixed-replace; boundary=b";
     let doubtful = [STREAM, "text/plain!", "text/plain!"];
