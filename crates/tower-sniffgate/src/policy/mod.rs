@@ -87,7 +87,7 @@ impl Policy {
         let verdict = evidence.verdict.found();
         let mut decision = Decision {
             profile: self.profile,
-            rule: verdict.map_or(reading.rule, |verdict| verdict.rule()),
+            rule: reading.rule,
             supplied: reading.supplied.clone(),
             computed: verdict.map_or(Computed::Undefined, |verdict| verdict.computed()),
             skipped: peeker.gap().map(Into::into),
