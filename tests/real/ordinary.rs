@@ -53,7 +53,7 @@ fn pictures_show_in_a_page_and_in_a_tab() {
 #[test]
 #[ignore = "needs chromium and python3"]
 fn a_video_plays_and_seeks_in_a_page_and_in_a_tab() {
-    let clip = std::fs::read(project("crates/sniffgate/src/demo/samples/clip.mp4")).unwrap();
+    let clip = std::fs::read(project("crates/sniffgate/src/commands/demo/samples/clip.mp4")).unwrap();
     let page = "<video src=/files/clip?embedded></video>".to_owned();
     // With no cache to answer them, the player's ranges go through the guard.
     let fields = [UNTYPED, &["Cache-Control: no-store"]].concat();

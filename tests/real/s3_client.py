@@ -13,7 +13,7 @@ import boto3  # type: ignore[import-untyped]
 from botocore.config import Config  # type: ignore[import-untyped]
 from botocore.exceptions import ClientError  # type: ignore[import-untyped]
 
-SAMPLES = Path(__file__).parents[2] / "crates/sniffgate/src/demo/samples"
+SAMPLES = Path(__file__).parents[2] / "crates/sniffgate/src/commands/demo/samples"
 PICTURE = (SAMPLES / "photo.png").read_bytes()
 VIDEO = (SAMPLES / "clip.mp4").read_bytes()
 MIDDLE = {"Range": "bytes=1000-1999"}

@@ -8,7 +8,10 @@ use std::{
 use anyhow::{Context, anyhow};
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 
-use crate::{config, demo};
+use crate::{
+    commands::{demo, explain, scan},
+    config,
+};
 
 /// Decides on the server what browsers would sniff, and serves strangers' files safely.
 #[derive(Parser)]
@@ -27,9 +30,9 @@ pub enum Command {
     /// Check a configuration as `serve` would load it, and print its routes
     Check(config::Options),
     /// Tell what a browser makes of a file, a URL or a saved response, and why
-    Explain(crate::explain::Options),
+    Explain(explain::Options),
     /// Find what can run script, what browsers disagree on, and what is mislabelled
-    Scan(crate::scan::Options),
+    Scan(scan::Options),
     /// Print a shell's completion script
     Completions {
         /// The shell to write for

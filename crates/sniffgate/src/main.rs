@@ -3,13 +3,12 @@
 #![forbid(unsafe_code)]
 
 mod cli;
+mod commands;
 mod config;
-mod demo;
-mod explain;
+mod duration;
 mod inspect;
 mod logging;
 mod net;
-mod scan;
 mod serve;
 mod text;
 
@@ -20,19 +19,22 @@ use std::{
 
 use clap::CommandFactory;
 
-use crate::cli::{Cli, Command};
+use crate::{
+    cli::{Cli, Command},
+    commands::{demo, explain, is_broken_pipe, scan},
+};
 
 /// The exit status for bad usage or unreadable input.
-const TROUBLE: u8 = 2;
+const EXIT_ERROR: u8 = 2;
 
 fn main() -> ExitCode {
     match cli::parse().and_then(run) {
         Ok(status) => status,
-        // The reader of our output has what it came for, as `head` does.
+        // A reader such as `head` closes the pipe once it has read enough. That is no failure.
         Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "sniffgate: {}", text::Printable(format!("{error:#}")));
-            ExitCode::from(TROUBLE)
+            ExitCode::from(EXIT_ERROR)
         }
     }
 }
@@ -52,10 +54,4 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Man { directory } => cli::write_man_pages(&directory)?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// Whether our own output has no reader. An error in reading an input has a context, and does not count.
-fn is_broken_pipe(error: &anyhow::Error) -> bool {
-    let outermost = error.chain().next().and_then(|cause| cause.downcast_ref::<io::Error>());
-    outermost.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }

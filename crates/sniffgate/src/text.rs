@@ -1,4 +1,4 @@
-//! Text as people save it, and text that is safe to show them.
+//! Reading text files in the encodings that editors save, and escaping untrusted text for terminals and logs.
 
 use std::{
     fmt::{self, Write},
@@ -9,10 +9,10 @@ use std::{
 
 use anyhow::{Context, bail, ensure};
 
-/// Far more than any configuration or certificate, and little enough to survive `/dev/zero`.
+/// Far more than any configuration or certificate needs. The limit stops an endless file such as `/dev/zero`.
 const MAX_FILE: u64 = 16 << 20;
 
-/// Reads a small text file, however it was [saved](decode).
+/// Reads a small text file, in any encoding that [`decode`] accepts.
 pub fn read(path: &Path) -> anyhow::Result<String> {
     let read = || read_from(File::open(path)?);
     read().with_context(|| format!("cannot read {}", path.display()))
@@ -29,41 +29,34 @@ pub fn read_from(file: impl Read) -> anyhow::Result<String> {
 /// Decodes a text file: UTF-8 with or without a BOM, or UTF-16 with one, as Windows writes it.
 /// Every kind of line end becomes LF.
 pub fn decode(bytes: &[u8]) -> anyhow::Result<String> {
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => match str::from_utf8(rest) {
-            Ok(text) if text.contains('\0') => bail!("the file holds NUL bytes; save it as UTF-8 text"),
-            Ok(text) => text.to_owned(),
-            Err(error) => {
-                let line = 1 + rest[..error.valid_up_to()].iter().filter(|&&byte| byte == b'\n').count();
-                bail!("line {line} is not UTF-8; save the file as UTF-8")
-            }
-        },
-    };
-    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+    let (text, encoding, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    if is_malformed {
+        let line = 1 + text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count();
+        bail!("line {line} is not {}; save the file as UTF-8", encoding.name());
+    }
+    ensure!(!text.contains('\0'), "the file holds NUL bytes; save it as UTF-8 text");
+    Ok(text)
 }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> anyhow::Result<String> {
-    let (pairs, odd) = bytes.as_chunks();
-    let text = String::from_utf16(&pairs.iter().copied().map(unit).collect::<Vec<_>>()).ok();
-    text.filter(|_| odd.is_empty()).context("the file starts like UTF-16 but is not; save it as UTF-8")
-}
-
-/// Shows a value with its control characters escaped, so that it cannot steer a terminal or forge a log line.
+/// Shows text with its control characters escaped, so that it cannot command a terminal or forge a log line.
 pub struct Printable<T>(pub T);
 
 impl<T: AsRef<str>> fmt::Display for Printable<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .as_ref()
-            .chars()
-            .try_for_each(|c| if steers(c) { write!(f, "{}", c.escape_default()) } else { f.write_char(c) })
+        for c in self.0.as_ref().chars() {
+            if is_unsafe_to_print(c) {
+                write!(f, "{}", c.escape_default())?;
+            } else {
+                f.write_char(c)?;
+            }
+        }
+        Ok(())
     }
 }
 
-/// Whether a character commands a terminal, or moves the text around it.
-pub fn steers(c: char) -> bool {
+/// Whether a character is a control code, a Unicode line break, or a mark that changes the direction of text.
+pub fn is_unsafe_to_print(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{061C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}' | '\u{2066}'..='\u{2069}')
 }

@@ -198,7 +198,7 @@ impl Loader<'_> {
 
 fn name(given: &str) -> anyhow::Result<String> {
     ensure!(
-        !given.is_empty() && !given.contains(text::steers),
+        !given.is_empty() && !given.contains(text::is_unsafe_to_print),
         "a name must not be empty or hold control characters"
     );
     Ok(given.to_owned())

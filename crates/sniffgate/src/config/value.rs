@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow};
 use bytesize::ByteSize;
 use ipnet::IpNet;
 use serde::{Deserialize, Deserializer, de::Error as _};
@@ -146,13 +146,7 @@ impl FromToml for IpNet {
 
 impl FromToml for Duration {
     fn from_toml(value: &Value) -> anyhow::Result<Self> {
-        let text = text(value)?;
-        // Upper case is not folded, since `M` is months there and would pass for minutes.
-        let duration = humantime::parse_duration(&text).ok();
-        let duration = duration
-            .with_context(|| format!("`{text}` is not a time with a unit, such as \"30s\" or \"500ms\""))?;
-        ensure!(duration <= Self::from_secs(30 * 24 * 3600), "`{text}` is longer than 30 days");
-        Ok(duration)
+        crate::duration::parse(&text(value)?)
     }
 }
 

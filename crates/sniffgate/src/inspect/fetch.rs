@@ -18,6 +18,7 @@ use super::{
     message::{Body, Head, Input, MAX_EARLIER},
 };
 use crate::{
+    duration,
     net::{Stream, tls},
     serve,
 };
@@ -28,7 +29,7 @@ const MAX_REDIRECTS: usize = 10;
 #[derive(clap::Args)]
 pub struct Client {
     /// How long one URL may take, redirects and body included
-    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = duration)]
+    #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = duration::parse_timeout_flag)]
     timeout: Duration,
 
     /// Made when the first HTTPS URL needs it.
@@ -92,17 +93,6 @@ fn request(url: &Url) -> String {
         env!("CARGO_PKG_VERSION"),
         authorization.unwrap_or_default(),
     )
-}
-
-/// `30s`, `500ms`, or a number of seconds.
-fn duration(text: &str) -> anyhow::Result<Duration> {
-    let duration = match text.parse() {
-        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
-        Err(_) => humantime::parse_duration(text).ok(),
-    };
-    duration
-        .filter(|duration| !duration.is_zero() && duration.as_secs() <= 24 * 60 * 60)
-        .context("expected a time such as 30s or 500ms, of at most a day")
 }
 
 /// Runs I/O to its end or to one deadline.

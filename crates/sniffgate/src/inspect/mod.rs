@@ -46,7 +46,7 @@ pub fn count(number: usize, noun: &str) -> String {
 pub fn json(value: &impl Serialize) -> serde_json::Result<String> {
     let mut line = String::new();
     for c in serde_json::to_string(value)?.chars() {
-        if text::steers(c) { line += &format!("\\u{:04x}", u32::from(c)) } else { line.push(c) }
+        if text::is_unsafe_to_print(c) { line += &format!("\\u{:04x}", u32::from(c)) } else { line.push(c) }
     }
     Ok(line)
 }

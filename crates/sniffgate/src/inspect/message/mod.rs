@@ -1,7 +1,7 @@
 //! HTTP responses as bytes, from the wire or from a file.
 //!
 //! An HTTP library would refuse or tidy the very lines that browsers disagree on, so heads are read here,
-//! and kept as they came. This folder uses only `std`, so that a fuzz target can include it.
+//! and kept as they came. This folder uses nothing else of the program, so that a fuzz target can include it.
 
 mod body;
 mod head;

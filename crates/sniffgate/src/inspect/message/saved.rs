@@ -1,5 +1,7 @@
 use std::io::{self, Cursor, Read};
 
+use encoding_rs::{Encoding, UTF_8};
+
 use super::{Body, Head, Input, MAX_EARLIER, head::status_line, malformed};
 
 /// Enough for the longest head and more of a body than is ever looked at.
@@ -21,12 +23,8 @@ pub struct Saved {
 impl Saved {
     pub fn read(file: impl Read + 'static) -> io::Result<Self> {
         let mut input = Input::new(file);
-        let was_utf16 = input.has(0, b"\xFF\xFE")? || input.has(0, b"\xFE\xFF")?;
-        if was_utf16 {
-            input = Input::new(Cursor::new(from_utf16(input)?));
-        }
-        let after_bom = if input.has(0, b"\xEF\xBB\xBF")? { 3 } else { 0 };
-        let start = after_blanks(&mut input, after_bom)?;
+        let was_utf16 = strip_bom(&mut input)?;
+        let start = after_blanks(&mut input, 0)?;
         input.skip(start);
 
         let mut earlier = Vec::new();
@@ -82,11 +80,20 @@ fn after_blanks(input: &mut Input, offset: usize) -> io::Result<usize> {
     input.run(offset, 1024, |byte| byte.is_ascii_whitespace())
 }
 
-/// Windows PowerShell's `>` writes UTF-16 with a BOM.
-fn from_utf16(input: Input) -> io::Result<String> {
+/// Drops a byte order mark, and returns whether it was UTF-16's, as Windows PowerShell's `>` writes.
+/// Only then is the input transcoded: otherwise the body may be binary, and must stay as it is.
+fn strip_bom(input: &mut Input) -> io::Result<bool> {
+    let length = input.run(0, 3, |_| true)?;
+    let Some((encoding, bom_length)) = Encoding::for_bom(&input.peeked(0, length)) else {
+        return Ok(false);
+    };
+    input.skip(bom_length);
+    if encoding == UTF_8 {
+        return Ok(false);
+    }
     let mut bytes = Vec::new();
     input.take(MAX_UTF16).read_to_end(&mut bytes)?;
-    let unit = if bytes.starts_with(b"\xFF") { u16::from_le_bytes } else { u16::from_be_bytes };
-    let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-    Ok(String::from_utf16_lossy(&units))
+    let (text, _) = encoding.decode_without_bom_handling(&bytes);
+    *input = Input::new(Cursor::new(text.into_owned()));
+    Ok(true)
 }

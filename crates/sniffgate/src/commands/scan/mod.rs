@@ -60,7 +60,7 @@ pub fn run(options: &Options) -> anyhow::Result<ExitCode> {
     let printed = in_order(targets, options.jobs, audit, |entry| report.add(&entry));
     match printed.and_then(|()| report.summarize()) {
         // A reader that has left, as `head` does, must not turn a finding into success.
-        Err(error) if !crate::is_broken_pipe(&error) => Err(error),
+        Err(error) if !super::is_broken_pipe(&error) => Err(error),
         _ => report.status(),
     }
 }
