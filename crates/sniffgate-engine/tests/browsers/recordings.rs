@@ -1,6 +1,6 @@
 //! Every recorded case. `--nocapture` prints the scores and each miss.
 
-use std::fmt;
+use std::{collections::BTreeSet, fmt};
 
 use sniffgate_engine::{MimeType, Profile};
 
@@ -18,12 +18,18 @@ fn each_profile_agrees_in_95_of_100_cases_that_were_written_after_it() {
     assert_agreement(&cases, 95);
 }
 
-/// A percentage would let a rare rule break unnoticed. Most of these misses say "script" out of doubt.
+/// A percentage would let a rare rule break unnoticed. Each line of the list is a case, a profile, and the
+/// answer that it gets wrong. Most are a "script runs" that the profile gives when it cannot be sure.
 #[test]
-fn no_profile_has_more_than_its_known_misses() {
+fn the_profiles_miss_exactly_the_known_cases() {
     let cases = Case::all();
-    let misses = |profile| scores(profile, &cases).map(|score| score.total - score.right);
-    assert_eq!(BROWSERS.map(misses), [[1, 2, 10], [6, 0, 13], [4, 6, 13]]);
+    let scores = BROWSERS.map(|profile| scores(profile, &cases));
+    let misses: BTreeSet<_> =
+        scores.as_flattened().iter().flat_map(|score| &score.misses).map(String::as_str).collect();
+    let known: BTreeSet<_> = include_str!("known-misses.txt").lines().collect();
+    let new: Vec<_> = misses.difference(&known).collect();
+    let gone: Vec<_> = known.difference(&misses).collect();
+    assert!(new.is_empty() && gone.is_empty(), "new misses: {new:#?}\nno longer missed: {gone:#?}");
 }
 
 #[test]
@@ -41,7 +47,7 @@ fn assert_agreement(cases: &[Case], percent: usize) {
         println!("{profile}: {}", scores.each_ref().map(Score::to_string).join(", "));
     }
     for score in scores.as_flattened() {
-        assert!(score.total >= 200 && score.right * 100 >= score.total * percent, "{score}");
+        assert!(score.total >= 200 && score.right() * 100 >= score.total * percent, "{score}");
     }
 }
 
@@ -49,11 +55,12 @@ fn assert_agreement(cases: &[Case], percent: usize) {
 fn scores(profile: Profile, cases: &[Case]) -> [Score; 3] {
     let [mut outcomes, mut types, mut scripts] = ["outcome", "type", "script"].map(Score::new);
     for case in cases {
-        let (recorded, (page, body)) = (case.recorded(profile), case.open(profile));
+        let recorded = case.recorded(profile);
+        let (page, body) = case.open(profile);
         let count = |score: &mut Score, is_right: bool| {
             score.total += 1;
-            score.right += usize::from(is_right);
             if !is_right {
+                score.misses.push(format!("{} {profile} {}", case.place, score.name));
                 println!("{profile} misses the {} at {}: {page:?} for {recorded:?}", score.name, case.place);
             }
         };
@@ -71,18 +78,23 @@ fn scores(profile: Profile, cases: &[Case]) -> [Score; 3] {
 
 struct Score {
     name: &'static str,
-    right: usize,
+    /// As the lines of `known-misses.txt`.
+    misses: Vec<String>,
     total: usize,
 }
 
 impl Score {
     fn new(name: &'static str) -> Self {
-        Self { name, right: 0, total: 0 }
+        Self { name, misses: Vec::new(), total: 0 }
+    }
+
+    fn right(&self) -> usize {
+        self.total - self.misses.len()
     }
 }
 
 impl fmt::Display for Score {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {} of {}", self.name, self.right, self.total)
+        write!(f, "{} {} of {}", self.name, self.right(), self.total)
     }
 }
