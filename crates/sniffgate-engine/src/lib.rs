@@ -4,41 +4,32 @@
 
 extern crate alloc;
 
-mod browser;
-mod clause;
-mod context;
-mod edition;
-mod essence;
-mod facts;
-pub mod format;
-mod head;
-mod http;
-mod label;
-mod mime_type;
-mod mpeg_audio;
-mod names;
-mod prefix;
-mod profile;
-mod rule;
-mod scan;
-mod signature;
-mod sniffer;
-mod step;
-mod table;
-mod tables;
-mod verdict;
-mod window;
+// Each module uses only those above it. The blank lines keep rustfmt from sorting them.
 
-pub use browser::{Coding, Outcome, Page};
-pub use context::Context;
-pub use head::Head;
-pub use label::Label;
+mod names;
+
+mod bytes;
+
+mod http;
+
+mod mime_type;
+
+mod pattern;
+
+pub mod format;
+
+mod algorithm;
+
+mod profile;
+
+mod page;
+
+pub use algorithm::{Computed, Context, Rule, Step, Verdict};
+pub use bytes::{Answer, InvalidWindow, NeedMore, Prefix, Window};
+pub use http::{Coding, Head, field};
 pub use mime_type::{InvalidMimeType, MimeType};
+#[doc(hidden)]
+pub use names::Named;
 pub use names::UnknownName;
-pub use prefix::{Answer, NeedMore, Prefix};
-pub use profile::Profile;
-pub use rule::Rule;
-pub use sniffer::Sniffer;
-pub use step::Step;
-pub use verdict::{Computed, Verdict};
-pub use window::{InvalidWindow, Window};
+pub use page::{Outcome, Page};
+pub use profile::{Label, Profile, Sniffer};

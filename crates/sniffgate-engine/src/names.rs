@@ -2,30 +2,61 @@
 
 use core::fmt;
 
+/// An enum that [`named_enum!`](crate::named_enum) declared, for code that handles any of them.
+pub trait Named: Copy + Send + Sync + 'static {
+    /// Every variant, in the order of declaration.
+    const ALL: &'static [Self];
+    /// The name of each variant, in the same order.
+    const NAMES: &'static [&'static str];
+
+    /// The name, in lower case.
+    fn name(self) -> &'static str;
+
+    /// The variant with this name, in any letter case and with any whitespace around it.
+    fn from_name(text: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|variant| variant.name().eq_ignore_ascii_case(text.trim()))
+    }
+}
+
 /// Declares an enum with `ALL`, `name` and `Display`, from one `Variant = "name"` line each.
+///
+/// It is exported for sniffgate's other crates, and is not part of the stable API.
+#[doc(hidden)]
+#[macro_export]
 macro_rules! named_enum {
-    ($(#[$meta:meta])* pub enum $enum:ident { $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)* }) => {
+    (
+        $(#[$meta:meta])*
+        $visibility:vis enum $enum:ident { $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)* }
+    ) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
-        pub enum $enum {
+        $visibility enum $enum {
             $($(#[$variant_meta])* #[doc = concat!("\n\nIts name is `", $name, "`.")] $variant,)*
         }
 
         impl $enum {
             /// Every variant, in the order of declaration.
             pub const ALL: &'static [Self] = &[$(Self::$variant),*];
-            const NAMES: &'static [&'static str] = &[$($name),*];
 
             /// The name, in lower case.
             #[inline]
             pub const fn name(self) -> &'static str {
-                Self::NAMES[self as usize]
+                <Self as $crate::Named>::NAMES[self as usize]
             }
         }
 
-        impl core::fmt::Display for $enum {
-            fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        impl $crate::Named for $enum {
+            const ALL: &'static [Self] = Self::ALL;
+            const NAMES: &'static [&'static str] = &[$($name),*];
+
+            fn name(self) -> &'static str {
+                self.name()
+            }
+        }
+
+        impl ::core::fmt::Display for $enum {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
                 f.pad(self.name())
             }
         }
@@ -33,6 +64,11 @@ macro_rules! named_enum {
 }
 
 pub(crate) use named_enum;
+
+/// Parses the name of a variant. `kind` is what the error calls the enum.
+pub(crate) fn parse<T: Named>(kind: &'static str, text: &str) -> Result<T, UnknownName> {
+    T::from_name(text).ok_or(UnknownName { kind, names: T::NAMES })
+}
 
 /// The text is not the name of a [`Profile`](crate::Profile) or a [`Context`](crate::Context).
 ///
@@ -55,8 +91,3 @@ impl fmt::Display for UnknownName {
 }
 
 impl core::error::Error for UnknownName {}
-
-/// The index of `text` among the `names` of a `kind`, in any letter case and with any blanks around it.
-pub(crate) fn position(kind: &'static str, names: &'static [&str], text: &str) -> Result<usize, UnknownName> {
-    names.iter().position(|name| name.eq_ignore_ascii_case(text.trim())).ok_or(UnknownName { kind, names })
-}

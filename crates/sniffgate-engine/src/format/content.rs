@@ -1,8 +1,10 @@
 //! Everything that the first bytes tell, for a resource whose label tells nothing.
 
-use super::reader::Reader;
-use super::{Format, prove, signature};
-use crate::{Answer, Prefix, scan, tables};
+use super::{Format, magic, prove, reader::Reader};
+use crate::{
+    bytes::{Answer, Prefix, binary},
+    pattern::standard,
+};
 
 /// What a resource holds, as far as its first bytes tell.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,17 +39,17 @@ pub fn describe(prefix: Prefix<'_>) -> Answer<Content> {
         return Ok(Content::Proved(format));
     }
     // Before markup, because an SVG may open with a comment or an XML declaration.
-    if let Some(format) = signature::suggested_by_text(prefix)? {
+    if let Some(format) = magic::suggested_by_text(prefix)? {
         return Ok(Content::Suggested(format));
     }
-    if let Some(essence) = tables::markup(prefix)? {
+    if let Some(essence) = standard::markup(prefix)? {
         return Ok(Content::Markup(essence));
     }
     if let Some(charset) = charset_by_bom(prefix)? {
         return Ok(Content::Text(Some(charset)));
     }
-    if scan::first_binary(prefix.bytes()).is_some() {
-        return Ok(signature::suggested_by_binary(prefix)?.map_or(Content::Binary, Content::Suggested));
+    if binary::first_binary(prefix.bytes()).is_some() {
+        return Ok(magic::suggested_by_binary(prefix)?.map_or(Content::Binary, Content::Suggested));
     }
     prefix.at_end(())?;
     Ok(Content::Text(is_utf8(prefix).then_some("utf-8")))
@@ -64,5 +66,7 @@ fn charset_by_bom(prefix: Prefix<'_>) -> Answer<Option<&'static str>> {
 fn is_utf8(prefix: Prefix<'_>) -> bool {
     let bytes = prefix.bytes();
     bytes.is_ascii()
-        || str::from_utf8(bytes).err().is_none_or(|error| error.error_len().is_none() && prefix.is_cut())
+        || str::from_utf8(bytes)
+            .err()
+            .is_none_or(|error| error.error_len().is_none() && prefix.is_cut_by_window())
 }

@@ -23,15 +23,15 @@
 
 mod catalog;
 mod content;
+mod magic;
 mod names;
 mod reader;
-mod signature;
 
 use core::fmt;
 
 pub use content::{Content, describe};
+pub use magic::prove;
 pub use names::respell;
-pub use signature::prove;
 
 /// A file format that can be told by its first bytes.
 ///

@@ -1,6 +1,6 @@
 //! Reading the fields of a header that may not have arrived yet.
 
-use crate::{Answer, NeedMore, Prefix, scan};
+use crate::bytes::{Answer, NeedMore, Prefix, binary};
 
 /// A prefix whose reads fail with a [`Miss`], so that a signature is a plain run of `?`s.
 ///
@@ -102,7 +102,7 @@ impl<'a> Reader<'a> {
 
     /// Requires a binary data byte somewhere. This keeps text out where a signature can be spelt with letters.
     pub fn expect_binary(self) -> Check {
-        scan::first_binary(self.0.bytes()).map(drop).ok_or(Miss::Short)
+        binary::first_binary(self.0.bytes()).map(drop).ok_or(Miss::Short)
     }
 
     /// Requires binary data that is not UTF-16BE without a BOM either, for a signature that starts with `FF`:

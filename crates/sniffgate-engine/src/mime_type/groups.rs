@@ -3,7 +3,7 @@
 use alloc::borrow::Cow;
 
 use super::{MimeType, Syntax};
-use crate::http;
+use crate::bytes::slices::{equals, has_prefix, has_suffix, is_among};
 
 const FONTS: [&str; 6] = [
     "application/font-cff",
@@ -102,7 +102,7 @@ impl<'a> MimeType<'a> {
         self.ends_with("+json") || self.is("application/json") || self.is("text/json")
     }
 
-    /// The least that tells how the type is processed, as Resource Timing reports it.
+    /// The standard's *minimize a supported MIME type*, which Resource Timing reports.
     ///
     /// JavaScript, JSON, SVG and other XML each have one name. Any other type gives its essence if
     /// `is_supported` says that the user agent can present it, and otherwise the empty string.
@@ -132,21 +132,21 @@ impl<'a> MimeType<'a> {
 
     #[inline]
     pub(crate) fn is(&self, essence: &str) -> bool {
-        http::equals(self.essence, essence)
+        equals(self.essence, essence)
     }
 
     #[inline]
     pub(crate) fn is_any(&self, essences: &[&str]) -> bool {
-        essences.iter().any(|essence| self.is(essence))
+        is_among(self.essence, essences)
     }
 
     #[inline]
     pub(crate) fn starts_with(&self, start: &str) -> bool {
-        self.essence.get(..start.len()).is_some_and(|bytes| http::equals(bytes, start))
+        has_prefix(self.essence, start)
     }
 
     #[inline]
     fn ends_with(&self, end: &str) -> bool {
-        http::equals(&self.essence[self.essence.len().saturating_sub(end.len())..], end)
+        has_suffix(self.essence, end)
     }
 }

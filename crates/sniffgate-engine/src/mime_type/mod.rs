@@ -1,4 +1,4 @@
-//! The MIME type record.
+//! MIME types: parsing, serializing and the standard's groups.
 
 mod groups;
 mod parameter;
@@ -9,6 +9,11 @@ use alloc::{borrow::Cow, string::String, vec::Vec};
 use core::fmt;
 
 use self::parameter::Parameter;
+use crate::bytes::slices::split_before;
+
+pub(crate) const HTML: &str = "text/html";
+pub(crate) const TEXT: &str = "text/plain";
+pub(crate) const OCTET_STREAM: &str = "application/octet-stream";
 
 /// A parsed MIME type. It borrows its input, and reads the parameters only when asked.
 ///
@@ -77,7 +82,7 @@ impl<'a> MimeType<'a> {
         let found = match self.syntax {
             Syntax::Today => self.in_input_order().find(is_wanted),
             Syntax::Of2014 => {
-                syntax_2014::parameters(self.parameters).filter(is_wanted).reduce(syntax_2014::keep)
+                syntax_2014::parameters(self.parameters).filter(is_wanted).reduce(syntax_2014::merge)
             }
         };
         found?.value()
@@ -111,7 +116,7 @@ impl<'a> MimeType<'a> {
 
     /// A type with any bytes for its `essence`, as browsers allow, and the parameters of `value`.
     pub(crate) fn from_parts(essence: &'a [u8], value: &'a [u8]) -> Self {
-        let parameters = crate::http::split_before(value, |byte| byte == b';').1;
+        let parameters = split_before(value, |byte| byte == b';').1;
         Self { essence, parameters, inherited: &[], syntax: Syntax::Today }
     }
 
@@ -187,10 +192,10 @@ impl core::error::Error for InvalidMimeType {}
 
 #[inline]
 fn lower_case(bytes: &[u8]) -> Cow<'_, str> {
-    let is_plain =
-        bytes.iter().fold(true, |plain, byte| plain & byte.is_ascii() & !byte.is_ascii_uppercase());
+    let is_lower_case =
+        bytes.iter().fold(true, |so_far, byte| so_far & byte.is_ascii() & !byte.is_ascii_uppercase());
     match str::from_utf8(bytes) {
-        Ok(text) if is_plain => Cow::Borrowed(text),
+        Ok(text) if is_lower_case => Cow::Borrowed(text),
         _ => bytes.iter().map(|byte| char::from(byte.to_ascii_lowercase())).collect(),
     }
 }

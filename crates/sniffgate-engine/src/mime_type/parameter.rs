@@ -2,7 +2,7 @@
 
 use alloc::{borrow::Cow, vec::Vec};
 
-use crate::http;
+use crate::http::field;
 
 #[derive(Clone, Copy)]
 pub(super) struct Parameter<'a> {
@@ -40,7 +40,7 @@ impl<'a> Parameter<'a> {
         output.extend(self.name.iter().map(u8::to_ascii_lowercase));
         let Some(value) = self.value() else { return };
         output.push(b'=');
-        if !always_quote && http::is_token(&value) {
+        if !always_quote && field::is_token(&value) {
             output.extend_from_slice(&value);
             return;
         }

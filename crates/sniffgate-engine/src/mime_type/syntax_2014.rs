@@ -7,7 +7,7 @@ use super::{
     InvalidMimeType,
     parameter::{Parameter, Value},
 };
-use crate::http::{split_before, split_quoted};
+use crate::{bytes::slices::split_before, http::field::split_quoted};
 
 /// The parser would take one byte more, and an empty type, but the serializer refuses both.
 const LONGEST_NAME: usize = 127;
@@ -37,8 +37,8 @@ pub(super) fn parameters(mut input: &[u8]) -> impl Iterator<Item = Parameter<'_>
         }
         match split_before(input[1..].trim_ascii_start(), |byte| byte == b'=') {
             (name, [_, rest @ ..]) => {
-                let value;
-                (value, input) = split_value(rest);
+                let (value, unread) = split_value(rest);
+                input = unread;
                 Some(Parameter { name: name.trim_ascii_end(), value })
             }
             (name, []) => {
@@ -50,7 +50,7 @@ pub(super) fn parameters(mut input: &[u8]) -> impl Iterator<Item = Parameter<'_>
 }
 
 /// Which of two parameters with one name counts: the later, if it has a value.
-pub(super) fn keep<'a>(earlier: Parameter<'a>, later: Parameter<'a>) -> Parameter<'a> {
+pub(super) fn merge<'a>(earlier: Parameter<'a>, later: Parameter<'a>) -> Parameter<'a> {
     if matches!(later.value, Value::Absent) { earlier } else { later }
 }
 
@@ -59,7 +59,7 @@ pub(super) fn distinct<'a>(parameters: impl Iterator<Item = Parameter<'a>>) -> V
     let mut by_name = BTreeMap::new();
     for parameter in parameters {
         let kept = by_name.entry(super::lower_case(parameter.name)).or_insert(parameter);
-        *kept = keep(*kept, parameter);
+        *kept = merge(*kept, parameter);
     }
     let mut sorted: Vec<_> = by_name.into_values().collect();
     sorted.sort_by_key(|parameter| matches!(parameter.value, Value::Absent));

@@ -1,0 +1,163 @@
+//! The start of a resource, and answers that may have to wait for more of it.
+
+use core::{fmt, ops::Range};
+
+use super::Window;
+
+/// The bytes of a resource that have arrived so far, counted from its first byte.
+///
+/// ```
+/// use sniffgate_engine::{NeedMore, Prefix};
+///
+/// assert_eq!(Prefix::partial(b"GIF").starts_with(b"GIF89a"), Err(NeedMore));
+/// assert_eq!(Prefix::complete(b"GIF").starts_with(b"GIF89a"), Ok(false));
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Prefix<'a> {
+    bytes: &'a [u8],
+    /// The most bytes that can ever count. Once no more can arrive, it equals `bytes.len()`.
+    limit: usize,
+    end: End,
+}
+
+/// Why a prefix stops where it does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(usize)] // A whole word: copying the padding after a fresh byte stalls the processor.
+enum End {
+    /// More bytes may arrive.
+    Open,
+    /// The window is full. Whether the resource goes on is not known, and must not matter.
+    Window,
+    /// The resource ends here.
+    Resource,
+}
+
+impl<'a> Prefix<'a> {
+    /// The first bytes of a resource that may go on.
+    pub const fn partial(bytes: &'a [u8]) -> Self {
+        Self { bytes, limit: usize::MAX, end: End::Open }
+    }
+
+    /// A whole resource.
+    pub const fn complete(bytes: &'a [u8]) -> Self {
+        Self { bytes, limit: bytes.len(), end: End::Resource }
+    }
+
+    /// Cuts the prefix to the window. A full window is final: every question about it has an answer.
+    #[inline]
+    pub fn within(self, window: Window) -> Self {
+        match self.bytes.get(..window.get()) {
+            Some(bytes) => Self { bytes, limit: bytes.len(), end: End::Window },
+            None => Self { limit: self.limit.min(window.get()), ..self },
+        }
+    }
+
+    /// The bytes at hand.
+    #[inline]
+    pub const fn bytes(self) -> &'a [u8] {
+        self.bytes
+    }
+
+    /// Whether the resource starts with `expected`, as soon as that is known.
+    #[inline]
+    pub fn starts_with(self, expected: &[u8]) -> Answer<bool> {
+        match self.may_hold(0, expected) {
+            None => Ok(false),
+            Some(range) if self.has(&range) => Ok(true),
+            Some(_) => Err(NeedMore),
+        }
+    }
+
+    /// The bytes at hand from `offset` on, if any.
+    #[inline]
+    pub(crate) fn after(self, offset: usize) -> &'a [u8] {
+        self.bytes.get(offset..).unwrap_or_default()
+    }
+
+    /// Whether it is the window that ends the prefix.
+    #[inline]
+    pub(crate) fn is_cut_by_window(self) -> bool {
+        self.end == End::Window
+    }
+
+    /// Gives `answer` if the window is full or the resource has ended, and else asks for more.
+    #[inline]
+    pub(crate) fn at_end<T>(self, answer: T) -> Answer<T> {
+        match self.end {
+            End::Open => Err(NeedMore),
+            End::Window | End::Resource => Ok(answer),
+        }
+    }
+}
+
+/// Looking ahead. The `may_` methods assume that bytes which have not arrived yet will match. So `None` means
+/// "never", and a range means "here, now or later". [`Prefix::has`] tells whether it is there now.
+impl Prefix<'_> {
+    /// Whether all of `range` has arrived.
+    #[inline]
+    pub(crate) fn has(self, range: &Range<usize>) -> bool {
+        range.end <= self.bytes.len()
+    }
+
+    /// `range`, unless it runs past the window or the end of the resource.
+    #[inline]
+    pub(crate) fn may_reach(self, range: Range<usize>) -> Option<Range<usize>> {
+        (range.end <= self.limit).then_some(range)
+    }
+
+    /// The range of `expected` at `offset`, unless it is ruled out there.
+    #[inline]
+    pub(crate) fn may_hold(self, offset: usize, expected: &[u8]) -> Option<Range<usize>> {
+        let agrees = self.after(offset).iter().zip(expected).all(|(byte, expected)| byte == expected);
+        self.may_reach(offset..offset + expected.len()).filter(|_| agrees)
+    }
+
+    /// Where `word`, in any letter case, would end if it stood at `offset`, unless the bytes at hand differ.
+    pub(crate) fn may_hold_any_case(self, offset: usize, word: &[u8]) -> Option<usize> {
+        let agrees =
+            self.after(offset).iter().zip(word).all(|(byte, letter)| byte.eq_ignore_ascii_case(letter));
+        agrees.then_some(offset + word.len())
+    }
+
+    /// The byte that `search` finds, or else the next one to arrive.
+    #[inline]
+    pub(crate) fn may_find_byte(self, search: impl Fn(&[u8]) -> Option<usize>) -> Option<Range<usize>> {
+        let offset = search(self.bytes).unwrap_or(self.bytes.len());
+        self.may_reach(offset..offset + 1)
+    }
+
+    /// The bytes at `offset`, with those of `defaults` in place of any that have not arrived.
+    pub(crate) fn array_or<const N: usize>(self, offset: usize, mut defaults: [u8; N]) -> [u8; N] {
+        for (place, &byte) in defaults.iter_mut().zip(self.after(offset)) {
+            *place = byte;
+        }
+        defaults
+    }
+
+    /// The first range from `offset` on that may hold `expected`.
+    #[inline]
+    pub(crate) fn may_find(self, offset: usize, expected: &[u8]) -> Option<Range<usize>> {
+        (offset..=offset.max(self.bytes.len())).find_map(|start| self.may_hold(start, expected))
+    }
+
+    /// The first offset from `offset` on that does not hold a byte to be skipped.
+    #[inline]
+    pub(crate) fn skip(self, offset: usize, skipped: impl Fn(u8) -> bool) -> usize {
+        offset + self.after(offset).iter().take_while(|&&byte| skipped(byte)).count()
+    }
+}
+
+/// A decided answer, which no further byte could change, or [`NeedMore`].
+pub type Answer<T> = Result<T, NeedMore>;
+
+/// Bytes that have not arrived yet could change the answer. Ask again with a longer [`Prefix`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NeedMore;
+
+impl fmt::Display for NeedMore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("more bytes are needed")
+    }
+}
+
+impl core::error::Error for NeedMore {}
