@@ -9,13 +9,18 @@
 #[path = "../../crates/sniffgate/src/inspect/message/mod.rs"]
 mod message;
 
-use std::io::{self, Cursor, Read};
+use std::{
+    io::{self, Cursor},
+    pin::{Pin, pin},
+    task::{Context, Poll, Waker},
+};
 
-use message::{Head, Input, Saved};
+use message::{Lookahead, RawHead, SavedResponse};
+use tokio::io::{AsyncRead, ReadBuf};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let read = open(Cursor::new(input.to_vec()));
-    assert_eq!(read, open(Trickle(Cursor::new(input.to_vec()))));
+    let read = finish(open(Lookahead::new(Cursor::new(input.to_vec()))));
+    assert_eq!(read, finish(open(Lookahead::new(OneByteAtATime(Vec::from(input).into_iter())))));
     let Ok((head, body, was_utf16)) = read else { return };
     assert!(!head.is_interim());
 
@@ -29,24 +34,42 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             plain.extend([field.name.as_bytes(), b": ", &field.value, b"\r\n"].concat());
         }
         plain.extend(b"\r\n");
-        let again = Head::read(&mut Input::new(Cursor::new(plain)), <[u8]>::is_empty).unwrap();
+        let again = finish(RawHead::read(&mut Lookahead::new(Cursor::new(plain)), <[u8]>::is_empty)).unwrap();
         assert_eq!((again.status, again.fields), (head.status, head.fields));
     }
 });
 
 /// The final head, the body unless it breaks off, and whether the file was UTF-16.
-fn open(file: impl Read + 'static) -> Result<(Head, Option<Vec<u8>>, bool), String> {
-    let mut saved = Saved::read(file).map_err(|error| error.to_string())?;
-    let mut body = Vec::new();
-    let body = saved.body.read_to_end(&mut body).ok().map(|_| body);
+async fn open(input: Lookahead) -> Result<(RawHead, Option<Vec<u8>>, bool), String> {
+    let mut saved = SavedResponse::read(input).await.map_err(|error| error.to_string())?;
+    let mut bytes = Vec::new();
+    let body = loop {
+        match saved.body.next_piece().await {
+            Ok(piece) if piece.is_empty() => break Some(bytes),
+            Ok(piece) => bytes.extend(piece),
+            Err(_) => break None,
+        }
+    };
     Ok((saved.head, body, saved.was_utf16))
 }
 
-/// Gives one byte at a time.
-struct Trickle<R>(R);
+/// Runs a future that reads only from memory, and so never waits.
+fn finish<T>(future: impl Future<Output = T>) -> T {
+    match pin!(future).poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(output) => output,
+        Poll::Pending => panic!("the parser waited for nothing"),
+    }
+}
 
-impl<R: Read> Read for Trickle<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.by_ref().take(1).read(buffer)
+struct OneByteAtATime(std::vec::IntoIter<u8>);
+
+impl AsyncRead for OneByteAtATime {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        _: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        buffer.put_slice(self.0.next().as_slice());
+        Poll::Ready(Ok(()))
     }
 }

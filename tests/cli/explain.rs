@@ -187,3 +187,9 @@ fn mistakes_are_named() {
         assert!(message.contains(cause), "{message}");
     }
 }
+
+#[test]
+fn a_mistaken_argument_is_quoted_as_text() {
+    let message = refusal(sniffgate().args(["scan", "--a\x1b[2J\x07\u{9b}\u{202e}"]));
+    assert!(message.contains("unexpected argument") && !has_controls(&message), "{message:?}");
+}

@@ -202,3 +202,83 @@ fn a_reader_that_leaves_ends_the_scan() {
     assert_eq!((output.status.code(), &*output.stderr), (Some(1), &b""[..]));
     assert!(origin.requests().len() < 2000);
 }
+
+#[test]
+fn a_directory_is_listed_once_under_its_real_path_however_many_links_lead_to_it() {
+    // 2^60 paths lead to the file, and most have more links than the system follows.
+    let site = site(&[("60/page.html", HTML)]);
+    for level in 0..60 {
+        let directory = site.path().join(level.to_string());
+        fs::create_dir(&directory).unwrap();
+        for name in ["a", "b"] {
+            symlink(format!("../{}", level + 1), directory.join(name)).unwrap();
+        }
+    }
+    let sources = |root: &Path| scan(&[root]).1.iter().map(|line| line["source"].clone()).collect::<Vec<_>>();
+    assert_eq!(sources(site.path()), [json!(site.path().join("60/page.html"))]);
+
+    // From here the file is only behind links, which lead out of the directory.
+    let behind_links = sources(&site.path().join("30"));
+    assert!(
+        matches!(&behind_links[..], [Value::String(path)] if path.ends_with("/page.html")),
+        "{behind_links:?}"
+    );
+}
+
+#[test]
+fn directories_that_link_to_each_other_are_listed_once() {
+    let site = site(&[("a/one.html", HTML), ("b/two.html", HTML)]);
+    symlink("../b", site.path().join("a/next")).unwrap();
+    symlink("../a", site.path().join("b/next")).unwrap();
+    symlink("one.html", site.path().join("a/alias.svg")).unwrap();
+    let (_, lines) = scan(&[site.path().join("a"), "--all".into()]);
+    let labels = json!({"one.html": "text/html", "two.html": "text/html", "alias.svg": "image/svg+xml"});
+    assert_eq!((lines.len(), by_name(&lines, "label")), (3, labels));
+}
+
+/// `scan --jobs 256` from a shell that has run `setup`.
+fn scan_after(setup: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("{setup}; exec \"$@\""), "sh", env!("CARGO_BIN_EXE_sniffgate")]);
+    command.args(["scan", "--jobs", "256", "--timeout", "30s"]);
+    command
+}
+
+#[test]
+fn a_low_soft_limit_on_descriptors_is_raised() {
+    // It answers only when more requests wait at once than the soft limit allows.
+    let barrier = Arc::new(Barrier::new(60));
+    let origin = Origin::serving(move |_, wire| {
+        barrier.wait();
+        wire.reply(200, &[], "hello");
+    });
+    let urls = vec![format!("http://{}/", origin.address); 60];
+    assert_eq!(success(scan_after("ulimit -S -n 32").args(urls).output().unwrap()), "Scanned 60: 60 clean\n");
+}
+
+#[test]
+fn a_low_hard_limit_on_descriptors_only_slows_the_scan() {
+    let origin = Origin::sending("hello");
+    let urls = vec![format!("http://{}/", origin.address); 200];
+    let names: Vec<_> = (0..100).map(|depth| format!("{}notes.txt", "d/".repeat(depth))).collect();
+    let site = site(&names.iter().map(|name| (name.as_str(), &b"hello"[..])).collect::<Vec<_>>());
+    let mut command = scan_after("ulimit -n 32; exec 3<&0 4<&0 5<&0 6<&0 7<&0 8<&0 9<&0");
+    let output = command.arg(site.path()).args(urls).output().unwrap();
+    assert_eq!(success(output), "Scanned 300: 300 clean\n");
+}
+
+#[test]
+fn a_slow_url_does_not_hold_up_the_next_ones() {
+    // The first is answered only once the last has been asked for.
+    let barrier = Arc::new(Barrier::new(2));
+    let origin = Origin::serving(move |request, wire| {
+        if matches!(request.target(), "/0" | "/19") {
+            barrier.wait();
+        }
+        wire.reply(200, &[], "hello");
+    });
+    let urls: Vec<_> = (0..20).map(|index| format!("http://{}/{index}", origin.address)).collect();
+    let (status, lines) = scan(&[&["--all", "--jobs", "2"].map(String::from)[..], &urls].concat());
+    let sources: Vec<_> = lines.iter().map(|line| &line["source"]).collect();
+    assert_eq!((status, json!(sources)), (0, json!(urls)));
+}

@@ -115,3 +115,19 @@ fn https_needs_a_trusted_certificate() {
         assert!(text.contains(expected), "{text}");
     }
 }
+
+#[test]
+fn a_coded_body_in_one_byte_chunks_is_read_to_its_answer() {
+    // A gzip header with a file name of 120 kB, which yields nothing until it ends.
+    let padded =
+        [&GZIPPED_HTML[..3], b"\x08", &GZIPPED_HTML[4..10], &[b'a'; 120_000], b"\0", &GZIPPED_HTML[10..]];
+    let chunks: Vec<u8> =
+        padded.concat().iter().flat_map(|&byte| [b'1', b'\r', b'\n', byte, b'\r', b'\n']).collect();
+    let origin = Origin::serving(move |_, wire| {
+        wire.send("HTTP/1.1 200 OK\r\nContent-Encoding: gzip\r\nTransfer-Encoding: chunked\r\n\r\n");
+        wire.send(&chunks);
+        wire.send("0\r\n\r\n");
+    });
+    let text = success(fetch(&origin, "/").args(["--timeout", "30s"]).output().unwrap());
+    assert!(text.contains("Result  text/html"), "{text}");
+}

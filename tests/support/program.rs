@@ -21,12 +21,15 @@ pub fn sniffgate() -> Command {
     command
 }
 
-/// Runs a command that must fail with status 2 and one line of explanation, and gives that line.
+/// Runs a command that must fail with status 2, and gives its message: one line of ours, or clap's own.
 #[track_caller]
 pub fn refusal(command: &mut Command) -> String {
     let mut program = Program::spawn(command);
     let (status, message) = (program.wait(), program.stderr());
-    assert_eq!((status.code(), message.lines().count(), &*program.stdout()), (Some(2), 1, ""), "{message}");
+    assert_eq!((status.code(), &*program.stdout()), (Some(2), ""), "{message}");
+    let is_ours = message.starts_with("sniffgate: ") && message.lines().count() == 1;
+    let is_claps = message.starts_with("error: ") && message.ends_with("try '--help'.\n");
+    assert!(is_ours || is_claps, "{message}");
     message
 }
 

@@ -2,15 +2,18 @@
 
 use std::{
     fs,
+    io::{self, Write},
     path::{Path, PathBuf},
+    process,
 };
 
-use anyhow::{Context, anyhow};
-use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+use anyhow::Context;
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
     commands::{demo, explain, scan},
     config,
+    text::Printable,
 };
 
 /// Decides on the server what browsers would sniff, and serves strangers' files safely.
@@ -24,15 +27,15 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Try the guard on sample files and your own, with no set-up
-    Demo(demo::Options),
+    Demo(demo::DemoArgs),
     /// Run the reverse proxy
     Serve(config::Options),
     /// Check a configuration as `serve` would load it, and print its routes
     Check(config::Options),
     /// Tell what a browser makes of a file, a URL or a saved response, and why
-    Explain(explain::Options),
+    Explain(explain::ExplainArgs),
     /// Find what can run script, what browsers disagree on, and what is mislabelled
-    Scan(scan::Options),
+    Scan(scan::ScanArgs),
     /// Print a shell's completion script
     Completions {
         /// The shell to write for
@@ -45,18 +48,20 @@ pub enum Command {
     },
 }
 
-/// Reads the arguments. Help and the version end the process; a mistake is an error of one line.
-pub fn parse() -> anyhow::Result<Command> {
-    Cli::try_parse().map(|cli| cli.command).map_err(|error| {
-        if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand {
-            error.exit();
-        }
-        let message = error.to_string();
-        let lines =
-            message.trim_start_matches("error: ").lines().map(str::trim).filter(|line| !line.is_empty());
-        let cause = lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-        anyhow!("{} (see --help)", cause.collect::<Vec<_>>().join(" ").replace(" tip: ", "; "))
-    })
+/// Reads the arguments. For `--help`, `--version` or a mistake, it prints clap's message and ends the process.
+pub fn parse() -> Command {
+    let error = match Cli::try_parse() {
+        Ok(cli) => return cli.command,
+        Err(error) => error,
+    };
+    if !error.use_stderr() {
+        error.exit();
+    }
+    // The message may quote an argument, and `scan *` makes arguments of strangers' file names.
+    for line in error.to_string().lines() {
+        let _ = writeln!(io::stderr(), "{}", Printable(line));
+    }
+    process::exit(error.exit_code())
 }
 
 pub fn write_man_pages(directory: &Path) -> anyhow::Result<()> {

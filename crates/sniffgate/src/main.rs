@@ -28,7 +28,7 @@ use crate::{
 const EXIT_ERROR: u8 = 2;
 
 fn main() -> ExitCode {
-    match cli::parse().and_then(run) {
+    match run(cli::parse()) {
         Ok(status) => status,
         // A reader such as `head` closes the pipe once it has read enough. That is no failure.
         Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,

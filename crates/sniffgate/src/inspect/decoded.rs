@@ -1,22 +1,24 @@
+//! Undoes a body's content codings as one browser would, which may be more than the proxy undoes.
+
 use std::borrow::Cow;
 
 use sniffgate_engine::{Coding, Page, Prefix, Profile, Window};
 use tower_sniffgate::Decoder;
 
-use super::{End, Response};
+use super::{BodyEnd, ResponseSample};
 
 /// Room for a whole zstd block, but less than makes a [`Decoder`] give up, which would look like an error.
 const MAX_ENCODED: usize = 131 * 1024;
 
 /// The start of a body, with the content codings undone that one profile undoes.
-pub struct Decoded<'a> {
+pub struct DecodedBody<'a> {
     pub bytes: Cow<'a, [u8]>,
-    pub(super) rest: Rest,
+    pub(super) remainder: Remainder,
 }
 
 /// What follows the decoded bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Rest {
+pub(super) enum Remainder {
     /// Whatever is read next.
     Unread,
     /// Nothing.
@@ -29,14 +31,14 @@ pub(super) enum Rest {
     Rejected(Coding),
 }
 
-impl<'a> Decoded<'a> {
-    pub fn of(response: &'a Response, profile: Profile) -> Self {
-        let rest = match response.end {
-            End::Open => Rest::Unread,
-            End::Whole => Rest::Nothing,
-            End::Omitted => Rest::Unknown,
+impl<'a> DecodedBody<'a> {
+    pub fn of(response: &'a ResponseSample, profile: Profile) -> Self {
+        let remainder = match response.end {
+            BodyEnd::Open => Remainder::Unread,
+            BodyEnd::Whole => Remainder::Nothing,
+            BodyEnd::Omitted => Remainder::Unknown,
         };
-        let encoded = Self { bytes: Cow::Borrowed(&response.body), rest };
+        let encoded = Self { bytes: Cow::Borrowed(&response.body), remainder };
         if response.is_decoded {
             return encoded;
         }
@@ -45,45 +47,47 @@ impl<'a> Decoded<'a> {
 
     fn undo(self, coding: Coding) -> Self {
         let decoder = Decoder::new(coding.name().as_bytes(), Window::MAX);
-        let Some(mut decoder) = decoder.filter(|_| !matches!(self.rest, Rest::Rejected(_))) else {
+        let Some(mut decoder) = decoder.filter(|_| !matches!(self.remainder, Remainder::Rejected(_))) else {
             return self;
         };
         decoder.feed(&self.bytes[..self.bytes.len().min(MAX_ENCODED)]);
         if decoder.is_broken() && decoder.prefix().bytes().is_empty() {
-            return Self { rest: Rest::Rejected(coding), ..self };
+            return Self { remainder: Remainder::Rejected(coding), ..self };
         }
         let is_cut = self.bytes.len() > MAX_ENCODED;
-        if !is_cut && matches!(self.rest, Rest::Nothing | Rest::Damaged(_)) {
+        if !is_cut && matches!(self.remainder, Remainder::Nothing | Remainder::Damaged(_)) {
             decoder.end();
         }
         let bytes = decoder.prefix().bytes().to_vec();
-        let rest = match () {
-            () if decoder.is_broken() => Rest::Damaged(coding),
-            () if decoder.wants_bytes() && !is_cut => self.rest,
-            () if decoder.wants_bytes() || bytes.len() == Window::MAX.get() => Rest::Unknown,
-            () => Rest::Nothing,
+        let remainder = match () {
+            () if decoder.is_broken() => Remainder::Damaged(coding),
+            () if decoder.wants_bytes() && !is_cut => self.remainder,
+            () if decoder.wants_bytes() || bytes.len() == Window::MAX.get() => Remainder::Unknown,
+            () => Remainder::Nothing,
         };
-        Self { bytes: bytes.into(), rest }
+        Self { bytes: bytes.into(), remainder }
     }
 
     /// The bytes as a browser takes them, for which a damaged stream simply ends.
     pub fn prefix(&self) -> Prefix<'_> {
-        match self.rest {
-            Rest::Unread | Rest::Unknown => Prefix::partial(&self.bytes),
-            Rest::Nothing | Rest::Damaged(_) | Rest::Rejected(_) => Prefix::complete(&self.bytes),
+        match self.remainder {
+            Remainder::Unread | Remainder::Unknown => Prefix::partial(&self.bytes),
+            Remainder::Nothing | Remainder::Damaged(_) | Remainder::Rejected(_) => {
+                Prefix::complete(&self.bytes)
+            }
         }
     }
 
     /// Whether reading on could add to the bytes.
     pub fn may_grow(&self) -> bool {
-        self.rest == Rest::Unread
+        self.remainder == Remainder::Unread
     }
 
     /// The coding from which not one byte could be decoded.
     pub fn failed_coding(&self) -> Option<Coding> {
-        match self.rest {
-            Rest::Rejected(coding) => Some(coding),
-            Rest::Damaged(coding) if self.bytes.is_empty() => Some(coding),
+        match self.remainder {
+            Remainder::Rejected(coding) => Some(coding),
+            Remainder::Damaged(coding) if self.bytes.is_empty() => Some(coding),
             _ => None,
         }
     }

@@ -1,33 +1,32 @@
+//! Fetches a URL up to the head of its final response, following redirects.
+
 use std::{
-    io::{self, Read},
-    rc::Rc,
     sync::{Arc, OnceLock},
     time::Duration,
 };
 
 use anyhow::{Context, anyhow, bail, ensure};
 use rustls::ClientConfig;
-use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
-    runtime::Runtime,
-    time::{Instant, timeout_at},
-};
+use tokio::io::AsyncWriteExt;
+use url::{Position, Url};
 
 use super::{
-    Hop, Source, Url,
-    message::{Body, Head, Input, MAX_EARLIER},
+    message::{Lookahead, MAX_EARLIER, RawHead},
+    reader::{EarlierResponse, ResponseReader},
+    redact::redact,
+    time_limit::TimeLimit,
+    url::{authorization, follow},
 };
 use crate::{
     duration,
-    net::{Stream, tls},
-    serve,
+    net::{Endpoint, tls},
 };
 
 const MAX_REDIRECTS: usize = 10;
 
 /// Fetches URLs as a browser's address bar would, with one HTTP/1.1 connection for each request.
-#[derive(clap::Args)]
-pub struct Client {
+#[derive(clap::Args, Clone)]
+pub struct Fetcher {
     /// How long one URL may take, redirects and body included
     #[arg(long, value_name = "DURATION", default_value = "10s", value_parser = duration::parse_timeout_flag)]
     timeout: Duration,
@@ -37,38 +36,45 @@ pub struct Client {
     tls: OnceLock<Result<Arc<ClientConfig>, String>>,
 }
 
-impl Client {
-    /// Follows redirects up to the head of the final response.
-    pub fn get(&self, mut url: Url) -> anyhow::Result<Source> {
-        let timer = Rc::new(Timer::start(self.timeout)?);
-        let mut hops = Vec::new();
+impl Fetcher {
+    /// The time limit starts now, and goes on to cover the body.
+    pub async fn get(&self, mut url: Url) -> anyhow::Result<ResponseReader> {
+        let limit = TimeLimit::starting_now(self.timeout);
+        let mut redirects = Vec::new();
         loop {
-            let (head, input) = match self.request(&url, &timer) {
-                Err(error) if !hops.is_empty() => return Err(error.context(format!("redirected to {url}"))),
+            let (head, input) = match self.request(&url, limit).await {
+                Err(error) if !redirects.is_empty() => {
+                    return Err(error.context(format!("redirected to {}", redact(url.as_str()))));
+                }
                 answer => answer?,
             };
             let Some(location) = head.location() else {
-                let body = Body::framed(&head, input);
-                let mut source = Source::after(head, hops, body);
-                source.response.path = url.target;
-                return Ok(source);
+                let mut reader = ResponseReader::fetched(head, input, limit);
+                reader.earlier = redirects;
+                reader.response.path = url[Position::BeforePath..].to_owned();
+                return Ok(reader);
             };
-            ensure!(hops.len() < MAX_REDIRECTS, "more than {MAX_REDIRECTS} redirects");
-            url = url.join(location).with_context(|| format!("redirected to {}", Url::redact(location)))?;
-            hops.push(Hop { status: head.status, location: Some(url.to_string()) });
+            ensure!(redirects.len() < MAX_REDIRECTS, "more than {MAX_REDIRECTS} redirects");
+            url = follow(&url, location).with_context(|| format!("redirected to {}", redact(location)))?;
+            redirects.push(EarlierResponse { status: head.status, location: Some(redact(url.as_str())) });
         }
     }
 
-    fn request(&self, url: &Url, timer: &Rc<Timer>) -> anyhow::Result<(Head, Input)> {
-        let tls = url.endpoint.is_https.then(|| self.tls()).transpose()?;
-        let mut stream = timer.run(url.endpoint.connect(tls)).context("cannot connect")?;
-        timer.run(async {
-            stream.write_all(request(url).as_bytes()).await?;
+    /// Sends one GET, and reads past interim responses to the final head.
+    async fn request(&self, url: &Url, limit: TimeLimit) -> anyhow::Result<(RawHead, Lookahead)> {
+        let endpoint: Endpoint = url.origin().ascii_serialization().parse()?;
+        let tls = endpoint.is_https.then(|| self.tls()).transpose()?;
+        let mut stream = limit.enforce(endpoint.connect(tls)).await.context("cannot connect")?;
+        let send = async {
+            stream.write_all(request_head(url).as_bytes()).await?;
             stream.flush().await
-        })?;
-        let mut input = Input::new(Connection { stream, timer: Rc::clone(timer) });
+        };
+        limit.enforce(send).await?;
+
+        let mut input = Lookahead::new(stream);
         for _ in 0..=MAX_EARLIER {
-            let head = Head::read(&mut input, <[u8]>::is_empty).context("no answer in HTTP")?;
+            let head = limit.enforce(RawHead::read(&mut input, <[u8]>::is_empty)).await;
+            let head = head.context("no answer in HTTP")?;
             if !head.is_interim() {
                 return Ok((head, input));
             }
@@ -82,64 +88,15 @@ impl Client {
     }
 }
 
-/// It offers the codings that every browser offers.
-fn request(url: &Url) -> String {
-    let authorization = url.authorization.as_ref().map(|value| format!("Authorization: {value}\r\n"));
+/// `Accept-Encoding` is what every browser offers, so that the server answers as it would answer them.
+fn request_head(url: &Url) -> String {
+    let authorization = authorization(url).map(|value| format!("Authorization: {value}\r\n"));
     format!(
         "GET {} HTTP/1.1\r\nHost: {}\r\nUser-Agent: sniffgate/{}\r\nAccept: text/html,*/*;q=0.8\r\n\
          Accept-Encoding: gzip, deflate, br\r\n{}Connection: close\r\n\r\n",
-        url.target,
-        url.endpoint.authority,
+        &url[Position::BeforePath..],
+        &url[Position::BeforeHost..Position::AfterPort],
         env!("CARGO_PKG_VERSION"),
         authorization.unwrap_or_default(),
     )
-}
-
-/// Runs I/O to its end or to one deadline.
-struct Timer {
-    /// Present until it is dropped.
-    runtime: Option<Runtime>,
-    limit: Duration,
-    deadline: Instant,
-}
-
-impl Timer {
-    fn start(limit: Duration) -> anyhow::Result<Self> {
-        Ok(Self { runtime: Some(serve::runtime()?), limit, deadline: Instant::now() + limit })
-    }
-
-    fn run<T>(&self, work: impl Future<Output = io::Result<T>>) -> io::Result<T> {
-        // Work that is always ready would never meet the deadline by itself.
-        let runtime = self.runtime.as_ref().filter(|_| Instant::now() < self.deadline);
-        runtime
-            .and_then(|it| it.block_on(async { timeout_at(self.deadline, work).await.ok() }))
-            .unwrap_or_else(|| {
-                let cause = format!("timed out after {}", humantime::format_duration(self.limit));
-                Err(io::Error::new(io::ErrorKind::TimedOut, cause))
-            })
-    }
-}
-
-impl Drop for Timer {
-    /// A runtime that is simply dropped waits for a name lookup that has timed out.
-    fn drop(&mut self) {
-        if let Some(runtime) = self.runtime.take() {
-            runtime.shutdown_background();
-        }
-    }
-}
-
-struct Connection {
-    stream: Stream,
-    timer: Rc<Timer>,
-}
-
-impl Read for Connection {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        match self.timer.run(self.stream.read(buffer)) {
-            // Many servers close without telling TLS first, and browsers take that for the end.
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(0),
-            result => result,
-        }
-    }
 }

@@ -1,41 +1,37 @@
-//! What `explain`, `scan` and the demo share: reading the start of a response, and judging it.
+//! What `explain`, `scan` and the demo share: reading the start of a response, and working out what browsers
+//! and the guard do with it.
 //!
 //! ```text
-//! file, pipe, URL -> Source -> Response -> Opinion (one for each profile), Guarded
+//! file, pipe or URL -> ResponseReader -> ResponseSample -+-> Prediction (one for each profile)
+//!                                                        +-> GuardResult
 //! ```
 
 mod decoded;
 mod fetch;
-mod guarded;
+mod guard;
 mod message;
-mod opinion;
-mod response;
-mod source;
+mod prediction;
+mod reader;
+mod redact;
+pub mod runtime;
+mod sample;
 pub mod style;
-mod url;
+mod time_limit;
+pub mod url;
 
 use serde::Serialize;
-use sniffgate_engine::Profile;
 
 pub use self::{
-    decoded::Decoded,
-    fetch::Client,
-    guarded::Guarded,
-    message::Field,
-    opinion::{Opinion, Question},
-    response::{End, Response},
-    source::{Hop, Source},
-    url::Url,
+    decoded::DecodedBody,
+    fetch::Fetcher,
+    guard::GuardResult,
+    message::RawField,
+    prediction::{BROWSERS, Prediction, Scenario},
+    reader::ResponseReader,
+    redact::redact,
+    sample::{BodyEnd, ResponseSample},
 };
 use crate::text;
-
-/// The profiles that predict a real browser.
-pub const BROWSERS: [Profile; 3] = [Profile::Chromium, Profile::Firefox, Profile::Webkit];
-
-/// Bytes as the standards turn them into text: one character each.
-pub fn latin1(bytes: &[u8]) -> String {
-    bytes.iter().copied().map(char::from).collect()
-}
 
 /// `1 byte`, `2 bytes`.
 pub fn count(number: usize, noun: &str) -> String {

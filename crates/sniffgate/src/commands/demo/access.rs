@@ -4,18 +4,19 @@ use std::net::IpAddr;
 
 use http::{Method, Request, StatusCode, header, uri::Authority};
 
-use super::server::Refusal;
+use super::server::HttpError;
 
-/// Admits programs, the port's own pages, and links from anywhere, since a link lets nobody read or upload.
-pub fn check<B>(request: &Request<B>) -> Result<(), Refusal> {
+/// Admits clients that are no browser, and pages from this same port. A link from any site may be followed too,
+/// since that lets the site neither read nor upload.
+pub fn check<B>(request: &Request<B>) -> Result<(), HttpError> {
     let field = |name: &str| request.headers().get(name).map(|value| value.to_str().unwrap_or_default());
-    let forbidden = |reason| Refusal::new(StatusCode::FORBIDDEN, reason);
+    let forbidden = |reason| HttpError::new(StatusCode::FORBIDDEN, reason);
 
     let host = field(header::HOST.as_str()).filter(|host| cannot_be_rebound(host));
     let host = host.ok_or_else(|| forbidden("The demo answers only at an IP address or at localhost."))?;
     let is_link = request.method() == Method::GET
         && (field("sec-fetch-mode"), field("sec-fetch-dest")) == (Some("navigate"), Some("document"));
-    // `same-site` is not enough: it takes in every port of this machine.
+    // `same-site` is not enough: it includes every port of this machine.
     let is_own = matches!(field("sec-fetch-site"), None | Some("none" | "same-origin"))
         && field(header::ORIGIN.as_str()).is_none_or(|origin| origin.strip_prefix("http://") == Some(host));
     if is_link || is_own { Ok(()) } else { Err(forbidden("Other sites may not use the demo.")) }

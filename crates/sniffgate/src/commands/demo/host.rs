@@ -7,24 +7,26 @@ use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode, Uri, h
 
 use super::{
     access,
-    server::{Outcome, Refusal},
-    store::{File, Store},
+    server::{HttpError, HttpResult},
+    store::{Store, StoredFile},
 };
 
 const MAX_LABEL: usize = 256;
 
-pub fn answer<B>(store: &Store, request: &Request<B>) -> Outcome {
+pub fn answer<B>(store: &Store, request: &Request<B>) -> HttpResult {
     access::check(request)?;
     if !matches!(*request.method(), Method::GET | Method::HEAD) {
-        return Err(Refusal::new(StatusCode::FORBIDDEN, "Files are uploaded on the demo's page."));
+        return Err(HttpError::new(StatusCode::FORBIDDEN, "Files are uploaded on the demo's page."));
     }
     let file = store.get(request.uri().path())?;
-    let (mut headers, tag, length) = (headers(&file, request.uri())?, tag(&file), file.body.len());
+    let mut headers = headers(&file, request.uri())?;
+    let tag = etag(&file);
+    let length = file.body.len();
     let field = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
     let is_cached = field(header::IF_NONE_MATCH).is_some_and(|tags| tags == "*" || tags.contains(&tag));
     let range = field(header::RANGE).filter(|_| field(header::IF_RANGE).is_none_or(|wanted| wanted == tag));
 
-    let (status, body) = match range.and_then(|range| span(range, length)) {
+    let (status, body) = match range.and_then(|range| requested_bytes(range, length)) {
         _ if is_cached => (StatusCode::NOT_MODIFIED, Bytes::new()),
         None => (StatusCode::OK, file.body),
         Some(span) if span.is_empty() => {
@@ -32,18 +34,21 @@ pub fn answer<B>(store: &Store, request: &Request<B>) -> Outcome {
             (StatusCode::RANGE_NOT_SATISFIABLE, Bytes::new())
         }
         Some(span) => {
-            let (first, last) = (span.start, span.end - 1);
+            let first = span.start;
+            let last = span.end - 1;
             headers.insert(header::CONTENT_RANGE, value(&format!("bytes {first}-{last}/{length}"))?);
             (StatusCode::PARTIAL_CONTENT, file.body.slice(span))
         }
     };
     let mut response = Response::new(body);
-    (*response.status_mut(), *response.headers_mut()) = (status, headers);
+    *response.status_mut() = status;
+    *response.headers_mut() = headers;
     Ok(response)
 }
 
-/// What the host says of a file. In the query, `label=TYPE` replaces its label and `nosniff` adds that.
-pub fn headers(file: &File, uri: &Uri) -> Result<HeaderMap, Refusal> {
+/// The fields that a file is served with. In the query, `label=TYPE` replaces its `Content-Type`, and `nosniff`
+/// adds `X-Content-Type-Options`.
+pub fn headers(file: &StoredFile, uri: &Uri) -> Result<HeaderMap, HttpError> {
     let mut headers = HeaderMap::new();
     let given = parameter(uri, "label");
     let label = given.as_deref().unwrap_or(file.label).trim_matches([' ', '\t']);
@@ -53,7 +58,7 @@ pub fn headers(file: &File, uri: &Uri) -> Result<HeaderMap, Refusal> {
     if parameter(uri, "nosniff").is_some() {
         headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     }
-    headers.insert(header::ETAG, value(&tag(file))?);
+    headers.insert(header::ETAG, value(&etag(file))?);
     headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-cache"));
     headers.insert(header::ACCEPT_RANGES, HeaderValue::from_static("bytes"));
     Ok(headers)
@@ -65,20 +70,20 @@ pub fn parameter(uri: &Uri, name: &str) -> Option<String> {
     pairs.find(|(each, _)| each == name).map(|(_, value)| value.into_owned())
 }
 
-fn tag(file: &File) -> String {
+fn etag(file: &StoredFile) -> String {
     format!("\"{:016x}\"", file.digest)
 }
 
-/// A field's value. Only a label can fail to be one.
-fn value(text: &str) -> Result<HeaderValue, Refusal> {
+/// A field's value. Only a label comes from the user, so the error speaks of labels.
+fn value(text: &str) -> Result<HeaderValue, HttpError> {
     HeaderValue::from_bytes(text.as_bytes()).ok().filter(|value| value.len() <= MAX_LABEL).ok_or_else(|| {
         let reason = format!("A label has at most {MAX_LABEL} bytes, and no control characters.");
-        Refusal::new(StatusCode::BAD_REQUEST, reason)
+        HttpError::new(StatusCode::BAD_REQUEST, reason)
     })
 }
 
 /// The bytes that a single range asks for, empty if there are none. Any other `Range` is ignored.
-fn span(range: &str, length: usize) -> Option<Range<usize>> {
+fn requested_bytes(range: &str, length: usize) -> Option<Range<usize>> {
     match range.strip_prefix("bytes=")?.split_once('-')? {
         ("", count) => Some(length.saturating_sub(count.parse().ok()?)..length),
         (first, "") => Some(first.parse().ok()?..length),

@@ -35,14 +35,14 @@ const FREE_PORT: SocketAddr = loopback(0);
 
 /// The flags of `demo`.
 #[derive(clap::Args)]
-pub struct Options {
+pub struct DemoArgs {
     /// Where to serve the page and the guarded files [default: 127.0.0.1:8080, or a free port]
     #[arg(long, value_name = "ADDR", value_parser = config::address)]
     listen: Option<SocketAddr>,
 }
 
 /// Serves until any signal comes. Nothing here is worth draining or reloading.
-pub fn run(options: &Options) -> anyhow::Result<()> {
+pub fn run(options: &DemoArgs) -> anyhow::Result<()> {
     serve::runtime()?.block_on(async {
         let mut signals = Signals::new()?;
         let (app_port, host_port) = (serve::bind(FREE_PORT)?, serve::bind(FREE_PORT)?);

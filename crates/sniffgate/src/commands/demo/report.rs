@@ -1,49 +1,50 @@
-//! What the page shows of one file.
+//! The JSON that the page shows for one file: what browsers do with it, with and without the guard, and why.
 
 use http::HeaderMap;
 use serde_json::{Value, json};
 use sniffgate_engine::{Answer, Outcome, Profile, Window};
 
-use super::store::File;
-use crate::inspect::{BROWSERS, End, Field, Guarded, Opinion, Response, count};
+use super::store::StoredFile;
+use crate::inspect::{BROWSERS, BodyEnd, GuardResult, Prediction, RawField, ResponseSample, count};
 
 /// The report on `file`, as the host sends it with `headers`.
-pub fn on(file: &File, headers: &HeaderMap) -> Answer<Value> {
+pub fn for_file(file: &StoredFile, headers: &HeaderMap) -> Answer<Value> {
     // The host uses no content coding, so nobody reads past the largest window.
     let start = &file.body[..file.body.len().min(Window::MAX.get())];
-    let origin = Response {
+    let origin = ResponseSample {
         fields: fields(headers),
         path: file.path.clone(),
         body: start.to_vec(),
-        end: if start.len() == file.body.len() { End::Whole } else { End::Open },
-        ..Response::default()
+        end: if start.len() == file.body.len() { BodyEnd::Whole } else { BodyEnd::Open },
+        ..ResponseSample::default()
     };
-    let guarded = Guarded::of(&origin, None)?;
-    let readings = BROWSERS.into_iter().chain([Profile::Whatwg]).map(|profile| reading(&origin, profile));
+    let guarded = GuardResult::of(&origin, None)?;
+    let reasons =
+        BROWSERS.into_iter().chain([Profile::Whatwg]).map(|profile| profile_reason(&origin, profile));
     Ok(json!({
         "size": file.body.len(),
         "start": start,
         "action": guarded.decision.action().name(),
-        "origin": side(&origin)?,
-        "guard": side(&Response { fields: fields(&guarded.headers), ..origin.clone() })?,
-        "readings": readings.chain([Ok(guard_reading(&origin, &guarded))]).collect::<Answer<Value>>()?,
+        "origin": headers_and_outcomes(&origin)?,
+        "guard": headers_and_outcomes(&ResponseSample { fields: fields(&guarded.headers), ..origin.clone() })?,
+        "readings": reasons.chain([Ok(guard_reason(&origin, &guarded))]).collect::<Answer<Value>>()?,
     }))
 }
 
-fn fields(headers: &HeaderMap) -> Vec<Field> {
-    headers.iter().map(|(name, value)| Field::new(name.as_str(), value.as_bytes())).collect()
+fn fields(headers: &HeaderMap) -> Vec<RawField> {
+    headers.iter().map(|(name, value)| RawField::new(name.as_str(), value.as_bytes())).collect()
 }
 
 /// A response's headers, and what each browser does with it.
-fn side(response: &Response) -> Answer<Value> {
-    let line = |field: &Field| format!("{}: {}", field.name, String::from_utf8_lossy(&field.value));
+fn headers_and_outcomes(response: &ResponseSample) -> Answer<Value> {
+    let line = |field: &RawField| format!("{}: {}", field.name, String::from_utf8_lossy(&field.value));
     let browsers = BROWSERS.into_iter().map(|profile| {
-        let opinion = Opinion::of(response, profile.into())?;
+        let prediction = Prediction::of(response, profile.into())?;
         Ok(json!({
             "name": profile.name(),
-            "outcome": opinion.outcome.unwrap_or(Outcome::Error).name(),
-            "type": opinion.essence,
-            "runs_script": opinion.runs_script,
+            "outcome": prediction.outcome.unwrap_or(Outcome::Error).name(),
+            "type": prediction.essence,
+            "runs_script": prediction.runs_script,
         }))
     });
     Ok(json!({
@@ -53,24 +54,28 @@ fn side(response: &Response) -> Answer<Value> {
 }
 
 /// How one profile comes to its type.
-fn reading(response: &Response, profile: Profile) -> Answer<Value> {
-    let opinion = Opinion::of(response, profile.into())?;
-    let applied = opinion.steps.iter().filter(|step| step.applied());
+fn profile_reason(response: &ResponseSample, profile: Profile) -> Answer<Value> {
+    let prediction = Prediction::of(response, profile.into())?;
+    let applied = prediction.steps.iter().filter(|step| step.applied());
     let mut steps: Vec<_> = applied.map(ToString::to_string).collect();
-    if let Some(essence) = opinion.essence.as_ref().filter(|_| opinion.essence != opinion.sniffed) {
+    if let Some(essence) = prediction.essence.as_ref().filter(|_| prediction.essence != prediction.sniffed) {
         steps.push(format!("but in the end the browser takes it for {essence}"));
     }
-    Ok(json!({ "name": profile.name(), "reason": steps.join("; ") + ".", "bytes": opinion.deciding_bytes() }))
+    Ok(
+        json!({ "name": profile.name(), "reason": steps.join("; ") + ".", "bytes": prediction.deciding_bytes() }),
+    )
 }
 
 /// The guard's deciding bytes are the shortest start of the body that gets an answer from it.
-fn guard_reading(response: &Response, guarded: &Guarded) -> Value {
-    let mut seen = Response { body: Vec::new(), end: End::Open, ..response.clone() };
-    let mut unseen = response.body.iter();
-    while let (Err(_), Some(&byte)) = (Guarded::of(&seen, None), unseen.next()) {
-        seen.body.push(byte);
-    }
+fn guard_reason(response: &ResponseSample, guarded: &GuardResult) -> Value {
+    let is_too_short = |&length: &usize| {
+        let start =
+            ResponseSample { body: response.body[..length].to_vec(), end: BodyEnd::Open, ..response.clone() };
+        GuardResult::of(&start, None).is_err()
+    };
+    let lengths: Vec<usize> = (0..response.body.len()).collect();
+    let needed = lengths.partition_point(is_too_short);
     let finding = guarded.decision.format().map(|format| format!(" finds {format},")).unwrap_or_default();
-    let reason = format!("it reads {},{finding} and {}.", count(seen.body.len(), "byte"), guarded.summary());
-    json!({ "name": "guard", "reason": reason, "bytes": 0..seen.body.len() })
+    let reason = format!("it reads {},{finding} and {}.", count(needed, "byte"), guarded.summary());
+    json!({ "name": "guard", "reason": reason, "bytes": 0..needed })
 }

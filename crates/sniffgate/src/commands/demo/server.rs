@@ -1,4 +1,5 @@
-//! A small HTTP server: one request a connection, with bounds on their number and their time.
+//! The small HTTP server under the app and the upload host: one request a connection,
+//! with bounds on their number and their time.
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
@@ -20,25 +21,28 @@ pub const MAX_CONNECTIONS: usize = 256;
 const MAX_CONNECTION_TIME: Duration = Duration::from_secs(30);
 const MAX_HEAD: usize = 64 << 10;
 
-pub type Outcome = Result<Response<Bytes>, Refusal>;
+pub type HttpResult = Result<Response<Bytes>, HttpError>;
 
-/// A status, and the reason in a sentence for the user.
-pub struct Refusal(pub StatusCode, pub String);
+/// An error response: its status, and the reason in a sentence for the user.
+pub struct HttpError {
+    status: StatusCode,
+    reason: String,
+}
 
-impl Refusal {
+impl HttpError {
     pub fn new(status: StatusCode, reason: impl Into<String>) -> Self {
-        Self(status, reason.into())
+        Self { status, reason: reason.into() }
     }
 
     fn into_response(self) -> Response<Bytes> {
-        let mut response = typed("text/plain; charset=utf-8", self.1 + "\n");
-        *response.status_mut() = self.0;
+        let mut response = own_response("text/plain; charset=utf-8", self.reason + "\n");
+        *response.status_mut() = self.status;
         response
     }
 }
 
 /// A response of the demo's own, which runs only its own script and which no other page can embed.
-pub fn typed(content_type: &'static str, body: impl Into<Bytes>) -> Response<Bytes> {
+pub fn own_response(content_type: &'static str, body: impl Into<Bytes>) -> Response<Bytes> {
     let policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; \
         base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
     let mut response = Response::new(body.into());
@@ -57,25 +61,25 @@ pub fn typed(content_type: &'static str, body: impl Into<Bytes>) -> Response<Byt
 
 pub async fn serve<F>(listener: TcpListener, answer: impl Fn(Request<Incoming>) -> F + Send + Sync + 'static)
 where
-    F: Future<Output = Outcome> + Send + 'static,
+    F: Future<Output = HttpResult> + Send + 'static,
 {
     let (answer, slots) = (Arc::new(answer), Arc::new(Semaphore::new(MAX_CONNECTIONS)));
     while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
         let ((socket, _), answer) = (serve::accept(&listener).await, Arc::clone(&answer));
         tokio::spawn(async move {
-            let _ = timeout(MAX_CONNECTION_TIME, converse(socket, &*answer)).await;
+            let _ = timeout(MAX_CONNECTION_TIME, serve_connection(socket, &*answer)).await;
             drop(slot);
         });
     }
 }
 
-async fn converse<F: Future<Output = Outcome>>(
+async fn serve_connection<F: Future<Output = HttpResult>>(
     mut socket: TcpStream,
     answer: impl Fn(Request<Incoming>) -> F,
 ) {
     let service = service_fn(|request| {
         let outcome = answer(request);
-        async { Ok::<_, Infallible>(outcome.await.unwrap_or_else(Refusal::into_response).map(Full::new)) }
+        async { Ok::<_, Infallible>(outcome.await.unwrap_or_else(HttpError::into_response).map(Full::new)) }
     });
     let mut builder = http1::Builder::new();
     builder.keep_alive(false).max_buf_size(MAX_HEAD);

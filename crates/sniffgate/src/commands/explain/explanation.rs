@@ -1,54 +1,56 @@
+//! Gathers all that `explain` says about a response: predictions, the guard's answer, and notes on likely mistakes.
+
 use serde::Serialize;
 use sniffgate_engine::{Answer, NeedMore, Outcome, Profile, Window};
 
-use super::Options;
-use crate::inspect::{Decoded, Guarded, Opinion, Question, Response};
+use super::ExplainArgs;
+use crate::inspect::{DecodedBody, GuardResult, Prediction, ResponseSample, Scenario};
 
 /// All that is said about one response. It serializes as the object of `--json`.
 #[derive(Serialize)]
 pub struct Explanation {
     #[serde(flatten)]
-    pub opinion: Opinion,
-    pub guard: Guarded,
-    /// Every profile's opinion, with `--compare`.
+    pub prediction: Prediction,
+    pub guard: GuardResult,
+    /// Every profile's prediction, with `--compare`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub compare: Vec<Opinion>,
+    pub compare: Vec<Prediction>,
     pub notes: Vec<String>,
     /// The field without which the page would be shown, or would run script.
     #[serde(skip)]
-    pub hindrance: Option<&'static str>,
+    pub blocking_field: Option<&'static str>,
 }
 
 impl Explanation {
-    pub fn of(response: &Response, options: &Options) -> Answer<Self> {
-        let ask = |profile| Opinion::of(response, options.question(profile));
-        let opinion = ask(options.profile)?;
-        let compared = if options.compare { Profile::ALL } else { &[] };
+    pub fn of(response: &ResponseSample, args: &ExplainArgs) -> Answer<Self> {
+        let ask = |profile| Prediction::of(response, args.scenario(profile));
+        let prediction = ask(args.profile)?;
+        let compared = if args.compare { Profile::ALL } else { &[] };
         let notes = [
-            forgotten_flag(response, options),
-            missing_coding(response, options.profile)?,
-            other_window(response, &opinion)?,
+            note_on_missing_http_flag(response, args),
+            note_on_wrong_coding(response, args.profile)?,
+            note_on_smaller_window(response, &prediction)?,
         ];
         Ok(Self {
-            guard: Guarded::of(response, options.window)?,
+            guard: GuardResult::of(response, args.window)?,
             compare: compared.iter().copied().map(ask).collect::<Answer<_>>()?,
             notes: notes.into_iter().flatten().collect(),
-            hindrance: hindrance(response, &opinion)?,
-            opinion,
+            blocking_field: blocking_field(response, &prediction)?,
+            prediction,
         })
     }
 }
 
-fn forgotten_flag(response: &Response, options: &Options) -> Option<String> {
-    (!options.http && options.url().is_none() && response.body.starts_with(b"HTTP/"))
+fn note_on_missing_http_flag(response: &ResponseSample, args: &ExplainArgs) -> Option<String> {
+    (!args.http && args.url().is_none() && response.body.starts_with(b"HTTP/"))
         .then(|| "The input starts like a saved response, but was read as a body: add --http.".to_owned())
 }
 
-fn missing_coding(response: &Response, profile: Profile) -> Answer<Option<String>> {
+fn note_on_wrong_coding(response: &ResponseSample, profile: Profile) -> Answer<Option<String>> {
     if response.is_decoded || !response.fields.iter().any(|field| field.is("content-encoding")) {
         return Ok(None);
     }
-    let decoded = Decoded::of(response, profile);
+    let decoded = DecodedBody::of(response, profile);
     if decoded.bytes.is_empty() && decoded.may_grow() {
         return Err(NeedMore);
     }
@@ -60,25 +62,27 @@ fn missing_coding(response: &Response, profile: Profile) -> Answer<Option<String
     }))
 }
 
-fn other_window(response: &Response, opinion: &Opinion) -> Answer<Option<String>> {
-    let window = opinion.question.window;
+fn note_on_smaller_window(response: &ResponseSample, prediction: &Prediction) -> Answer<Option<String>> {
+    let window = prediction.scenario.window;
     if window <= Window::CLASSIC {
         return Ok(None);
     }
-    let classic = Opinion::of(response, Question { window: Window::CLASSIC, ..opinion.question })?;
-    Ok((classic.essence != opinion.essence).then(|| {
+    let classic = Prediction::of(response, Scenario { window: Window::CLASSIC, ..prediction.scenario })?;
+    Ok((classic.essence != prediction.essence).then(|| {
         let essence = classic.essence.as_deref().unwrap_or("no type");
         format!("A window of 512 bytes, the proxy's default, gives {essence}. This answer took {window}.")
     }))
 }
 
 /// Asks again without each field that can keep a page from being shown or its script from running.
-fn hindrance(response: &Response, opinion: &Opinion) -> Answer<Option<&'static str>> {
-    let is_shown = |opinion: &Opinion| opinion.outcome == Some(Outcome::Shown);
+fn blocking_field(response: &ResponseSample, prediction: &Prediction) -> Answer<Option<&'static str>> {
+    let is_shown = |prediction: &Prediction| prediction.outcome == Some(Outcome::Shown);
     for name in ["Content-Disposition", "Content-Security-Policy"] {
         if response.fields.iter().any(|field| field.is(name)) {
-            let freed = Opinion::of(&response.without(name), opinion.question)?;
-            if (is_shown(&freed), freed.runs_script) > (is_shown(opinion), opinion.runs_script) {
+            let without_field = Prediction::of(&response.without(name), prediction.scenario)?;
+            if (is_shown(&without_field), without_field.runs_script)
+                > (is_shown(prediction), prediction.runs_script)
+            {
                 return Ok(Some(name));
             }
         }

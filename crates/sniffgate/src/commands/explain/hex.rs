@@ -1,4 +1,4 @@
-//! A short hex view.
+//! A short hex dump that marks the bytes which decided the type.
 
 use std::ops::Range;
 
@@ -25,14 +25,17 @@ pub fn view(bytes: &[u8], marked: &Range<usize>) -> Vec<String> {
 }
 
 fn draw(row: &[u8], start: usize, marked: &Range<usize>) -> impl Iterator<Item = String> {
-    let (mut hex, mut text, mut marks) = (String::new(), String::new(), String::new());
+    let mut hex = String::new();
+    let mut text = String::new();
+    let mut marks = String::new();
     for (offset, &byte) in (start..).zip(row) {
         let (style, mark) = if marked.contains(&offset) { (NOTABLE, "^^ ") } else { (FAINT, "   ") };
         hex += &paint(style, format_args!("{byte:02x} "));
         text += &paint(style, if matches!(byte, b' '..=b'~') { char::from(byte) } else { '.' });
         marks += mark;
     }
-    let (offset, padding) = (paint(FAINT, format_args!("{start:04x}")), "   ".repeat(WIDTH - row.len()));
+    let offset = paint(FAINT, format_args!("{start:04x}"));
+    let padding = "   ".repeat(WIDTH - row.len());
     let marks = marks.contains('^').then(|| format!("      {}", paint(NOTABLE, marks.trim_end())));
     [format!("{offset}  {hex}{padding} {text}")].into_iter().chain(marks)
 }

@@ -1,4 +1,4 @@
-//! `sniffgate explain`: why a browser did that.
+//! `sniffgate explain`: tells what a browser and the guard do with one response, and why.
 
 mod explanation;
 mod hex;
@@ -15,22 +15,23 @@ use anyhow::Context as _;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use sniffgate_engine::{Context, Profile, Window};
 
-use self::{explanation::Explanation, report::Report};
+use self::{explanation::Explanation, report::TextReport};
 use crate::{
     config::one_of,
-    inspect::{self, Client, Field, Question, Source, Url},
+    inspect::{self, Fetcher, RawField, ResponseReader, Scenario, runtime, url},
 };
 
+/// The flags of `explain`.
 #[derive(clap::Args)]
-pub struct Options {
+pub struct ExplainArgs {
     /// A file, an http:// or https:// URL, or - for standard input
     #[arg(value_name = "FILE|URL|-")]
     input: PathBuf,
 
     /// Add a field to the response, such as 'Content-Type: text/plain'; it is never sent to a server
     #[arg(short = 'H', long = "header", value_name = "NAME: VALUE")]
-    #[arg(value_parser = OsStringValueParser::new().try_map(field))]
-    fields: Vec<Field>,
+    #[arg(value_parser = OsStringValueParser::new().try_map(parse_field))]
+    fields: Vec<RawField>,
 
     /// The input is a whole response, as `curl -i` saves it
     #[arg(long)]
@@ -65,28 +66,29 @@ pub struct Options {
     json: bool,
 
     #[command(flatten)]
-    client: Client,
+    fetcher: Fetcher,
 }
 
-pub fn run(options: &Options) -> anyhow::Result<()> {
-    let name = options.name();
-    let (source, explanation) = options.explain().with_context(|| format!("cannot read {name}"))?;
-    if options.json {
+pub fn run(args: &ExplainArgs) -> anyhow::Result<()> {
+    let name = args.name();
+    let (reader, explanation) =
+        runtime::block_on(args.explain()).with_context(|| format!("cannot read {name}"))?;
+    if args.json {
         writeln!(io::stdout(), "{}", inspect::json(&explanation)?)?;
     } else {
-        let has_head = options.http || options.url().is_some();
+        let has_head = args.http || args.url().is_some();
         write!(
             anstream::stdout(),
             "{}",
-            Report { name: &name, has_head, source: &source, explanation: &explanation }
+            TextReport { name: &name, has_head, reader: &reader, explanation: &explanation }
         )?;
     }
     Ok(())
 }
 
-impl Options {
+impl ExplainArgs {
     fn url(&self) -> Option<&str> {
-        self.input.to_str().filter(|text| Url::is_meant(text))
+        self.input.to_str().filter(|text| url::looks_like_url(text))
     }
 
     fn is_stdin(&self) -> bool {
@@ -96,37 +98,41 @@ impl Options {
     /// What to call the input.
     fn name(&self) -> String {
         match self.url() {
-            Some(url) => Url::redact(url),
+            Some(url) => inspect::redact(url),
             None if self.is_stdin() => "standard input".to_owned(),
             None => self.input.display().to_string(),
         }
     }
 
-    fn open(&self) -> anyhow::Result<Source> {
-        if let Some(url) = self.url() {
-            return self.client.get(Url::parse(url)?);
+    async fn open(&self) -> anyhow::Result<ResponseReader> {
+        if let Some(text) = self.url() {
+            return self.fetcher.get(url::parse(text)?).await;
         }
-        let source = if self.is_stdin() { Source::body(io::stdin()) } else { Source::file(&self.input)? };
-        Ok(if self.http { source.into_saved()? } else { source })
+        let reader = if self.is_stdin() {
+            ResponseReader::body(tokio::io::stdin())
+        } else {
+            ResponseReader::file(&self.input)?
+        };
+        Ok(if self.http { reader.into_saved().await? } else { reader })
     }
 
-    fn explain(&self) -> anyhow::Result<(Source, Explanation)> {
-        let mut source = self.open()?;
-        source.response.fields.extend_from_slice(&self.fields);
-        source.response.is_decoded = self.decoded;
+    async fn explain(&self) -> anyhow::Result<(ResponseReader, Explanation)> {
+        let mut reader = self.open().await?;
+        reader.response.fields.extend_from_slice(&self.fields);
+        reader.response.is_decoded = self.decoded;
         if let Some(path) = &self.path {
-            source.response.path = format!("/{}", path.trim_start_matches('/'));
+            reader.response.path = format!("/{}", path.trim_start_matches('/'));
         }
-        let mut explanation = source.read_until(|response| Explanation::of(response, self))?;
-        explanation.notes.splice(..0, source.notes.iter().map(|&note| note.to_owned()));
-        Ok((source, explanation))
+        let mut explanation = reader.read_until(|response| Explanation::of(response, self)).await?;
+        explanation.notes.splice(..0, reader.notes.iter().map(|&note| note.to_owned()));
+        Ok((reader, explanation))
     }
 
-    fn question(&self, profile: Profile) -> Question {
-        Question { profile, context: self.context, window: self.window.unwrap_or(profile.window()) }
+    fn scenario(&self, profile: Profile) -> Scenario {
+        Scenario { profile, context: self.context, window: self.window.unwrap_or(profile.window()) }
     }
 }
 
-fn field(line: OsString) -> anyhow::Result<Field> {
-    Field::parse(line.as_encoded_bytes().trim_ascii_start()).context("expected 'Name: value'")
+fn parse_field(line: OsString) -> anyhow::Result<RawField> {
+    RawField::parse(line.as_encoded_bytes().trim_ascii_start()).context("expected 'Name: value'")
 }

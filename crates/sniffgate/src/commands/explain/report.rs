@@ -1,3 +1,5 @@
+//! Lays an explanation out as text for a terminal.
+
 use std::fmt;
 
 use sniffgate_engine::{Context, Outcome};
@@ -6,14 +8,14 @@ use tower_sniffgate::Skipped;
 use super::{Explanation, hex, table};
 use crate::{
     inspect::{
-        Field, Opinion, Source, count,
+        Prediction, RawField, ResponseReader, count,
         style::{DANGER, FAINT, GOOD, NOTABLE, STRONG, paint},
     },
     text::Printable,
 };
 
 /// The fields that bear on the answer. The others may hold secrets, and are never shown.
-const SHOWN: [&str; 6] = [
+const SHOWN_FIELDS: [&str; 6] = [
     "Content-Type",
     "X-Content-Type-Options",
     "Content-Disposition",
@@ -23,30 +25,30 @@ const SHOWN: [&str; 6] = [
 ];
 
 /// Those of them that the guard writes.
-const GUARDED: &[&str] = SHOWN.split_at(4).0;
+const GUARD_FIELDS: &[&str] = SHOWN_FIELDS.split_at(4).0;
 
 /// An explanation for people.
-pub struct Report<'a> {
+pub struct TextReport<'a> {
     pub name: &'a str,
     /// Whether the input had a status line of its own.
     pub has_head: bool,
-    pub source: &'a Source,
+    pub reader: &'a ResponseReader,
     pub explanation: &'a Explanation,
 }
 
-impl fmt::Display for Report<'_> {
+impl fmt::Display for TextReport<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Explanation { opinion, compare, notes, .. } = self.explanation;
+        let Explanation { prediction, compare, notes, .. } = self.explanation;
         let mut sections = vec![("Input", self.input())];
         if compare.is_empty() {
             sections.extend([
-                ("Label", label(opinion)),
-                ("Rules", rules(opinion)),
-                ("Bytes", bytes(opinion)),
+                ("Label", label(prediction)),
+                ("Rules", rules(prediction)),
+                ("Bytes", bytes(prediction)),
                 ("Result", self.result()),
             ]);
         } else {
-            sections.push(("", table::lines(compare, opinion)));
+            sections.push(("", table::lines(compare, prediction)));
         }
         sections.push(("Guard", self.guard()));
         sections.extend(notes.iter().map(|note| ("Note", vec![paint(NOTABLE, Printable(note))])));
@@ -65,45 +67,47 @@ impl fmt::Display for Report<'_> {
     }
 }
 
-impl Report<'_> {
+impl TextReport<'_> {
     fn input(&self) -> Vec<String> {
-        let Source { response, hops, .. } = self.source;
+        let ResponseReader { response, earlier, .. } = self.reader;
         let mut lines = vec![Printable(self.name).to_string()];
-        lines.extend(hops.iter().map(|hop| match &hop.location {
-            Some(location) => paint(FAINT, format_args!("{} -> {}", status(hop.status), Printable(location))),
-            None => paint(FAINT, status(hop.status)),
+        lines.extend(earlier.iter().map(|earlier| match &earlier.location {
+            Some(location) => {
+                paint(FAINT, format_args!("{} -> {}", status(earlier.status), Printable(location)))
+            }
+            None => paint(FAINT, status(earlier.status)),
         }));
         lines.extend(self.has_head.then(|| status(response.status)));
-        let shown = response.fields.iter().filter(|field| SHOWN.iter().any(|name| field.is(name)));
-        lines.extend(shown.map(|Field { name, value }| field(name, value)));
+        let shown = response.fields.iter().filter(|field| SHOWN_FIELDS.iter().any(|name| field.is(name)));
+        lines.extend(shown.map(|RawField { name, value }| field(name, value)));
         lines
     }
 
     fn result(&self) -> Vec<String> {
-        let Explanation { opinion, hindrance, .. } = self.explanation;
-        let Opinion { essence, sniffed, question, .. } = opinion;
-        let mut lines = vec![match (essence, opinion.skipped) {
+        let Explanation { prediction, blocking_field, .. } = self.explanation;
+        let Prediction { essence, sniffed, scenario, .. } = prediction;
+        let mut lines = vec![match (essence, prediction.skipped) {
             (Some(essence), _) if sniffed.as_ref() != Some(essence) => format!(
-                "{}, which {} takes from an extension, a part or a habit of its own",
+                "{}, which {} takes from an extension, a multipart body or a rule of its own",
                 paint(STRONG, Printable(essence)),
-                question.profile
+                scenario.profile
             ),
             (Some(essence), _) => {
-                format!("{}, by the rule {}", paint(STRONG, Printable(essence)), opinion.rule)
+                format!("{}, by the rule {}", paint(STRONG, Printable(essence)), prediction.rule)
             }
             (None, Some(skipped)) => format!("{}: {}", paint(STRONG, "unknown"), why_skipped(skipped)),
             (None, None) => paint(STRONG, "no type"),
         }];
-        if opinion.is_blocked {
+        if prediction.is_blocked {
             lines.push(paint(
                 NOTABLE,
-                format_args!("With this label it is blocked as a {}.", question.context),
+                format_args!("With this label it is blocked as a {}.", scenario.context),
             ));
         }
 
-        let because = hindrance.map(|name| format!(", because of {name}"));
-        let fate = match opinion.outcome {
-            Some(Outcome::Shown) if opinion.runs_script => {
+        let because = blocking_field.map(|name| format!(", because of {name}"));
+        let outcome = match prediction.outcome {
+            Some(Outcome::Shown) if prediction.runs_script => {
                 format!("is shown, and {}", paint(DANGER, "script in it runs"))
             }
             Some(Outcome::Shown) => format!("is shown, and no script runs{}", because.unwrap_or_default()),
@@ -112,12 +116,12 @@ impl Report<'_> {
                 format!("{}{because}", paint(NOTABLE, "is downloaded"))
             }
             Some(_) => format!("is neither shown nor downloaded{}", because.unwrap_or_default()),
-            None if opinion.runs_script => {
+            None if prediction.runs_script => {
                 format!("{}, depending on the bytes", paint(DANGER, "may run script"))
             }
             None => "runs no script, whatever the bytes".to_owned(),
         };
-        lines.push(format!("Opened as a page, it {fate}."));
+        lines.push(format!("Opened as a page, it {outcome}."));
         lines
     }
 
@@ -128,7 +132,7 @@ impl Report<'_> {
             guard.decision.skipped().map(|skipped| format!("by the label alone: {}", why_skipped(skipped))),
         );
         if self.explanation.compare.is_empty() {
-            for &name in GUARDED {
+            for &name in GUARD_FIELDS {
                 lines.extend(guard.headers.get_all(name).iter().map(|value| field(name, value.as_bytes())));
             }
         }
@@ -136,27 +140,28 @@ impl Report<'_> {
     }
 }
 
-fn label(opinion: &Opinion) -> Vec<String> {
-    let question = opinion.question;
-    let mut label = opinion.supplied.as_ref().map_or("none".to_owned(), |label| Printable(label).to_string());
-    if let Some(charset) = &opinion.charset {
+fn label(prediction: &Prediction) -> Vec<String> {
+    let scenario = prediction.scenario;
+    let mut label =
+        prediction.supplied.as_ref().map_or("none".to_owned(), |label| Printable(label).to_string());
+    if let Some(charset) = &prediction.charset {
         label += &format!(", with the charset {}", Printable(charset));
     }
-    if opinion.no_sniff {
+    if prediction.no_sniff {
         label += ", and the no-sniff flag is set";
     }
-    let context = match question.context {
+    let context = match scenario.context {
         Context::Browsing => String::new(),
         context => format!(", in the {context} context"),
     };
     let reader =
-        format!("as {} reads it{context}, with a window of {} bytes", question.profile, question.window);
+        format!("as {} reads it{context}, with a window of {} bytes", scenario.profile, scenario.window);
     vec![label, paint(FAINT, reader)]
 }
 
-fn rules(opinion: &Opinion) -> Vec<String> {
-    let width = opinion.steps.iter().map(|step| step.rule().name().len()).max().unwrap_or(0);
-    let lines = opinion.steps.iter().map(|step| {
+fn rules(prediction: &Prediction) -> Vec<String> {
+    let width = prediction.steps.iter().map(|step| step.rule().name().len()).max().unwrap_or(0);
+    let lines = prediction.steps.iter().map(|step| {
         let line = format!("{:width$}  {step}", step.rule().name());
         if step.applied() {
             format!("{}  {line}", paint(GOOD, "yes"))
@@ -167,11 +172,11 @@ fn rules(opinion: &Opinion) -> Vec<String> {
     lines.collect()
 }
 
-fn bytes(opinion: &Opinion) -> Vec<String> {
-    let (marked, caption) = match opinion.deciding_bytes() {
-        _ if opinion.bytes.is_empty() => return Vec::new(),
+fn bytes(prediction: &Prediction) -> Vec<String> {
+    let (marked, caption) = match prediction.deciding_bytes() {
+        _ if prediction.bytes.is_empty() => return Vec::new(),
         // Underlining every byte would point at nothing.
-        Some(range) if range.len() == opinion.bytes.len() => {
+        Some(range) if range.len() == prediction.bytes.len() => {
             (0..0, format!("all that was looked at decided: {}", count(range.len(), "byte")))
         }
         Some(range) => {
@@ -180,7 +185,7 @@ fn bytes(opinion: &Opinion) -> Vec<String> {
         }
         None => (0..0, "none decided".to_owned()),
     };
-    hex::view(&opinion.bytes, &marked).into_iter().chain([paint(FAINT, caption)]).collect()
+    hex::view(&prediction.bytes, &marked).into_iter().chain([paint(FAINT, caption)]).collect()
 }
 
 fn status(code: u16) -> String {

@@ -1,10 +1,10 @@
-//! The table of `--compare`.
+//! The table of `--compare`, with one row for each profile.
 
 use anstyle::Style;
 
 use crate::{
     inspect::{
-        Opinion,
+        Prediction,
         style::{FAINT, NOTABLE, STRONG, paint},
     },
     text::Printable,
@@ -12,13 +12,13 @@ use crate::{
 
 const TITLES: [&str; 6] = ["Profile", "Label", "Rule", "Type", "Page", "Script"];
 
-/// One row for each opinion. A cell that differs from that of `chosen` has a star.
-pub fn lines(opinions: &[Opinion], chosen: &Opinion) -> Vec<String> {
+/// One row for each prediction. A cell that differs from that of `chosen` has a star.
+pub fn lines(predictions: &[Prediction], chosen: &Prediction) -> Vec<String> {
     let standard = cells(chosen);
     let mut rows = vec![TITLES.map(|title| (STRONG, title.to_owned()))];
     let mut differs = false;
-    for opinion in opinions {
-        let mut row = cells(opinion).map(|cell| (Style::new(), cell));
+    for prediction in predictions {
+        let mut row = cells(prediction).map(|cell| (Style::new(), cell));
         for (cell, _) in row.iter_mut().zip(&standard).skip(1).filter(|(cell, standard)| cell.1 != **standard)
         {
             *cell = (NOTABLE, format!("{} *", cell.1));
@@ -36,19 +36,19 @@ pub fn lines(opinions: &[Opinion], chosen: &Opinion) -> Vec<String> {
         padded.collect()
     };
     let legend =
-        if differs { format!("* differs from {}", chosen.question.profile) } else { "All agree.".to_owned() };
+        if differs { format!("* differs from {}", chosen.scenario.profile) } else { "All agree.".to_owned() };
     rows.iter().map(line).chain([paint(FAINT, legend)]).collect()
 }
 
-fn cells(opinion: &Opinion) -> [String; 6] {
+fn cells(prediction: &Prediction) -> [String; 6] {
     let text = |text: Option<&str>| Printable(text.unwrap_or("-")).to_string();
-    let blocked = if opinion.is_blocked { ", blocked" } else { "" };
+    let blocked = if prediction.is_blocked { ", blocked" } else { "" };
     [
-        opinion.question.profile.to_string(),
-        text(opinion.supplied.as_deref().and_then(|label| label.split(';').next())),
-        opinion.rule.to_string(),
-        text(opinion.essence.as_deref()) + blocked,
-        text(opinion.outcome.map(|outcome| outcome.name())),
-        if opinion.runs_script { "runs" } else { "no" }.to_owned(),
+        prediction.scenario.profile.to_string(),
+        text(prediction.supplied.as_deref().and_then(|label| label.split(';').next())),
+        prediction.rule.to_string(),
+        text(prediction.essence.as_deref()) + blocked,
+        text(prediction.outcome.map(|outcome| outcome.name())),
+        if prediction.runs_script { "runs" } else { "no" }.to_owned(),
     ]
 }

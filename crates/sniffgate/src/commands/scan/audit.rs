@@ -1,15 +1,17 @@
+//! Decides which findings one response gets: script, disagreement among browsers, or a wrong label.
+
 use http::header;
 use sniffgate_engine::{
     Answer, Label, NeedMore, Outcome, Profile, Window,
     format::{self, Content, Format},
 };
 
-use crate::inspect::{BROWSERS, Decoded, Guarded, Opinion, Response};
+use crate::inspect::{BROWSERS, DecodedBody, GuardResult, Prediction, ResponseSample};
 
 const BINARY: &str = "application/octet-stream";
 
 /// One target, and its audit or the reason that it has none.
-pub struct Entry {
+pub struct ScanEntry {
     pub source: String,
     pub audit: Result<Audit, String>,
 }
@@ -18,13 +20,14 @@ pub struct Entry {
 pub struct Audit {
     /// The label's essence, as today's standard reads it.
     pub label: Option<String>,
-    pub browsers: Vec<Opinion>,
-    pub guard: Guarded,
+    pub browsers: Vec<Prediction>,
+    pub guard: GuardResult,
     pub disagree: bool,
     /// What the bytes are, if the label says otherwise.
-    pub really: Option<&'static str>,
+    pub actual_type: Option<&'static str>,
 }
 
+/// Something that `scan` reports about a target.
 #[derive(Clone, Copy, PartialEq, Eq, serde::Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Finding {
@@ -34,37 +37,37 @@ pub enum Finding {
     Unreadable,
 }
 
-impl Entry {
+impl ScanEntry {
     pub fn findings(&self) -> Vec<Finding> {
         let Ok(audit) = &self.audit else { return vec![Finding::Unreadable] };
         let findings = [
             audit.browsers.iter().any(|browser| browser.runs_script).then_some(Finding::Script),
             audit.disagree.then_some(Finding::Disagreement),
-            audit.really.map(|_| Finding::Mislabelled),
+            audit.actual_type.map(|_| Finding::Mislabelled),
         ];
         findings.into_iter().flatten().collect()
     }
 }
 
 impl Audit {
-    pub fn of(response: &Response) -> Answer<Self> {
-        let guard = Guarded::of(response, None)?;
-        let ask = |&profile: &Profile| Opinion::of(response, profile.into());
+    pub fn of(response: &ResponseSample) -> Answer<Self> {
+        let guard = GuardResult::of(response, None)?;
+        let ask = |&profile: &Profile| Prediction::of(response, profile.into());
         let browsers: Vec<_> = BROWSERS.iter().map(ask).collect::<Answer<_>>()?;
         let label = guard.decision.supplied_type().map(str::to_owned);
         // The guard cannot make a label true, only harmless. Once it has, nothing is left to do.
-        let (disagree, really) = if is_guarded(response, &guard) {
+        let (disagree, actual_type) = if is_guarded(response, &guard) {
             (false, None)
         } else {
-            let really = mislabelled(response, label.as_deref(), &guard)?;
-            (disagree(&browsers, really.is_some()), really)
+            let actual_type = mislabelled(response, label.as_deref(), &guard)?;
+            (disagree(&browsers, actual_type.is_some()), actual_type)
         };
-        Ok(Self { label, browsers, guard, disagree, really })
+        Ok(Self { label, browsers, guard, disagree, actual_type })
     }
 }
 
 /// Whether the response already has the type, the `nosniff` and the policy that the guard would give it.
-fn is_guarded(response: &Response, guard: &Guarded) -> bool {
+fn is_guarded(response: &ResponseSample, guard: &GuardResult) -> bool {
     let policy = guard.headers.get_all(header::CONTENT_SECURITY_POLICY).iter().next_back();
     let mut own = response.fields.iter().filter(|field| field.is("content-security-policy"));
     policy.is_some_and(|policy| own.any(|field| field.value.starts_with(policy.as_bytes())))
@@ -75,9 +78,9 @@ fn is_guarded(response: &Response, guard: &Guarded) -> bool {
 /// Whether the browsers differ on script or on what the file is. That one of them shows a type which another
 /// saves says nothing about the file. Nor, if the label is true, do their names for a picture, a recording
 /// or a download.
-fn disagree(browsers: &[Opinion], is_mislabelled: bool) -> bool {
+fn disagree(browsers: &[Prediction], is_mislabelled: bool) -> bool {
     let are_all_saved = browsers.iter().all(|browser| browser.outcome == Some(Outcome::Saved));
-    let view = |browser: &Opinion| {
+    let view = |browser: &Prediction| {
         let essence = browser.essence.as_deref().unwrap_or_default();
         let kind = match essence.split_once('/') {
             _ if is_mislabelled => Format::named(essence).map_or(essence, |format| format.essence()),
@@ -92,7 +95,11 @@ fn disagree(browsers: &[Opinion], is_mislabelled: bool) -> bool {
 }
 
 /// What the bytes are, if that contradicts the label, or if a vague label hides it.
-fn mislabelled(response: &Response, label: Option<&str>, guard: &Guarded) -> Answer<Option<&'static str>> {
+fn mislabelled(
+    response: &ResponseSample,
+    label: Option<&str>,
+    guard: &GuardResult,
+) -> Answer<Option<&'static str>> {
     let is_vague = label.is_none_or(|label| label.ends_with("/octet-stream"));
     let named = label.and_then(Format::named);
     if let Some(found) = guard.decision.format().and_then(Format::named) {
@@ -109,7 +116,7 @@ fn mislabelled(response: &Response, label: Option<&str>, guard: &Guarded) -> Ans
     if guard.decision.skipped().is_some() || !(is_vague || is_binary_format) {
         return Ok(None);
     }
-    let decoded = Decoded::of(response, Profile::Whatwg);
+    let decoded = DecodedBody::of(response, Profile::Whatwg);
     Ok(match format::describe(decoded.prefix().within(Window::CLASSIC)) {
         Err(NeedMore) if decoded.may_grow() => return Err(NeedMore),
         Ok(Content::Markup(essence)) => Some(essence),

@@ -1,30 +1,32 @@
-//! `sniffgate scan`: an audit of files and URLs.
+//! `sniffgate scan`: audits many files and URLs.
 //!
 //! ```text
-//! target -> audit, on a few threads -> report, in the order of the targets
+//! arguments, directories and lists -> targets -> audits, several at once -> report, in the targets' order
 //! ```
 
 mod audit;
+mod jobs;
+mod list;
 mod report;
 mod target;
+mod walk;
 
-use std::{
-    path::PathBuf,
-    process::ExitCode,
-    sync::{Mutex, mpsc},
-    thread,
-};
+use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
+use futures_util::{StreamExt, stream};
+use tokio::sync::Semaphore;
 
-use self::{report::Report, target::Target};
-use crate::inspect::Client;
+use self::{report::ScanReport, target::ScanTarget};
+use crate::inspect::{Fetcher, runtime};
 
-/// How many targets may be under way or waiting to be printed. This is what keeps memory flat.
+/// How many targets may be under way or waiting to be printed. It is larger than `--jobs`, so that one slow
+/// target does not hold up the next ones, and bounded, so that memory does not grow meanwhile.
 const BACKLOG: usize = 512;
 
+/// The flags of `scan`.
 #[derive(clap::Args)]
-pub struct Options {
+pub struct ScanArgs {
     /// Directories, files, or http:// and https:// URLs
     #[arg(value_name = "DIR|URL", required_unless_present = "urls")]
     inputs: Vec<PathBuf>,
@@ -46,55 +48,45 @@ pub struct Options {
     jobs: u16,
 
     #[command(flatten)]
-    client: Client,
+    fetcher: Fetcher,
 }
 
-pub fn run(options: &Options) -> anyhow::Result<ExitCode> {
-    let list = options.urls.as_deref().map(target::read_list).transpose()?.unwrap_or_default();
-    let mut listed = target::listed(&list).peekable();
-    ensure!(!options.inputs.is_empty() || listed.peek().is_some(), "the list holds no URL");
-    let targets = options.inputs.iter().flat_map(|input| target::named(input)).chain(listed);
+pub fn run(args: &ScanArgs) -> anyhow::Result<ExitCode> {
+    let list = args.urls.as_deref().map(list::read).transpose()?.unwrap_or_default();
+    let mut listed = list::urls(&list).map(|url| ScanTarget::Url(url.to_owned())).peekable();
+    ensure!(!args.inputs.is_empty() || listed.peek().is_some(), "the list holds no URL");
+    let targets = args.inputs.iter().flat_map(|input| target::expand(input)).chain(listed);
 
-    let mut report = Report::new(options);
-    let audit = |target: Target| target.audit(&options.client);
-    let printed = in_order(targets, options.jobs, audit, |entry| report.add(&entry));
+    let mut report = ScanReport::new(args);
+    let printed = runtime::block_on(audit_all(targets, args, &mut report));
     match printed.and_then(|()| report.summarize()) {
-        // A reader that has left, as `head` does, must not turn a finding into success.
         Err(error) if !super::is_broken_pipe(&error) => Err(error),
+        // Also when a reader such as `head` has closed the pipe: that must not turn a finding into success.
         _ => report.status(),
     }
 }
 
-/// Does `work` on `jobs` threads, and hands the results to `take` in the order of the `items`.
-fn in_order<T, R: Send>(
-    items: impl Iterator<Item = T> + Send,
-    jobs: u16,
-    work: impl Fn(T) -> R + Sync,
-    mut take: impl FnMut(R) -> anyhow::Result<()>,
+async fn audit_all(
+    targets: impl Iterator<Item = ScanTarget>,
+    args: &ScanArgs,
+    report: &mut ScanReport<'_>,
 ) -> anyhow::Result<()> {
-    let (promise, promises) = mpsc::sync_channel(BACKLOG);
-    // A place in the queue is taken together with the item, under one lock. The queue closes with the last.
-    let queue = Mutex::new(Some((items, promise)));
-    let next = || {
-        let mut queue = queue.lock().ok()?;
-        let (items, promise) = queue.as_mut()?;
-        let (answer, answered) = mpsc::sync_channel(1);
-        let job = items.next().filter(|_| promise.send(answered).is_ok());
-        if job.is_none() {
-            *queue = None;
-        }
-        job.map(|item| (item, answer))
+    let slots = Arc::new(Semaphore::new(jobs::within_descriptor_limit(args.jobs.into())));
+    let fetcher = Arc::new(args.fetcher.clone());
+    let audit = async |target: ScanTarget| {
+        let slot = Arc::clone(&slots).acquire_owned().await?;
+        let fetcher = Arc::clone(&fetcher);
+        // In a task of its own, a fetch goes on while this thread waits for a pager or a slow directory.
+        let task = tokio::spawn(async move {
+            let entry = target.audit(&fetcher).await;
+            drop(slot);
+            entry
+        });
+        anyhow::Ok(task.await?)
     };
-    thread::scope(|scope| {
-        let promises = promises;
-        for _ in 0..jobs {
-            let worker = || {
-                while let Some((item, answer)) = next() {
-                    let _ = answer.send(work(item));
-                }
-            };
-            thread::Builder::new().spawn_scoped(scope, worker).context("cannot start a thread")?;
-        }
-        promises.into_iter().try_for_each(|answered| take(answered.recv()?))
-    })
+    let mut entries = stream::iter(targets).map(|target| audit(target)).buffered(BACKLOG);
+    while let Some(entry) = entries.next().await {
+        report.add(&entry?)?;
+    }
+    Ok(())
 }

@@ -1,3 +1,5 @@
+//! Prints each entry as text or JSON, then the summary, and chooses the exit status.
+
 use std::{
     io::{self, IsTerminal, Write},
     process::ExitCode,
@@ -9,22 +11,22 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 
 use super::{
-    Options,
-    audit::{Audit, Entry, Finding},
+    ScanArgs,
+    audit::{Audit, Finding, ScanEntry},
 };
 use crate::{
     inspect::{
-        self, Guarded, Opinion,
+        self, GuardResult, Prediction,
         style::{DANGER, FAINT, GOOD, NOTABLE, STRONG, paint},
     },
     text::Printable,
 };
 
 /// The exit status when there is a finding.
-const FOUND: u8 = 1;
+const EXIT_FOUND: u8 = 1;
 
 /// How the summary counts each finding.
-const TALLIES: [(Finding, &str); 4] = [
+const SUMMARY_WORDS: [(Finding, &str); 4] = [
     (Finding::Script, "can run script"),
     (Finding::Disagreement, "that browsers disagree on"),
     (Finding::Mislabelled, "mislabelled"),
@@ -32,48 +34,48 @@ const TALLIES: [(Finding, &str); 4] = [
 ];
 
 /// Prints entries as they come, and keeps only their counts.
-pub struct Report<'a> {
-    options: &'a Options,
+pub struct ScanReport<'a> {
+    args: &'a ScanArgs,
     /// Drawn on standard error, and only if that is a terminal.
     progress: ProgressBar,
     scanned: usize,
     clean: usize,
-    /// By [`Finding`].
-    found: [usize; TALLIES.len()],
+    /// How many entries have each finding, indexed by [`Finding`].
+    found: [usize; SUMMARY_WORDS.len()],
 }
 
 /// A line of `--json`.
 #[derive(Serialize)]
-struct Line<'a> {
+struct JsonLine<'a> {
     source: &'a str,
     findings: &'a [Finding],
     error: Option<&'a String>,
     label: Option<&'a str>,
     content: Option<&'a str>,
-    browsers: &'a [Opinion],
-    guard: Option<&'a Guarded>,
+    browsers: &'a [Prediction],
+    guard: Option<&'a GuardResult>,
 }
 
-impl<'a> Report<'a> {
-    pub fn new(options: &'a Options) -> Self {
+impl<'a> ScanReport<'a> {
+    pub fn new(args: &'a ScanArgs) -> Self {
         let style = ProgressStyle::with_template("{spinner} {human_pos} scanned in {elapsed}");
         let progress = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
         if !progress.is_hidden() {
             progress.enable_steady_tick(Duration::from_millis(100));
         }
-        Self { options, progress, scanned: 0, clean: 0, found: Default::default() }
+        Self { args, progress, scanned: 0, clean: 0, found: Default::default() }
     }
 
-    pub fn add(&mut self, entry: &Entry) -> anyhow::Result<()> {
+    pub fn add(&mut self, entry: &ScanEntry) -> anyhow::Result<()> {
         let findings = entry.findings();
         self.scanned += 1;
         self.clean += usize::from(findings.is_empty());
         findings.iter().for_each(|&finding| self.found[finding as usize] += 1);
         self.progress.inc(1);
-        if findings.is_empty() && !self.options.all {
+        if findings.is_empty() && !self.args.all {
             return Ok(());
         }
-        let text = if self.options.json { json(entry, &findings)? } else { describe(entry, &findings) };
+        let text = if self.args.json { json(entry, &findings)? } else { describe(entry, &findings) };
         let print = || writeln!(anstream::stdout(), "{text}");
         Ok(if io::stdout().is_terminal() { self.progress.suspend(print) } else { print() }?)
     }
@@ -82,12 +84,12 @@ impl<'a> Report<'a> {
         self.progress.finish_and_clear();
         let mut summary =
             format!("{} {} clean", paint(STRONG, format_args!("Scanned {}:", self.scanned)), self.clean);
-        for (finding, words) in TALLIES {
+        for (finding, words) in SUMMARY_WORDS {
             if let number @ 1.. = self.found[finding as usize] {
                 summary += &format!(", {number} {words}");
             }
         }
-        if self.options.json {
+        if self.args.json {
             writeln!(anstream::stderr(), "{summary}")?;
         } else {
             writeln!(anstream::stdout(), "{summary}")?;
@@ -99,24 +101,24 @@ impl<'a> Report<'a> {
         if self.scanned > 0 && self.found[Finding::Unreadable as usize] == self.scanned {
             bail!("nothing could be read");
         }
-        Ok(if self.clean == self.scanned { ExitCode::SUCCESS } else { FOUND.into() })
+        Ok(if self.clean == self.scanned { ExitCode::SUCCESS } else { EXIT_FOUND.into() })
     }
 }
 
-fn json(entry: &Entry, findings: &[Finding]) -> serde_json::Result<String> {
+fn json(entry: &ScanEntry, findings: &[Finding]) -> serde_json::Result<String> {
     let audit = entry.audit.as_ref().ok();
-    inspect::json(&Line {
+    inspect::json(&JsonLine {
         source: &entry.source,
         findings,
         error: entry.audit.as_ref().err(),
         label: audit.and_then(|audit| audit.label.as_deref()),
-        content: audit.and_then(|audit| audit.really),
+        content: audit.and_then(|audit| audit.actual_type),
         browsers: audit.map_or(&[], |audit| &audit.browsers),
         guard: audit.map(|audit| &audit.guard),
     })
 }
 
-fn describe(entry: &Entry, findings: &[Finding]) -> String {
+fn describe(entry: &ScanEntry, findings: &[Finding]) -> String {
     let row = |style, title: &str, text: String| {
         format!("  {}{}\n", paint(style, format_args!("{title:14}")), Printable(text))
     };
@@ -137,15 +139,15 @@ fn describe(entry: &Entry, findings: &[Finding]) -> String {
     if audit.disagree {
         text += &row(NOTABLE, "disagreement", views(audit));
     }
-    if let Some(really) = audit.really {
-        text += &row(NOTABLE, "mislabelled", format!("{label}, but holds {really}"));
+    if let Some(actual_type) = audit.actual_type {
+        text += &row(NOTABLE, "mislabelled", format!("{label}, but holds {actual_type}"));
     }
     text + &row(FAINT, "guard", audit.guard.summary())
 }
 
 /// Each type that some browser takes, with those that take it.
 fn views(audit: &Audit) -> String {
-    let view = |browser: &Opinion| {
+    let view = |browser: &Prediction| {
         let essence = browser.essence.as_deref().unwrap_or("no page");
         format!("{essence}{}", if browser.runs_script { " with script" } else { "" })
     };
@@ -160,6 +162,6 @@ fn views(audit: &Audit) -> String {
     views.join("; ")
 }
 
-fn names<'a>(browsers: impl Iterator<Item = &'a Opinion>) -> String {
-    browsers.map(|browser| browser.question.profile.name()).collect::<Vec<_>>().join(", ")
+fn names<'a>(browsers: impl Iterator<Item = &'a Prediction>) -> String {
+    browsers.map(|browser| browser.scenario.profile.name()).collect::<Vec<_>>().join(", ")
 }

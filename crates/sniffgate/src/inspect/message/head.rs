@@ -1,6 +1,8 @@
+//! Reads a status line and its header fields, keeping malformed lines that a browser might still obey.
+
 use std::io;
 
-use super::{Input, malformed};
+use super::{Lookahead, malformed};
 
 /// As much as Chromium accepts.
 const MAX_BYTES: usize = 256 * 1024;
@@ -8,40 +10,40 @@ const MAX_LINES: usize = 10_000;
 
 /// A status line and its fields.
 #[derive(Debug, PartialEq)]
-pub struct Head {
+pub struct RawHead {
     pub status: u16,
     pub(super) reason: String,
-    pub fields: Vec<Field>,
+    pub fields: Vec<RawField>,
 }
 
 /// One field line. Blanks after the name are kept, since browsers disagree on what they mean.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Field {
+pub struct RawField {
     pub name: String,
     pub value: Vec<u8>,
 }
 
-impl Head {
+impl RawHead {
     /// Reads up to the first line that `is_empty`. Like a browser, it passes over a line with no colon.
-    pub fn read(input: &mut Input, is_empty: fn(&[u8]) -> bool) -> io::Result<Self> {
-        if input.peek(0)?.is_none() {
+    pub async fn read(input: &mut Lookahead, is_empty: fn(&[u8]) -> bool) -> io::Result<Self> {
+        if input.peek(0).await?.is_none() {
             return Err(malformed("it is empty, where a response should be"));
         }
-        let Some((status, end)) = status_line(input, 0)? else {
+        let Some((status, end)) = status_line(input, 0).await? else {
             return Err(malformed("it does not start with a status line such as `HTTP/1.1 200 OK`"));
         };
         input.skip(end);
-        let mut room = MAX_BYTES;
-        let reason = String::from_utf8_lossy(&line(input, &mut room)?).into_owned();
-        let mut fields: Vec<Field> = Vec::new();
+        let mut bytes_left = MAX_BYTES;
+        let reason = String::from_utf8_lossy(&line(input, &mut bytes_left).await?).into_owned();
+        let mut fields: Vec<RawField> = Vec::new();
         let mut may_fold = false;
         for _ in 0..MAX_LINES {
-            let line = line(input, &mut room)?;
+            let line = line(input, &mut bytes_left).await?;
             match (line.first(), fields.last_mut()) {
                 _ if is_empty(&line) => return Ok(Self { status, reason, fields }),
-                (Some(b' ' | b'\t'), Some(field)) if may_fold => field.continue_with(&line),
+                (Some(b' ' | b'\t'), Some(field)) if may_fold => field.append_folded_line(&line),
                 _ => {
-                    let field = Field::parse(&line);
+                    let field = RawField::parse(&line);
                     may_fold = field.is_some();
                     fields.extend(field);
                 }
@@ -79,7 +81,7 @@ impl Head {
     }
 }
 
-impl Field {
+impl RawField {
     pub fn new(name: &str, value: impl AsRef<[u8]>) -> Self {
         Self { name: name.to_owned(), value: trim(value.as_ref()).to_vec() }
     }
@@ -95,7 +97,7 @@ impl Field {
         self.name.trim_end_matches([' ', '\t']).eq_ignore_ascii_case(name)
     }
 
-    fn continue_with(&mut self, line: &[u8]) {
+    fn append_folded_line(&mut self, line: &[u8]) {
         let line = trim(line);
         if !self.value.is_empty() && !line.is_empty() {
             self.value.push(b' ');
@@ -105,26 +107,26 @@ impl Field {
 }
 
 /// The status, and the offset after it, if a status line starts at `offset`.
-pub(super) fn status_line(input: &mut Input, offset: usize) -> io::Result<Option<(u16, usize)>> {
-    if !input.has(offset, b"HTTP/")? {
+pub(super) async fn status_line(input: &mut Lookahead, offset: usize) -> io::Result<Option<(u16, usize)>> {
+    if !input.has_at(offset, b"HTTP/").await? {
         return Ok(None);
     }
-    let version = input.run(offset + 5, 3, |byte| byte.is_ascii_digit() || byte == b'.')?;
-    let start = input.run(version, 16, |byte| matches!(byte, b' ' | b'\t'))?;
-    let end = input.run(start, 4, |byte| byte.is_ascii_digit())?;
-    let status = str::from_utf8(&input.peeked(start, end)).ok().and_then(|digits| digits.parse().ok());
+    let version = input.end_of_run(offset + 5, 3, |byte| byte.is_ascii_digit() || byte == b'.').await?;
+    let start = input.end_of_run(version, 16, |byte| matches!(byte, b' ' | b'\t')).await?;
+    let end = input.end_of_run(start, 4, |byte| byte.is_ascii_digit()).await?;
+    let status = str::from_utf8(input.peeked(start, end)).ok().and_then(|digits| digits.parse().ok());
     Ok(status.filter(|status| start > version && (100..1000).contains(status)).map(|status| (status, end)))
 }
 
 /// The next line without its end, which is LF after any number of CRs.
-fn line(input: &mut Input, room: &mut usize) -> io::Result<Vec<u8>> {
-    let length = input.run(0, *room, |byte| byte != b'\n')?;
-    let mut line = input.peeked(0, length);
+async fn line(input: &mut Lookahead, bytes_left: &mut usize) -> io::Result<Vec<u8>> {
+    let length = input.end_of_run(0, *bytes_left, |byte| byte != b'\n').await?;
+    let mut line = input.peeked(0, length).to_vec();
     line.truncate(line.iter().rposition(|&byte| byte != b'\r').map_or(0, |last| last + 1));
-    if length == *room {
+    if length == *bytes_left {
         return Err(malformed(format!("its head is longer than {} KiB", MAX_BYTES >> 10)));
     }
-    if input.peek(length)?.is_none() {
+    if input.peek(length).await?.is_none() {
         return Err(malformed(if line.contains(&b'\r') {
             "its lines end in CR alone, where CRLF or LF should be"
         } else {
@@ -132,7 +134,7 @@ fn line(input: &mut Input, room: &mut usize) -> io::Result<Vec<u8>> {
         }));
     }
     input.skip(length + 1);
-    *room -= length + 1;
+    *bytes_left -= length + 1;
     Ok(line)
 }
 

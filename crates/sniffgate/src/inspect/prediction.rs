@@ -1,3 +1,5 @@
+//! Predicts what one profile does with a response: its type, whether it is shown, and whether script runs.
+
 use std::{borrow::Cow, ops::Range};
 
 use http::header;
@@ -7,14 +9,17 @@ use sniffgate_engine::{
 };
 use tower_sniffgate::{Skipped, SniffLayer};
 
-use super::{BROWSERS, Decoded, End, Response, decoded::Rest, latin1};
+use super::{BodyEnd, DecodedBody, ResponseSample, decoded::Remainder};
 
-/// Stands in for a body that cannot be seen, since doubt about script counts as yes.
+/// The profiles that predict a real browser.
+pub const BROWSERS: [Profile; 3] = [Profile::Chromium, Profile::Firefox, Profile::Webkit];
+
+/// Takes the place of a body that cannot be seen: if some body could run script, we say that this one does.
 const WORST_BODY: &[u8] = b"<html><script>";
 
 /// What one profile makes of a response. Its text comes from the response, and may hold any character.
-pub struct Opinion {
-    pub question: Question,
+pub struct Prediction {
+    pub scenario: Scenario,
     /// The label, serialized as the profile's edition does it.
     pub supplied: Option<String>,
     pub charset: Option<String>,
@@ -25,42 +30,44 @@ pub struct Opinion {
     pub steps: Vec<Step>,
     /// The decoded bytes that the steps refer to.
     pub bytes: Vec<u8>,
-    /// The type that the steps come to.
+    /// The type that sniffing computes.
     pub sniffed: Option<String>,
-    /// The type in the end: a browser may prefer that of an extension or a part, or refuse the page.
+    /// The final type. A browser may replace the sniffed one with that of the extension or of a multipart
+    /// body's part, or refuse the page.
     pub essence: Option<String>,
     /// Why the steps lacked bytes that they wanted.
     pub skipped: Option<Skipped>,
-    /// What comes of opening the response as a page, whatever the context, if that can be known.
+    /// What happens on opening the response as a page, whatever the context, if that can be known.
     pub outcome: Option<Outcome>,
     pub runs_script: bool,
 }
 
-/// Whose opinion is asked, and about which use.
+/// What a prediction assumes: who reads the response, what for, and how many bytes count.
 #[derive(Clone, Copy)]
-pub struct Question {
+pub struct Scenario {
     pub profile: Profile,
     pub context: Context,
     pub window: Window,
 }
 
-impl From<Profile> for Question {
+impl From<Profile> for Scenario {
     fn from(profile: Profile) -> Self {
         Self { profile, context: Context::Browsing, window: profile.window() }
     }
 }
 
-impl Opinion {
+impl Prediction {
     /// There is always an answer unless the response is still open.
-    pub fn of(response: &Response, question: Question) -> Answer<Self> {
-        let Question { profile, context, window } = question;
+    pub fn of(response: &ResponseSample, scenario: Scenario) -> Answer<Self> {
+        let Scenario { profile, context, window } = scenario;
         let is_browser = BROWSERS.contains(&profile);
-        let (head, decoded) = (response.head(), Decoded::of(response, profile));
+        let head = response.head();
+        let decoded = DecodedBody::of(response, profile);
         let label = Label::read(profile, &head);
 
         let open = |body| Page::open_within(profile, &head, body, window);
-        let page = match decoded.rest {
-            Rest::Rejected(coding) if is_browser => {
+        let page = match decoded.remainder {
+            Remainder::Rejected(coding) if is_browser => {
                 Page::undecodable(profile, &head, coding, decoded.prefix())
             }
             _ => open(decoded.prefix()),
@@ -74,10 +81,10 @@ impl Opinion {
             }
         };
 
-        let (prefix, gap) = match (&page, decoded.rest) {
+        let (prefix, gap) = match (&page, decoded.remainder) {
             _ if !is_browser => evidence(response, &decoded),
             // Some browsers sniff bytes that they could not decode, and others go on as if there were none.
-            (Some(page), Rest::Rejected(_)) if page.essence() != open(decoded.prefix())?.essence() => {
+            (Some(page), Remainder::Rejected(_)) if page.essence() != open(decoded.prefix())?.essence() => {
                 (Prefix::complete(b""), None)
             }
             _ => (decoded.prefix(), lack(response, &decoded)),
@@ -90,7 +97,7 @@ impl Opinion {
         };
 
         Ok(Self {
-            question,
+            scenario,
             supplied: label.mime_type().map(|mime_type| latin1(&mime_type.to_bytes())),
             charset: label.charset().map(|charset| latin1(&charset)),
             no_sniff: label.no_sniff(),
@@ -115,11 +122,11 @@ impl Opinion {
     }
 }
 
-impl Serialize for Opinion {
+impl Serialize for Prediction {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut object = serializer.serialize_struct("Opinion", 9)?;
-        object.serialize_field("profile", self.question.profile.name())?;
-        object.serialize_field("context", self.question.context.name())?;
+        let mut object = serializer.serialize_struct("Prediction", 9)?;
+        object.serialize_field("profile", self.scenario.profile.name())?;
+        object.serialize_field("context", self.scenario.context.name())?;
         object.serialize_field("rule", self.rule.name())?;
         object.serialize_field("supplied", &self.supplied)?;
         object.serialize_field("charset", &self.charset)?;
@@ -131,14 +138,19 @@ impl Serialize for Opinion {
     }
 }
 
+/// Bytes as the standards turn them into text: one character each.
+fn latin1(bytes: &[u8]) -> String {
+    bytes.iter().copied().map(char::from).collect()
+}
+
 /// Why no more decoded bytes will come, unless some may.
-fn lack(response: &Response, decoded: &Decoded<'_>) -> Option<Skipped> {
-    let cause = if response.end == End::Omitted { Skipped::NoBody } else { Skipped::Encoding };
+fn lack(response: &ResponseSample, decoded: &DecodedBody<'_>) -> Option<Skipped> {
+    let cause = if response.end == BodyEnd::Omitted { Skipped::NoBody } else { Skipped::Encoding };
     (!decoded.may_grow()).then_some(cause)
 }
 
 /// The bytes that the layer accepts as evidence, and why it will get no more. The editions go by this.
-fn evidence<'a>(response: &Response, decoded: &'a Decoded<'_>) -> (Prefix<'a>, Option<Skipped>) {
+fn evidence<'a>(response: &ResponseSample, decoded: &'a DecodedBody<'_>) -> (Prefix<'a>, Option<Skipped>) {
     // Without a label every byte is wanted, so the peeker tells what keeps it from any.
     let (layer, mut headers) = (SniffLayer::observe(), response.headers());
     headers.remove(header::CONTENT_TYPE);
@@ -146,11 +158,11 @@ fn evidence<'a>(response: &Response, decoded: &'a Decoded<'_>) -> (Prefix<'a>, O
     let sees_nothing = !peeker.wants_bytes();
     peeker.end();
     let gap = layer.policy().decide(&peeker).skipped();
-    match decoded.rest {
+    match decoded.remainder {
         _ if sees_nothing => (Prefix::partial(b""), gap),
-        Rest::Rejected(_) => (Prefix::partial(b""), Some(Skipped::Encoding)),
-        Rest::Damaged(_) => (Prefix::partial(&decoded.bytes), Some(Skipped::Encoding)),
-        Rest::Nothing if gap == Some(Skipped::Partial) => (Prefix::partial(&decoded.bytes), gap),
+        Remainder::Rejected(_) => (Prefix::partial(b""), Some(Skipped::Encoding)),
+        Remainder::Damaged(_) => (Prefix::partial(&decoded.bytes), Some(Skipped::Encoding)),
+        Remainder::Nothing if gap == Some(Skipped::Partial) => (Prefix::partial(&decoded.bytes), gap),
         _ => (decoded.prefix(), lack(response, decoded)),
     }
 }
