@@ -84,7 +84,7 @@ async fn audit_all(
         });
         anyhow::Ok(task.await?)
     };
-    let mut entries = stream::iter(targets).map(|target| audit(target)).buffered(BACKLOG);
+    let mut entries = stream::iter(targets).map(audit).buffered(BACKLOG);
     while let Some(entry) = entries.next().await {
         report.add(&entry?)?;
     }
