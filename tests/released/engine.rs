@@ -263,7 +263,7 @@ mod page {
     fn outcome(this: &Page) -> Outcome {
         Page::outcome(this)
     }
-    fn essence<'s>(this: &'s Page) -> Option<&'s str> {
+    fn essence(this: &Page) -> Option<&str> {
         Page::essence(this)
     }
     fn runs_script(this: &Page) -> bool {

@@ -56,13 +56,13 @@ mod decision {
     fn rule(this: &Decision) -> Rule {
         Decision::rule(this)
     }
-    fn supplied_type<'s>(this: &'s Decision) -> Option<&'s str> {
+    fn supplied_type(this: &Decision) -> Option<&str> {
         Decision::supplied_type(this)
     }
-    fn sniffed_type<'s>(this: &'s Decision) -> Option<&'s str> {
+    fn sniffed_type(this: &Decision) -> Option<&str> {
         Decision::sniffed_type(this)
     }
-    fn served_type<'s>(this: &'s Decision) -> Option<&'s str> {
+    fn served_type(this: &Decision) -> Option<&str> {
         Decision::served_type(this)
     }
     fn format(this: &Decision) -> Option<&'static str> {
@@ -101,7 +101,7 @@ mod decoder {
     fn is_broken(this: &Decoder) -> bool {
         Decoder::is_broken(this)
     }
-    fn prefix<'s>(this: &'s Decoder) -> Prefix<'s> {
+    fn prefix(this: &Decoder) -> Prefix<'_> {
         Decoder::prefix(this)
     }
 }
@@ -220,7 +220,7 @@ mod sniff_layer {
     fn remove_passive<P>(this: SniffLayer<P>, essence: &str) -> Result<SniffLayer<P>, InvalidPassiveType> {
         SniffLayer::remove_passive(this, essence)
     }
-    fn policy<'s, P>(this: &'s SniffLayer<P>) -> &'s Policy {
+    fn policy<P>(this: &SniffLayer<P>) -> &Policy {
         SniffLayer::policy(this)
     }
 }

@@ -73,6 +73,7 @@ where
     this
 }
 
+#[allow(clippy::type_complexity, reason = "spelling the types out is the check")]
 fn probing_service<S, R: Default, B>(
     this: Sniff<S, RangeProbe>,
 ) -> impl Service<

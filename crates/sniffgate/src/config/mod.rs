@@ -2,6 +2,7 @@
 
 mod file;
 mod load;
+mod mistake;
 mod options;
 mod source;
 mod value;

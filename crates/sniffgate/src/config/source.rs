@@ -7,11 +7,13 @@ use std::{
 };
 
 use anyhow::anyhow;
+use serde::Deserialize;
+use toml::de::{DeTable, Deserializer};
 
-use super::{file::File, value};
+use super::{file::File, mistake};
 use crate::text;
 
-/// With no file, an empty one.
+/// The default, for a run without a file, is an empty text.
 #[derive(Default)]
 pub struct Source {
     path: Option<PathBuf>,
@@ -24,9 +26,14 @@ impl Source {
     }
 
     pub fn parse(&self) -> anyhow::Result<File> {
-        toml::from_str(&self.text).map_err(|error| {
+        let document = DeTable::parse(&self.text).map_err(|error| {
             let span = error.span().unwrap_or_default();
-            self.error(span.clone(), reword(error.message(), self.line(span.start).1))
+            let (_, line) = self.line(span.start);
+            self.error(span, mistake::in_syntax(error.message(), line))
+        })?;
+        File::deserialize(Deserializer::from(document.clone())).map_err(|error| {
+            let span = error.span().unwrap_or_default();
+            self.error(span.clone(), mistake::in_setting(error.message(), document.get_ref(), span.start))
         })
     }
 
@@ -47,26 +54,5 @@ impl Source {
     fn line(&self, offset: usize) -> (usize, &str) {
         let index = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         (index + 1, self.text.lines().nth(index).unwrap_or_default())
-    }
-}
-
-/// Puts the parser's message in the operator's terms.
-fn reword(message: &str, line: &str) -> String {
-    let key = line.split_once('=').map(|(key, _)| key.trim()).filter(|key| !key.contains([' ', '"', '\'']));
-    let mut quoted = message.split('`').skip(1).step_by(2);
-    if let Some(given) = quoted.next().filter(|_| message.starts_with("unknown field")) {
-        value::unknown("key", given, quoted)
-    } else if message.contains("expected a sequence") && line.trim_start().starts_with('[') {
-        format!("this table can repeat, so it needs double brackets: [{}]", line.trim())
-    } else if line.contains('\\') && (message.contains("escape") || message.contains("unicode")) {
-        format!("{message}; put a Windows path in 'single quotes'")
-    } else if line.contains(['“', '”', '‘', '’']) {
-        format!("{message}; the line has typographic quotes, where TOML needs straight ones")
-    } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
-        format!("{message}; the line has a no-break or wide space, where TOML needs a plain one")
-    } else if let Some(key) = key {
-        format!("{key}: {message}")
-    } else {
-        message.to_owned()
     }
 }

@@ -1,0 +1,100 @@
+//! Puts the TOML parser's errors in the operator's terms, going by where in the file they point.
+
+use std::{error::Error, fmt, iter};
+
+use serde::de::{self, DeserializeOwned, value::MapDeserializer};
+use toml::de::{DeTable, DeValue};
+
+use super::{file, value::unknown};
+
+/// The tables that may come more than once.
+const REPEATED: [&str; 2] = ["listener", "route"];
+
+/// The keys of the table with this dotted name. For a table that is not listed, the parser's message stands.
+fn known_keys(table: &str) -> Option<&'static [&'static str]> {
+    match table {
+        "" => keys_of::<file::File>(),
+        "listener" => keys_of::<file::Listener>(),
+        "route" => keys_of::<file::Route>(),
+        "limits" => keys_of::<file::Limits>(),
+        "timeouts" => keys_of::<file::Timeouts>(),
+        "log" => keys_of::<file::Log>(),
+        _ => None,
+    }
+}
+
+/// For text that is not TOML. It adds the likely cause, if `line` shows one.
+pub fn in_syntax(message: &str, line: &str) -> String {
+    if line.contains(['“', '”', '‘', '’']) {
+        format!("{message}; the line has typographic quotes, where TOML needs straight ones")
+    } else if line.contains(|c: char| c.is_whitespace() && !c.is_ascii()) {
+        format!("{message}; the line has a no-break or wide space, where TOML needs a plain one")
+    } else if line.contains('\\') {
+        format!("{message}; put a Windows path in 'single quotes'")
+    } else {
+        message.to_owned()
+    }
+}
+
+/// For valid TOML with a key or value at `offset` that is not allowed. It names the key.
+pub fn in_setting(message: &str, document: &DeTable<'_>, offset: usize) -> String {
+    let mut path = Vec::new();
+    let (Some(value), Some(key)) = (find(document, offset, &mut path), path.pop()) else {
+        return message.to_owned();
+    };
+    match known_keys(&path.join(".")) {
+        Some(keys) if !keys.contains(&key) => unknown("key", key, keys.iter().copied()),
+        _ if path.is_empty() && REPEATED.contains(&key) && value.is_table() => {
+            format!("this table can repeat, so it needs double brackets: [[{key}]]")
+        }
+        _ => format!("{key}: {message}"),
+    }
+}
+
+/// The value of the innermost entry that covers `offset`. The keys that lead to it are added to `path`.
+fn find<'a>(table: &'a DeTable<'a>, offset: usize, path: &mut Vec<&'a str>) -> Option<&'a DeValue<'a>> {
+    for (key, value) in table {
+        path.push(key.get_ref());
+        // Keys come first, since a header such as `[a.b]` is also the span of the table `b`.
+        if key.span().contains(&offset) {
+            return Some(value.get_ref());
+        }
+        let items = value.get_ref().as_array().map_or(std::slice::from_ref(value), |array| array);
+        let mut tables = items.iter().filter_map(|item| item.get_ref().as_table());
+        if let Some(inner) = tables.find_map(|table| find(table, offset, path)) {
+            return Some(inner);
+        }
+        if iter::once(value).chain(items).any(|item| item.span().contains(&offset)) {
+            return Some(value.get_ref());
+        }
+        path.pop();
+    }
+    None
+}
+
+/// The keys of a struct that denies unknown ones. serde lists them when it is given the empty key.
+fn keys_of<T: DeserializeOwned>() -> Option<&'static [&'static str]> {
+    T::deserialize(MapDeserializer::<_, ExpectedKeys>::new(iter::once(("", ())))).err()?.0
+}
+
+/// An error that keeps only serde's list of keys.
+#[derive(Debug)]
+struct ExpectedKeys(Option<&'static [&'static str]>);
+
+impl de::Error for ExpectedKeys {
+    fn custom<T: fmt::Display>(_: T) -> Self {
+        Self(None)
+    }
+
+    fn unknown_field(_: &str, expected: &'static [&'static str]) -> Self {
+        Self(Some(expected))
+    }
+}
+
+impl Error for ExpectedKeys {}
+
+impl fmt::Display for ExpectedKeys {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("unknown key")
+    }
+}
