@@ -6,14 +6,15 @@
 
 use http::header::CONTENT_RANGE;
 use sniffgate_fuzz::{fields, send};
-use tower_sniffgate::SniffLayer;
+use sniffgate_policy::{Mode, Policy};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let headers = fields([(CONTENT_RANGE, input)]);
     let is_sniffed =
-        |body: &[u8]| send(&SniffLayer::observe(), 206, &headers, [body]).0.sniffed_type().is_some();
+        |body: &[u8]| send(&Policy::new(Mode::Observe), "", 206, &headers, [body]).0.sniffed_type().is_some();
     // A signature decides wherever the range ends. Text this short decides only at the end of the file.
-    let (is_start, is_whole) = (is_sniffed(b"GIF89a"), is_sniffed(b"hi"));
+    let is_start = is_sniffed(b"GIF89a");
+    let is_whole = is_sniffed(b"hi");
     assert!(is_start || !is_whole);
     if is_start {
         let plain = String::from_utf8_lossy(input).to_lowercase().replace([' ', '\t'], "");

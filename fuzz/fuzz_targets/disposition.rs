@@ -6,14 +6,14 @@
 
 use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use sniffgate_fuzz::{fields, send};
-use tower_sniffgate::SniffLayer;
+use sniffgate_policy::{Mode, Policy};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     for (label, must_be_saved) in [(&b"image/png"[..], false), (b"text/html", true)] {
         let guard = |lines: &[u8]| {
             let lines = lines.split(|&byte| byte == b'\n').map(|line| (CONTENT_DISPOSITION, line));
             let (decision, sent) =
-                send(&SniffLayer::guard(), 200, &fields(lines.chain([(CONTENT_TYPE, label)])), []);
+                send(&Policy::new(Mode::Guard), "", 200, &fields(lines.chain([(CONTENT_TYPE, label)])), []);
             assert!(sent.get_all(CONTENT_DISPOSITION).iter().count() <= 1);
             let line = sent.get(CONTENT_DISPOSITION).map_or(Vec::new(), |line| line.as_bytes().to_vec());
             assert_eq!(line.starts_with(b"attachment"), decision.is_attachment());

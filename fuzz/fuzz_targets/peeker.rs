@@ -6,7 +6,7 @@
 
 use http::header::CONTENT_ENCODING;
 use sniffgate_fuzz::{fields, pick, send};
-use tower_sniffgate::{Decoder, SniffLayer, Window};
+use sniffgate_policy::{Decoder, Mode, Policy, Window};
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [coding, window, piece, body @ ..] = input else { return };
@@ -23,7 +23,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     });
     assert_eq!(whole, cut);
 
-    let (layer, headers) = (SniffLayer::guard().window(window), fields([(CONTENT_ENCODING, coding)]));
-    let [whole, cut] = sizes.map(|size| send(&layer, 200, &headers, body.chunks(size)).1);
+    let policy = Policy::builder(Mode::Guard).window(window).build();
+    let headers = fields([(CONTENT_ENCODING, coding)]);
+    let [whole, cut] = sizes.map(|size| send(&policy, "", 200, &headers, body.chunks(size)).1);
     assert_eq!(whole, cut);
 });

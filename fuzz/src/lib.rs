@@ -1,24 +1,30 @@
-//! What the targets for the Layer's policy share.
+//! What the targets for the policy share.
 
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
-use tower_sniffgate::{Decision, SniffLayer};
+use sniffgate_policy::{Decision, Policy, RequestInfo};
 
 /// A head of those fields whose values HTTP allows.
 pub fn fields<'a>(lines: impl IntoIterator<Item = (HeaderName, &'a [u8])>) -> HeaderMap {
     lines.into_iter().filter_map(|(name, value)| Some((name, HeaderValue::from_bytes(value).ok()?))).collect()
 }
 
-/// The decision on a response to a GET, and the head that is then sent.
+/// The decision on a response to a GET for `path`, and the head that is then sent.
 pub fn send<'a>(
-    layer: &SniffLayer,
+    policy: &Policy,
+    path: &str,
     status: u16,
     headers: &HeaderMap,
     pieces: impl IntoIterator<Item = &'a [u8]>,
 ) -> (Decision, HeaderMap) {
-    let mut peeker = layer.policy().peek(&Method::GET, StatusCode::from_u16(status).unwrap(), headers);
+    let mut peeker = policy.peek_response(
+        &RequestInfo::new(&Method::GET, path),
+        StatusCode::from_u16(status).unwrap(),
+        headers,
+    );
     pieces.into_iter().for_each(|piece| peeker.feed(piece));
     peeker.end();
-    let (decision, mut sent) = (layer.policy().decide(&peeker), headers.clone());
+    let decision = policy.decide(&peeker);
+    let mut sent = headers.clone();
     decision.apply(&mut sent);
     (decision, sent)
 }

@@ -1,3 +1,5 @@
+//! Holds the frames that a peeker has seen, and replays them as they came.
+
 use std::{
     collections::VecDeque,
     fmt, mem,
@@ -9,25 +11,24 @@ use bytes::{Bytes, BytesMut};
 use http::HeaderMap;
 use http_body::{Body, Frame, SizeHint};
 use pin_project_lite::pin_project;
-
-use crate::Peeker;
+use sniffgate_policy::Peeker;
 
 /// Frames that one poll may take from a body that is always ready, before other tasks get a turn.
 const FRAMES_PER_POLL: usize = 64;
-/// Empty frames are kept only among this many, since no limit on bytes bounds their number.
+/// Once this many frames are held, empty ones are dropped: the limit on bytes does not bound their number.
 const EMPTY_FRAMES_KEPT: usize = 1024;
 
 pin_project! {
     /// The response body of [`Sniff`](crate::Sniff): the inner body's frames, trailers and error, as they came.
     pub struct SniffBody<B: Body> {
         #[pin]
-        source: Source<B>,
+        kind: Kind<B>,
     }
 }
 
 pin_project! {
-    #[project = SourceProjection]
-    enum Source<B: Body> {
+    #[project = KindProjection]
+    enum Kind<B: Body> {
         Direct { #[pin] body: B },
         // Boxed because a body that has been polled may not move, and a response does.
         Replayed { replay: Pin<Box<Replay<B>>> },
@@ -35,18 +36,42 @@ pin_project! {
 }
 
 impl<B: Body> SniffBody<B> {
+    /// The inner body. Frames that were peeked at and not yet replayed are no longer in it.
+    pub fn get_ref(&self) -> &B {
+        match &self.kind {
+            Kind::Direct { body } => body,
+            Kind::Replayed { replay } => &replay.body,
+        }
+    }
+
+    /// The inner body, mutably.
+    pub fn get_mut(&mut self) -> &mut B
+    where
+        B: Unpin,
+    {
+        Pin::new(self).get_pin_mut().get_mut()
+    }
+
+    /// The inner body, pinned.
+    pub fn get_pin_mut(self: Pin<&mut Self>) -> Pin<&mut B> {
+        match self.project().kind.project() {
+            KindProjection::Direct { body } => body,
+            KindProjection::Replayed { replay } => replay.as_mut().project().body,
+        }
+    }
+
     pub(crate) fn direct(body: B) -> Self {
-        Self { source: Source::Direct { body } }
+        Self { kind: Kind::Direct { body } }
     }
 
     pub(crate) fn replayed(replay: Pin<Box<Replay<B>>>) -> Self {
-        Self { source: Source::Replayed { replay } }
+        Self { kind: Kind::Replayed { replay } }
     }
 
     pub(crate) fn replay(&mut self) -> Option<Pin<&mut Replay<B>>> {
-        match &mut self.source {
-            Source::Direct { .. } => None,
-            Source::Replayed { replay } => Some(replay.as_mut()),
+        match &mut self.kind {
+            Kind::Direct { .. } => None,
+            Kind::Replayed { replay } => Some(replay.as_mut()),
         }
     }
 }
@@ -60,24 +85,24 @@ impl<B: Body<Data = Bytes>> Body for SniffBody<B> {
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, B::Error>>> {
-        match self.project().source.project() {
-            SourceProjection::Direct { body } => body.poll_frame(cx),
-            SourceProjection::Replayed { replay } => replay.as_mut().poll_frame(cx),
+        match self.project().kind.project() {
+            KindProjection::Direct { body } => body.poll_frame(cx),
+            KindProjection::Replayed { replay } => replay.as_mut().poll_frame(cx),
         }
     }
 
     fn is_end_stream(&self) -> bool {
-        match &self.source {
-            Source::Direct { body } => body.is_end_stream(),
-            Source::Replayed { replay } => replay.is_drained() && replay.body.is_end_stream(),
+        match &self.kind {
+            Kind::Direct { body } => body.is_end_stream(),
+            Kind::Replayed { replay } => replay.is_drained() && replay.body.is_end_stream(),
         }
     }
 
     fn size_hint(&self) -> SizeHint {
-        match &self.source {
-            Source::Direct { body } => body.size_hint(),
-            Source::Replayed { replay } if replay.is_drained() => replay.body.size_hint(),
-            Source::Replayed { replay } => replay.held.hint(),
+        match &self.kind {
+            Kind::Direct { body } => body.size_hint(),
+            Kind::Replayed { replay } if replay.is_drained() => replay.body.size_hint(),
+            Kind::Replayed { replay } => replay.held.size_hint(),
         }
     }
 }
@@ -99,13 +124,13 @@ pin_project! {
     pub(crate) struct Replay<B: Body> {
         #[pin]
         body: B,
-        held: Held,
-        then: Then<B::Error>,
+        held: HeldFrames,
+        tail: Tail<B::Error>,
     }
 }
 
 /// What follows the held frames.
-enum Then<E> {
+enum Tail<E> {
     Stream,
     Trailers(Box<HeaderMap>),
     Error(E),
@@ -114,8 +139,8 @@ enum Then<E> {
 
 impl<B: Body<Data = Bytes>> Replay<B> {
     pub(crate) fn new(body: B) -> Pin<Box<Self>> {
-        let held = Held { whole: body.size_hint(), ..Held::default() };
-        Box::pin(Self { body, held, then: Then::Stream })
+        let held = HeldFrames { initial_hint: body.size_hint(), ..HeldFrames::default() };
+        Box::pin(Self { body, held, tail: Tail::Stream })
     }
 
     /// Shows the peeker frame after frame, and holds them, until it wants no more.
@@ -136,15 +161,15 @@ impl<B: Body<Data = Bytes>> Replay<B> {
                 }
                 Some(Ok(Err(frame))) => {
                     peeker.end();
-                    *this.then = frame.into_trailers().map_or(Then::Stream, |map| Then::Trailers(map.into()));
+                    *this.tail = frame.into_trailers().map_or(Tail::Stream, |map| Tail::Trailers(map.into()));
                 }
                 Some(Err(error)) => {
                     peeker.fail();
-                    *this.then = Then::Error(error);
+                    *this.tail = Tail::Error(error);
                 }
                 None => {
                     peeker.end();
-                    *this.then = Then::End;
+                    *this.tail = Tail::End;
                 }
             }
         }
@@ -160,36 +185,36 @@ impl<B: Body<Data = Bytes>> Replay<B> {
         if let Some(data) = this.held.pop() {
             return Poll::Ready(Some(Ok(Frame::data(data))));
         }
-        if let Then::Stream = this.then {
+        if let Tail::Stream = this.tail {
             return this.body.poll_frame(cx);
         }
-        Poll::Ready(match mem::replace(this.then, Then::End) {
-            Then::Trailers(trailers) => Some(Ok(Frame::trailers(*trailers))),
-            Then::Error(error) => Some(Err(error)),
-            Then::Stream | Then::End => None,
+        Poll::Ready(match mem::replace(this.tail, Tail::End) {
+            Tail::Trailers(trailers) => Some(Ok(Frame::trailers(*trailers))),
+            Tail::Error(error) => Some(Err(error)),
+            Tail::Stream | Tail::End => None,
         })
     }
 
     fn is_drained(&self) -> bool {
-        self.held.is_empty() && matches!(self.then, Then::Stream | Then::End)
+        self.held.is_empty() && matches!(self.tail, Tail::Stream | Tail::End)
     }
 }
 
-/// Data frames in waiting.
+/// The data frames that were taken from a body.
 ///
-/// The frame that settled the matter is kept as it is. Those before it are small and are copied,
-/// because each could keep a whole read buffer alive.
+/// The last one, which gave the peeker its answer, is kept as it is. Those before it are small and are
+/// copied, because each could keep a whole read buffer alive.
 #[derive(Default)]
-struct Held {
+struct HeldFrames {
     copied: BytesMut,
     lengths: VecDeque<u32>,
     last: Option<Bytes>,
     /// The body's size hint from before it was polled.
-    whole: SizeHint,
+    initial_hint: SizeHint,
     replayed: u64,
 }
 
-impl Held {
+impl HeldFrames {
     fn push(&mut self, data: Bytes, is_last: bool) {
         if is_last {
             self.last = Some(data);
@@ -212,10 +237,10 @@ impl Held {
         self.lengths.is_empty() && self.last.is_none()
     }
 
-    fn hint(&self) -> SizeHint {
+    fn size_hint(&self) -> SizeHint {
         let mut hint = SizeHint::new();
-        hint.set_lower(self.whole.lower().saturating_sub(self.replayed));
-        if let Some(upper) = self.whole.upper() {
+        hint.set_lower(self.initial_hint.lower().saturating_sub(self.replayed));
+        if let Some(upper) = self.initial_hint.upper() {
             hint.set_upper(upper.saturating_sub(self.replayed));
         }
         hint

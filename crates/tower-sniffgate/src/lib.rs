@@ -22,7 +22,8 @@
 //! response of its own with [`Trusted`]. Every other response carries its [`Decision`] as an extension,
 //! and reports it as a `tracing` event at the debug level. Waiting needs a Tokio runtime with timers.
 //!
-//! The decision itself is synchronous: [`Policy`] gives it to code that has no `Service`.
+//! The decision itself is made by [`sniffgate_policy`], which needs no runtime. This crate re-exports it:
+//! [`Policy`] decides for code that has no `Service`.
 //!
 //! # Features
 //!
@@ -32,25 +33,12 @@
 #![forbid(unsafe_code)]
 
 mod body;
-mod decode;
-mod field;
-mod future;
-mod layer;
-mod peek;
-mod policy;
-mod probe;
-mod service;
-mod wait;
+mod budget;
+mod response;
 
 pub use body::SniffBody;
-pub use decode::Decoder;
-pub use future::ResponseFuture;
-pub use layer::SniffLayer;
-pub use peek::{Peeker, Skipped};
-pub use policy::{Action, Active, Decision, InvalidPassiveType, Mode, Policy};
-pub use probe::{NoProbe, RangeProbe};
-pub use service::{Sniff, Trusted};
-pub use sniffgate_engine::{Profile, Rule, Window};
+pub use response::{NoProbe, RangeProbe, ResponseFuture, Sniff, SniffLayer, Trusted};
+pub use sniffgate_policy::*;
 
 /// Compiles the manual's examples.
 #[cfg(doctest)]

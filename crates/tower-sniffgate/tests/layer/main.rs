@@ -2,14 +2,10 @@
 
 #![cfg(all(feature = "br", feature = "deflate", feature = "gzip", feature = "zstd"))]
 
-mod annotations;
-mod caches;
-mod codings;
-mod disposition;
+#[path = "../../../sniffgate-policy/tests/policy/arbitrary.rs"]
+mod arbitrary;
 mod examples;
-mod guard;
 mod probe;
 mod properties;
-mod rewrite;
 mod streaming;
 mod support;

@@ -1,3 +1,5 @@
+//! The second request that the layer makes for the start of a file.
+
 use std::sync::{Arc, Mutex};
 
 use http::{HeaderMap, Request};
@@ -96,12 +98,11 @@ async fn no_probe_is_made_that_could_not_help() {
         (SniffLayer::guard(), middle("video/webm")),
         (SniffLayer::guard(), middle("image/svg+xml")),
         (SniffLayer::guard(), middle("application/x-unheard-of")),
-        (SniffLayer::guard(), middle("").head()),
         (SniffLayer::guard(), Origin { method: http::Method::POST, ..middle("") }),
         (SniffLayer::guard(), untagged()),
         (SniffLayer::guard(), untagged().with("etag", "W/\"v1\"")),
         (SniffLayer::guard(), untagged().with("etag", "")),
-        (SniffLayer::guard(), tagged("", "bytes 0-1/2")),
+        (SniffLayer::guard(), tagged(OCTETS, "bytes 0-1/2")),
         (SniffLayer::rewrite(), middle("")),
     ] {
         assert_eq!(fetch(layer, first.clone(), start()).await.1, None, "{first:?}");

@@ -1,0 +1,223 @@
+//! The outcome for one response: what was found, and the edits to its head.
+
+use std::time::Duration;
+
+use http::HeaderMap;
+use sniffgate_engine::{Answer, Computed, Prefix, Profile, Rule, format::Format};
+
+use super::{
+    content_type::essence_value,
+    guard::{Action, GuardDecision, Witness},
+    mislabelled,
+    rewrite::Rewrite,
+};
+use crate::{
+    evidence::Skipped,
+    header::{Edit, SNIFF_STATUS, SNIFFED_TYPE, sniff_status::SniffStatus},
+    settings::{Mode, Settings},
+    types::Essence,
+};
+
+/// What was found out about one response, and what is done to its head. Types are given as essences.
+///
+/// A layer leaves it in the response's extensions:
+///
+/// ```
+/// use sniffgate_policy::{Action, Decision};
+///
+/// fn was_defused<B>(response: &http::Response<B>) -> bool {
+///     response.extensions().get::<Decision>().is_some_and(|decision| decision.action() == Action::Download)
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Decision {
+    pub(super) profile: Profile,
+    pub(super) rule: Rule,
+    pub(super) supplied: Option<Essence>,
+    pub(super) computed: Computed,
+    pub(super) skipped: Option<Skipped>,
+    pub(super) changes: Changes,
+    pub(super) annotate: bool,
+    pub(super) waited: Duration,
+}
+
+/// What each mode changes, beside the annotations.
+#[derive(Clone, Debug)]
+pub(super) enum Changes {
+    Observe,
+    Rewrite(Rewrite),
+    Guard(GuardDecision),
+}
+
+impl Decision {
+    /// Edits the headers that this decision was made on.
+    pub fn apply(&self, headers: &mut HeaderMap) {
+        // Room for the fields that are usually added, so that the map grows at most once.
+        let _ = headers.try_reserve(if self.mode() == Mode::Observe { 2 } else { 5 });
+        self.for_each_edit(|edit| edit.apply(headers));
+    }
+
+    /// What [`apply`](Self::apply) does, in order, for a host that keeps the headers itself.
+    pub fn edits(&self) -> Vec<Edit> {
+        let mut edits = Vec::new();
+        self.for_each_edit(|edit| edits.push(edit));
+        edits
+    }
+
+    /// The mode of the policy that decided.
+    pub fn mode(&self) -> Mode {
+        match self.changes {
+            Changes::Observe => Mode::Observe,
+            Changes::Rewrite(_) => Mode::Rewrite,
+            Changes::Guard(_) => Mode::Guard,
+        }
+    }
+
+    /// The profile that computed [`sniffed_type`](Self::sniffed_type).
+    pub fn profile(&self) -> Profile {
+        self.profile
+    }
+
+    /// The profile's rule that decided, or that was left waiting for [skipped](Self::skipped) bytes.
+    pub fn rule(&self) -> Rule {
+        self.rule
+    }
+
+    /// The origin's label, if the profile could read one.
+    pub fn supplied_type(&self) -> Option<&str> {
+        self.supplied.as_deref()
+    }
+
+    /// What the profile computes for the origin's response, if that can be known.
+    pub fn sniffed_type(&self) -> Option<&str> {
+        match self.computed {
+            Computed::Sniffed(essence) => Some(essence),
+            Computed::Supplied => self.supplied_type(),
+            Computed::Undefined => None,
+        }
+    }
+
+    /// The type that the client gets, if it gets one.
+    pub fn served_type(&self) -> Option<&str> {
+        match &self.changes {
+            Changes::Observe | Changes::Rewrite(Rewrite::Leave) => self.supplied_type(),
+            Changes::Rewrite(Rewrite::DropLabel) => None,
+            Changes::Rewrite(Rewrite::Confirm(sent) | Rewrite::Replace(sent)) => Some(&sent.essence),
+            Changes::Guard(guard) => guard.served_type(),
+        }
+    }
+
+    /// The format that the guard found in the bytes.
+    pub fn format(&self) -> Option<&'static str> {
+        self.guard()?.format.map(Format::essence)
+    }
+
+    /// What the guard took the served type from. `None` if it chose no type, and in the other modes.
+    pub fn witness(&self) -> Option<Witness> {
+        Some(self.guard()?.reason?.witness())
+    }
+
+    /// The guard's rule that chose the served type, as a clause for people to read. Its wording may change.
+    pub fn reason(&self) -> Option<&'static str> {
+        Some(self.guard()?.reason?.describe())
+    }
+
+    /// Why bytes that were wanted were not seen.
+    pub fn skipped(&self) -> Option<Skipped> {
+        self.skipped
+    }
+
+    /// The strongest thing that is done to the response.
+    pub fn action(&self) -> Action {
+        match &self.changes {
+            Changes::Guard(guard) => guard.action,
+            Changes::Rewrite(Rewrite::Replace(_)) => Action::Relabel,
+            Changes::Observe | Changes::Rewrite(_) => Action::None,
+        }
+    }
+
+    /// Whether the guard sends an attachment, by its own choice or the origin's. False in the other modes.
+    pub fn is_attachment(&self) -> bool {
+        self.guard().is_some_and(|guard| guard.headers.is_attachment)
+    }
+
+    /// Whether the guard lacked evidence and forbids caching. Nothing after it may allow caching again.
+    pub fn is_no_store(&self) -> bool {
+        self.guard().is_some_and(|guard| guard.headers.no_store.is_some())
+    }
+
+    /// Whether the label says nothing about the file: it is absent, unparsable or somebody's default.
+    pub fn has_vague_label(&self) -> bool {
+        mislabelled::supplied_type(self.supplied_type()).class.is_vague()
+    }
+
+    /// What the file really is, if the label contradicts or hides that. It is for the guard's decisions, and
+    /// `prefix` is that of the response's [`Evidence`](crate::Evidence).
+    ///
+    /// A misspelt label is not wrong, and neither is a vague one on a file that is saved under any label.
+    pub fn mislabelled_as(&self, prefix: Prefix<'_>) -> Answer<Option<&'static str>> {
+        match self.guard() {
+            Some(guard) => mislabelled::true_type(self.supplied_type(), guard, prefix),
+            None => Ok(None),
+        }
+    }
+
+    /// Whether `headers` have the type, the `nosniff` and the security policy that this decision of the
+    /// guard sends. A response that has them before it is edited has been through a guard already.
+    pub fn is_applied_to(&self, headers: &HeaderMap) -> bool {
+        self.guard().is_some_and(|guard| guard.headers.are_in(headers))
+    }
+
+    /// How long the head was held back. Zero if all that was needed came with it.
+    pub fn waited(&self) -> Duration {
+        self.waited
+    }
+
+    /// Records how long the head was held back. The policy has no clock, so its caller measures that.
+    #[must_use]
+    pub fn with_waited(self, waited: Duration) -> Self {
+        Self { waited, ..self }
+    }
+
+    /// Whether a policy with these `settings`, further from the origin, has nothing to add to this decision.
+    pub(crate) fn satisfies(&self, settings: &Settings, headers: &HeaderMap) -> bool {
+        self.guard().is_some_and(|guard| settings.mode != Mode::Guard || guard.satisfies(settings, headers))
+    }
+
+    fn guard(&self) -> Option<&GuardDecision> {
+        if let Changes::Guard(guard) = &self.changes { Some(guard) } else { None }
+    }
+
+    #[inline]
+    fn for_each_edit(&self, mut edit: impl FnMut(Edit)) {
+        match &self.changes {
+            Changes::Observe => {}
+            Changes::Rewrite(rewrite) => rewrite.for_each_edit(&mut edit),
+            Changes::Guard(guard) => guard.headers.for_each_edit(&mut edit),
+        }
+        // The origin's own fields of these names never get through.
+        let sniffed = match self.computed {
+            Computed::Sniffed(essence) if self.annotate => Some(essence_value(&essence.into())),
+            Computed::Supplied if self.annotate => self.supplied.as_ref().map(essence_value),
+            _ => None,
+        };
+        edit(sniffed.map_or(Edit::Remove(SNIFFED_TYPE), |value| Edit::Set(SNIFFED_TYPE, value)));
+        if self.annotate {
+            edit(Edit::Set(SNIFF_STATUS, self.status().serialize()));
+        } else {
+            edit(Edit::Remove(SNIFF_STATUS));
+        }
+    }
+
+    fn status(&self) -> SniffStatus<'_> {
+        SniffStatus {
+            profile: self.profile.name(),
+            rule: self.rule.name(),
+            supplied: self.supplied_type(),
+            skipped: self.skipped.map(Skipped::name),
+            format: self.format(),
+            action: self.action().name(),
+            witness: self.witness().map(Witness::name),
+        }
+    }
+}

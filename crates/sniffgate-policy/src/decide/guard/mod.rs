@@ -1,0 +1,161 @@
+//! The `guard` mode, in two steps: [`choose`] a type, then [`treat`] the response by that type alone.
+//!
+//! The label, the bytes and the name take part only in the first step. So a wrong guess can cost
+//! convenience, but never safety.
+
+mod choose;
+mod headers;
+mod input;
+mod reason;
+mod treat;
+mod witnesses;
+
+use http::HeaderMap;
+use sniffgate_engine::format::Format;
+
+pub(crate) use self::input::{GuardInput, ProbeOutcome};
+use self::{
+    choose::ServedType,
+    headers::{GuardHeaders, SecurityPolicy},
+    input::Subject,
+    reason::Reason,
+};
+pub use self::{reason::Witness, treat::Action};
+use super::content_type::ContentType;
+use crate::{
+    evidence::SkipReason,
+    header::disposition::Disposition,
+    settings::Settings,
+    types::{MediaType, TypeClass},
+};
+
+/// The guard's part of a decision.
+#[derive(Clone, Debug)]
+pub(super) struct GuardDecision {
+    pub(super) action: Action,
+    /// Absent if no type was chosen.
+    pub(super) reason: Option<Reason>,
+    pub(super) format: Option<Format>,
+    /// Whether every byte that the guard wanted was seen.
+    pub(super) has_evidence: bool,
+    pub(super) headers: GuardHeaders,
+    /// The type whose class chose the treatment.
+    treated_as: Option<MediaType>,
+    is_error: bool,
+}
+
+pub(super) fn decide(settings: &Settings, input: &GuardInput, missing: Option<SkipReason>) -> GuardDecision {
+    match &input.subject {
+        Subject::File(served) => serve_file(settings, input, served, None),
+        Subject::Unseen => {
+            let served = choose::without_evidence(&input.witnesses);
+            serve_file(settings, input, &served, missing.or(Some(SkipReason::Error)))
+        }
+        Subject::Empty => serve_empty(input),
+        Subject::NotModified => serve_not_modified(settings, input),
+    }
+}
+
+fn serve_file(
+    settings: &Settings,
+    input: &GuardInput,
+    served: &ServedType,
+    missing: Option<SkipReason>,
+) -> GuardDecision {
+    let is_error = input.witnesses.is_error;
+    let (media_type, action) = treat::treat(settings, &served.media_type, served.format, is_error);
+    let is_relabelled = input.witnesses.supplied.as_ref() != Some(&media_type.essence);
+    let action = if action == Action::None && is_relabelled { Action::Relabel } else { action };
+
+    let essence = media_type.essence.clone();
+    let content_type = match (&served.charset, &input.witnesses.boundary) {
+        (_, Some(boundary)) => ContentType::with_parameter(essence, "boundary", boundary),
+        (Some(charset), None) => ContentType::with_parameter(essence, "charset", charset),
+        (None, None) => ContentType::bare(essence),
+    };
+    // Browsers put a page of their own in the place of an error that is an attachment.
+    let is_attachment = !is_error && (action == Action::Download || input.asks_for_attachment());
+    let headers = GuardHeaders {
+        content_type: Some(content_type),
+        policy: if action.is_sandboxed() { SecurityPolicy::Sandboxed } else { SecurityPolicy::Passive },
+        disposition: input.disposition.serialize(is_attachment),
+        is_attachment,
+        no_store: input.must_not_be_cached(missing).then(|| input.caching_fields.clone()),
+        origin_policies: input.probed_policies.clone(),
+    };
+    GuardDecision {
+        action,
+        reason: Some(served.reason),
+        format: served.format,
+        has_evidence: missing.is_none(),
+        headers,
+        treated_as: Some(media_type),
+        is_error,
+    }
+}
+
+/// An empty reply is no file: it gains no type and no disposition, and nothing counts as repaired.
+fn serve_empty(input: &GuardInput) -> GuardDecision {
+    // The sandbox is there in case the reply is not empty after all. It does not stop these two classes.
+    let is_harmless = !matches!(input.witnesses.label.class, TypeClass::Script | TypeClass::Multipart);
+    let essence = input.witnesses.supplied.clone().filter(|_| is_harmless);
+    let content_type = essence.map(|essence| match &input.witnesses.charset {
+        Some(charset) => ContentType::with_parameter(essence, "charset", charset),
+        None => ContentType::bare(essence),
+    });
+    let is_attachment = input.disposition.is_attachment && !input.witnesses.is_error;
+    let headers = GuardHeaders {
+        content_type,
+        disposition: input.disposition.serialize(is_attachment),
+        is_attachment,
+        ..GuardHeaders::with_policy(SecurityPolicy::Sandboxed)
+    };
+    GuardDecision::without_type(Action::None, headers)
+}
+
+/// A cache merges a 304's fields over the guarded ones that it holds, so they must not be weaker.
+fn serve_not_modified(settings: &Settings, input: &GuardInput) -> GuardDecision {
+    let label = &input.witnesses.label;
+    let Some(action) = treat::active_action(settings, label) else {
+        return GuardDecision::without_type(Action::None, GuardHeaders::with_policy(SecurityPolicy::Cached));
+    };
+    // These fields replace the cached ones, so they keep the origin's own policy and the file's name.
+    let is_attachment = action == Action::Download;
+    let headers = GuardHeaders {
+        disposition: input.disposition.serialize(true).filter(|_| is_attachment),
+        is_attachment,
+        origin_policies: input.probed_policies.clone(),
+        ..GuardHeaders::with_policy(SecurityPolicy::Sandboxed)
+    };
+    GuardDecision { treated_as: Some(label.clone()), ..GuardDecision::without_type(action, headers) }
+}
+
+impl GuardDecision {
+    fn without_type(action: Action, headers: GuardHeaders) -> Self {
+        Self {
+            action,
+            reason: None,
+            format: None,
+            has_evidence: false,
+            headers,
+            treated_as: None,
+            is_error: false,
+        }
+    }
+
+    pub(super) fn served_type(&self) -> Option<&str> {
+        self.headers.content_type.as_ref().map(|content_type| &*content_type.essence)
+    }
+
+    /// Whether a second guard may pass the response on as it is: nothing has undone this decision since it
+    /// was applied to `headers`, and that guard's `settings` would not be stricter.
+    pub(super) fn satisfies(&self, settings: &Settings, headers: &HeaderMap) -> bool {
+        let is_intact = self.headers.are_in(headers)
+            && (!self.headers.is_attachment || Disposition::read(headers).is_attachment);
+        let is_strict_enough = self.treated_as.as_ref().is_none_or(|media_type| {
+            let (_, required) = treat::treat(settings, media_type, self.format, self.is_error);
+            [Action::None, self.action].contains(&required) || self.action == Action::Download
+        });
+        is_intact && is_strict_enough
+    }
+}

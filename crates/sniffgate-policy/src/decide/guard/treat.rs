@@ -1,0 +1,64 @@
+//! Step 2: how a type is sent. The first promise rests on this file alone.
+
+use sniffgate_engine::{format::Format, named_enum};
+
+use crate::{
+    settings::{Active, Settings},
+    types::{MediaType, TypeClass},
+};
+
+named_enum! {
+    /// What is done to a response, beyond annotating it and sending its type with `nosniff`.
+    pub enum Action {
+        /// Its type stands.
+        None = "none",
+        /// It gets another type.
+        Relabel = "relabel",
+        /// It is shown as source, in a sandbox.
+        Text = "text",
+        /// It is shown in a sandbox.
+        Sandbox = "sandbox",
+        /// It is a sandboxed attachment.
+        Download = "download",
+    }
+}
+
+impl Action {
+    pub(super) fn is_sandboxed(self) -> bool {
+        !matches!(self, Self::None | Self::Relabel)
+    }
+}
+
+/// The type to send for the `chosen` one, and its treatment. [`Action::None`] means no sandbox.
+///
+/// `found` is the format of the bytes. An error or a redirect is always shown, in a sandbox.
+pub(super) fn treat(
+    settings: &Settings,
+    chosen: &MediaType,
+    found: Option<Format>,
+    is_error: bool,
+) -> (MediaType, Action) {
+    let passive = &settings.passive;
+    // A format that the operator took off the list must not get back on under another label that fits it.
+    let is_removed = found.is_some_and(|format| passive.has_removed(&MediaType::of_format(format)));
+    match active_action(settings, chosen) {
+        Some(Action::Text) => {
+            // An operator who took plain text off the list wants none of it shown.
+            let may_show = is_error || passive.contains(&MediaType::PLAIN_TEXT);
+            (MediaType::PLAIN_TEXT, if may_show { Action::Text } else { Action::Download })
+        }
+        _ if is_error => (chosen.clone(), Action::Sandbox),
+        Some(action) => (chosen.clone(), action),
+        None if passive.contains(chosen) && !is_removed => (chosen.clone(), Action::None),
+        None => (chosen.clone(), Action::Download),
+    }
+}
+
+/// What the operator chose for this type, if it is active.
+pub(super) fn active_action(settings: &Settings, media_type: &MediaType) -> Option<Action> {
+    (media_type.class == TypeClass::Active).then(|| match settings.active {
+        Active::Sandbox => Action::Sandbox,
+        Active::Text if !media_type.is_svg() => Action::Text,
+        Active::Text | Active::Download => Action::Download,
+    })
+}

@@ -1,0 +1,101 @@
+//! What the heads say about a file: its label and its name. The third witness is its bytes.
+
+use http::StatusCode;
+use sniffgate_engine::{Label, MimeType, field::is_token};
+
+use crate::{
+    settings::{Active, DefaultCharset, Settings},
+    types::{Essence, Extension, MediaType},
+};
+
+/// All that the choice of a type depends on, besides the bytes.
+#[derive(Debug)]
+pub(super) struct Witnesses {
+    /// The label under its usual name. No label counts as `application/octet-stream`.
+    pub(super) label: MediaType,
+    /// The label's essence as the origin spelt it.
+    pub(super) supplied: Option<Essence>,
+    /// The label's charset, if it is a token, which no browser can take for a second type.
+    pub(super) charset: Option<Essence>,
+    /// The boundary of a 206 `multipart/byteranges`, ready to be sent.
+    pub(super) boundary: Option<String>,
+    /// Whether the label is one of Apache's four `text/plain` defaults, sent without `nosniff`.
+    pub(super) is_apache_default: bool,
+    /// Whether the operator added the label to the passive list.
+    pub(super) is_trusted: bool,
+    pub(super) name: Option<Extension>,
+    /// Whether the response is an error or a redirect, which must be shown rather than saved.
+    pub(super) is_error: bool,
+    pub(super) active: Active,
+    #[allow(dead_code)]
+    pub(super) default_charset: DefaultCharset,
+}
+
+impl Witnesses {
+    /// For a response with no label and no name.
+    pub(super) fn none(settings: &Settings, status: StatusCode) -> Self {
+        Self {
+            label: MediaType::BINARY,
+            supplied: None,
+            charset: None,
+            boundary: None,
+            is_apache_default: false,
+            is_trusted: false,
+            name: None,
+            is_error: status.as_u16() >= 300,
+            active: settings.active,
+            default_charset: settings.default_charset,
+        }
+    }
+
+    /// `supplied` is the type of `label`, which today's standard has read.
+    pub(super) fn new(
+        settings: &Settings,
+        status: StatusCode,
+        label: &Label<'_>,
+        supplied: Option<MediaType>,
+        name: Option<Extension>,
+    ) -> Self {
+        let mut witnesses = Self::none(settings, status);
+        // An error's body is not the file that the name belongs to.
+        if settings.names && !witnesses.is_error {
+            witnesses.name = name.filter(|&name| !names_a_removed_type(settings, name));
+        }
+        if let Some(supplied) = supplied {
+            if status == StatusCode::PARTIAL_CONTENT && supplied.essence == "multipart/byteranges" {
+                witnesses.boundary = label.mime_type().and_then(boundary);
+            }
+            witnesses.label = supplied.respelt();
+            witnesses.supplied = Some(supplied.essence);
+            witnesses.charset = charset(label);
+            witnesses.is_apache_default = label.is_apache_default() && !label.no_sniff();
+            witnesses.is_trusted = settings.passive.has_added(&witnesses.label);
+        }
+        witnesses
+    }
+}
+
+fn names_a_removed_type(settings: &Settings, name: Extension) -> bool {
+    settings.passive.has_removed(&MediaType::of_text(name))
+}
+
+fn charset(label: &Label<'_>) -> Option<Essence> {
+    let charset = label.charset().filter(|charset| is_token(charset))?;
+    match &*charset {
+        b"utf-8" => Some("utf-8".into()),
+        // `file --mime` writes these where it cannot tell. They name no encoding.
+        b"binary" | b"unknown-8bit" => None,
+        other => Some(String::from_utf8_lossy(other).into_owned().into()),
+    }
+}
+
+/// A boundary of RFC 2046's characters, less the comma, at which some browsers split the field.
+fn boundary(mime_type: &MimeType<'_>) -> Option<String> {
+    let bytes = mime_type.parameter("boundary").filter(|bytes| !bytes.is_empty())?;
+    let text = str::from_utf8(&bytes).ok()?;
+    if is_token(&bytes) {
+        return Some(text.to_owned());
+    }
+    let is_harmless = text.chars().all(|c| c.is_ascii_alphanumeric() || "'()+_-./:=? ".contains(c));
+    is_harmless.then(|| format!("\"{text}\""))
+}

@@ -1,0 +1,142 @@
+//! All that a decision needs from a response: its head, read once, and what its bytes have shown.
+
+use http::{HeaderMap, HeaderName, StatusCode, header};
+use sniffgate_engine::{Answer, Head, Label, NeedMore, Prefix, Profile, Sniffer, Verdict};
+
+use super::{content_type::ContentType, guard::GuardInput};
+use crate::{
+    header::syntax::field_value,
+    request::RequestInfo,
+    settings::{Mode, Settings},
+    types::{Essence, MediaType},
+};
+
+/// Two questions are put to the bytes: the profile's (what would a browser compute?) and the guard's (what
+/// should be served?). Each is settled by itself, so the guard's answer does not depend on the profile.
+#[derive(Debug)]
+pub(crate) struct ResponseInfo {
+    pub(super) status: StatusCode,
+    pub(super) profile: Profile,
+    /// The label's essence, as the profile reads it.
+    pub(super) supplied: Option<Essence>,
+    pub(super) sniffer: Sniffer,
+    pub(super) verdict: Option<Verdict>,
+    /// False under a label such as `text/event-stream`, even if the profile would sniff it.
+    may_wait: bool,
+    /// In `rewrite`, the label with its parameters.
+    pub(super) whole_label: Option<ContentType>,
+    guard: Option<GuardInput>,
+}
+
+impl ResponseInfo {
+    pub(crate) fn read(
+        settings: &Settings,
+        request: &RequestInfo,
+        status: StatusCode,
+        headers: &HeaderMap,
+    ) -> Self {
+        let head = engine_head(status, headers);
+        let label = Label::read(settings.profile, &head);
+        let supplied = label.mime_type().map(MediaType::of);
+        let sniffer = Sniffer::new(&label).with_window(settings.window);
+
+        let whole_label = match (settings.mode, label.mime_type(), &supplied) {
+            (Mode::Rewrite, Some(mime_type), Some(supplied)) => Some(ContentType {
+                essence: supplied.essence.clone(),
+                value: field_value(mime_type.to_bytes()),
+            }),
+            _ => None,
+        };
+        let guard = (settings.mode == Mode::Guard).then(|| {
+            // The guard reads the label as today's standard does, whatever the profile.
+            if settings.profile == Profile::Whatwg {
+                GuardInput::read(settings, request, status, headers, &label, supplied.clone())
+            } else {
+                read_for_guard(settings, request, status, headers, &head)
+            }
+        });
+        Self {
+            status,
+            profile: settings.profile,
+            may_wait: !supplied.as_ref().is_some_and(|supplied| supplied.class.never_waits()),
+            supplied: supplied.map(|supplied| supplied.essence),
+            sniffer,
+            verdict: sniffer.sniff(Prefix::partial(b"")).ok(),
+            whole_label,
+            guard,
+        }
+    }
+
+    /// Answers the questions that `prefix` can answer. It is `Ok` once none is left.
+    pub(crate) fn examine(&mut self, prefix: Prefix<'_>) -> Answer<()> {
+        if self.wants_verdict() {
+            self.verdict = self.sniffer.sniff(prefix).ok();
+        }
+        let guard_answer = self.examine_for_guard(prefix);
+        if self.wants_verdict() { Err(NeedMore) } else { guard_answer }
+    }
+
+    /// Answers the guard's question alone. That is all a probe is for: a browser never sees its bytes.
+    pub(crate) fn examine_for_guard(&mut self, prefix: Prefix<'_>) -> Answer<()> {
+        self.guard.as_mut().map_or(Ok(()), |guard| guard.examine(prefix))
+    }
+
+    /// Whether a question is still open.
+    pub(crate) fn wants_evidence(&self) -> bool {
+        self.wants_verdict() || self.guard().is_some_and(GuardInput::wants_evidence)
+    }
+
+    /// Takes from the head of a probe's answer what this response left out.
+    pub(crate) fn complete_from_probe(&mut self, settings: &Settings, headers: &HeaderMap) {
+        if let Some(guard) = &mut self.guard {
+            let head = engine_head(self.status, headers);
+            guard.complete_from_probe(settings, headers, &Label::read(Profile::Whatwg, &head));
+        }
+    }
+
+    pub(crate) fn guard(&self) -> Option<&GuardInput> {
+        self.guard.as_ref()
+    }
+
+    pub(crate) fn guard_mut(&mut self) -> Option<&mut GuardInput> {
+        self.guard.as_mut()
+    }
+
+    pub(super) fn is_not_modified(&self) -> bool {
+        self.status == StatusCode::NOT_MODIFIED
+    }
+
+    fn wants_verdict(&self) -> bool {
+        self.verdict.is_none() && self.may_wait
+    }
+}
+
+fn read_for_guard(
+    settings: &Settings,
+    request: &RequestInfo,
+    status: StatusCode,
+    headers: &HeaderMap,
+    head: &Head<'_>,
+) -> GuardInput {
+    let label = Label::read(Profile::Whatwg, head);
+    GuardInput::read(settings, request, status, headers, &label, label.mime_type().map(MediaType::of))
+}
+
+/// The fields that some profile's sniffing depends on.
+fn engine_head(status: StatusCode, headers: &HeaderMap) -> Head<'_> {
+    let mut head = Head::new().with_status(status.as_u16());
+    for (name, value) in headers {
+        if bears_on_sniffing(name) {
+            head.push(name.as_str(), value.as_bytes());
+        }
+    }
+    head
+}
+
+/// `http` compares these names as integers, where the engine would compare the text of every field.
+fn bears_on_sniffing(name: &HeaderName) -> bool {
+    name == header::CONTENT_TYPE
+        || name == header::X_CONTENT_TYPE_OPTIONS
+        || name == header::CONTENT_ENCODING
+        || name == header::CONTENT_DISPOSITION
+}

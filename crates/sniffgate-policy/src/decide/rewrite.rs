@@ -1,0 +1,48 @@
+//! The `rewrite` mode: send the computed type, so that every browser does what the profile would.
+
+use http::header;
+use sniffgate_engine::Computed;
+
+use super::{content_type::ContentType, response::ResponseInfo};
+use crate::header::{Edit, NOSNIFF};
+
+/// What becomes of the label.
+#[derive(Clone, Debug)]
+pub(super) enum Rewrite {
+    /// There is no verdict, so nothing changes.
+    Leave,
+    /// A 304 has a label that bytes could have overruled. A shared cache would merge it over the right one.
+    DropLabel,
+    /// The label is right, and is sent with its parameters and `nosniff`.
+    Confirm(ContentType),
+    /// The computed type is sent in its place, with `nosniff`.
+    Replace(ContentType),
+}
+
+impl Rewrite {
+    pub(super) fn of(response: &ResponseInfo, computed: Computed) -> Self {
+        match computed {
+            Computed::Undefined if response.is_not_modified() => Self::DropLabel,
+            Computed::Undefined => Self::Leave,
+            Computed::Sniffed(essence) if response.supplied.as_deref() != Some(essence) => {
+                Self::Replace(ContentType::bare(essence.into()))
+            }
+            Computed::Sniffed(_) | Computed::Supplied => {
+                // A peeker that a policy in another mode made has only the essence.
+                let bare = || response.supplied.clone().map(ContentType::bare);
+                response.whole_label.clone().or_else(bare).map_or(Self::Leave, Self::Confirm)
+            }
+        }
+    }
+
+    pub(super) fn for_each_edit(&self, edit: &mut impl FnMut(Edit)) {
+        match self {
+            Self::Leave => {}
+            Self::DropLabel => edit(Edit::Remove(header::CONTENT_TYPE)),
+            Self::Confirm(content_type) | Self::Replace(content_type) => {
+                edit(Edit::Set(header::CONTENT_TYPE, content_type.value.clone()));
+                edit(Edit::Set(header::X_CONTENT_TYPE_OPTIONS, NOSNIFF));
+            }
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! Turns the pieces of a body, a request's or a response's, into a growing prefix of the file.
+
+use http::{HeaderMap, Method, StatusCode};
+use sniffgate_engine::{Answer, Prefix, Window};
+
+use super::SkipReason;
+use crate::{
+    decode::{Decoder, Reservation},
+    header::{content_encoding, content_range::Extent},
+    settings::Settings,
+};
+
+/// Undoes a body's content coding, cuts it to the window, and shows each longer prefix to a question.
+///
+/// The question is the `examine` argument of [`feed`](Self::feed) and [`end`](Self::end). Once it is
+/// answered the reader is done. If the first piece answers it, as is usual, nothing is copied.
+#[derive(Debug)]
+pub(crate) struct PrefixReader {
+    state: State,
+    extent: Extent,
+    window: Window,
+}
+
+#[derive(Debug)]
+enum State {
+    /// Holds the bytes so far, which were too few.
+    Plain(Vec<u8>),
+    Coded(Box<Decoder>, Reservation),
+    Answered,
+    Stopped(SkipReason),
+}
+
+impl PrefixReader {
+    /// A reader for a question that needs no bytes.
+    pub(crate) const ANSWERED: Self =
+        Self { state: State::Answered, extent: Extent::Whole, window: Window::CLASSIC };
+
+    /// For a body with these `headers`, which holds that `extent` of its file.
+    pub(crate) fn new(settings: &Settings, extent: Extent, headers: &HeaderMap) -> Self {
+        let mut codings = content_encoding::codings(headers);
+        let state = match (codings.next(), codings.next()) {
+            _ if extent == Extent::Elsewhere => State::Stopped(SkipReason::Partial),
+            (None, _) => State::Plain(Vec::new()),
+            (Some(coding), None) => match Decoder::new(coding, settings.window) {
+                Some(decoder) => {
+                    let reservation = settings.decoder_budget.reservation(settings.decoder_memory);
+                    State::Coded(Box::new(decoder), reservation)
+                }
+                None => State::Stopped(SkipReason::Encoding),
+            },
+            (Some(_), Some(_)) => State::Stopped(SkipReason::Encoding),
+        };
+        Self { state, extent, window: settings.window }
+    }
+
+    /// For the body of a response to a `method` request.
+    pub(crate) fn for_response(
+        settings: &Settings,
+        method: &Method,
+        status: StatusCode,
+        headers: &HeaderMap,
+    ) -> Self {
+        if method == Method::HEAD || matches!(status.as_u16(), 204 | 205 | 304) {
+            return Self { state: State::Stopped(SkipReason::NoBody), ..Self::ANSWERED };
+        }
+        let is_partial = status == StatusCode::PARTIAL_CONTENT;
+        Self::new(settings, if is_partial { Extent::of_partial(headers) } else { Extent::Whole }, headers)
+    }
+
+    #[inline]
+    pub(crate) fn wants_bytes(&self) -> bool {
+        matches!(self.state, State::Plain(_) | State::Coded(..))
+    }
+
+    /// Takes the next bytes of the body, still in their content coding.
+    pub(crate) fn feed(&mut self, data: &[u8], examine: impl FnOnce(Prefix<'_>) -> Answer<()>) {
+        let window = self.window;
+        match &mut self.state {
+            State::Plain(seen) => {
+                let data = &data[..data.len().min(window.get() - seen.len())];
+                let is_first = seen.is_empty();
+                if !is_first {
+                    seen.extend_from_slice(data);
+                }
+                if examine(Prefix::partial(if is_first { data } else { seen }).within(window)).is_ok() {
+                    self.state = State::Answered;
+                } else if is_first {
+                    seen.extend_from_slice(data);
+                }
+            }
+            State::Coded(decoder, reservation) => {
+                let length_before = decoder.prefix().bytes().len();
+                decoder.feed(data);
+                let has_news = decoder.prefix().bytes().len() > length_before || !decoder.wants_bytes();
+                if has_news && examine(decoder.prefix()).is_ok() {
+                    self.state = State::Answered;
+                } else if decoder.is_broken() {
+                    self.state = State::Stopped(SkipReason::Encoding);
+                } else if !reservation.grow_to(decoder.memory_in_use()) {
+                    self.state = State::Stopped(SkipReason::OverBudget);
+                }
+            }
+            State::Answered | State::Stopped(_) => {}
+        }
+    }
+
+    /// Says that the body has ended, whole.
+    pub(crate) fn end(&mut self, examine: impl FnOnce(Prefix<'_>) -> Answer<()>) {
+        let outcome = match &mut self.state {
+            State::Answered | State::Stopped(_) => return,
+            // The end of a range is not the end of the file.
+            _ if self.extent != Extent::Whole => Err(SkipReason::Partial),
+            State::Plain(seen) => examine(Prefix::complete(seen)).or(Err(SkipReason::Partial)),
+            State::Coded(decoder, _) => {
+                decoder.end();
+                examine(decoder.prefix()).or(Err(SkipReason::Encoding))
+            }
+        };
+        self.state = outcome.map_or_else(State::Stopped, |()| State::Answered);
+    }
+
+    /// Says that no more bytes will come, if any were still wanted.
+    pub(crate) fn stop(&mut self, reason: SkipReason) {
+        if self.wants_bytes() {
+            self.state = State::Stopped(reason);
+        }
+    }
+
+    /// Why the question has no answer. While bytes are still wanted, that is because they are late.
+    pub(crate) fn skip_reason(&self) -> Option<SkipReason> {
+        match self.state {
+            State::Answered => None,
+            State::Stopped(reason) => Some(reason),
+            State::Plain(_) | State::Coded(..) => Some(SkipReason::Timeout),
+        }
+    }
+}

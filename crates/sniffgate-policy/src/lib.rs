@@ -1,0 +1,33 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+// Each module uses only those above it.
+
+mod header;
+
+mod decode;
+
+mod types;
+
+mod settings;
+
+mod evidence;
+
+mod request;
+
+mod decide;
+
+mod peeker;
+
+mod policy;
+
+pub use decide::{Action, Decision, Witness};
+pub use decode::{Decoder, DecoderBudget};
+pub use evidence::{Evidence, Skipped};
+pub use header::{Edit, is_caching_field, is_guarded_field};
+pub use peeker::Peeker;
+pub use policy::{Policy, PolicyBuilder};
+pub use request::RequestInfo;
+pub use settings::{Active, DefaultCharset, InvalidPassiveType, InvalidSetting, Mode};
+pub use sniffgate_engine::{Profile, Rule, Window};
+pub use types::{is_event_stream, never_waits_for};

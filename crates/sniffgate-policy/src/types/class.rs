@@ -1,0 +1,195 @@
+//! The classes into which the policy sorts labels.
+
+use std::borrow::Cow;
+
+use http::{HeaderMap, header};
+use sniffgate_engine::{
+    MimeType,
+    format::{self, Format},
+};
+
+use super::{Essence, OCTET_STREAM, PLAIN_TEXT, text};
+
+/// What kind of file a type stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TypeClass {
+    /// Any file: a store's or a client's default, or one of the standard's unknown types.
+    Vague,
+    /// As vague, and meant to make browsers save the file.
+    ForceDownload,
+    /// Plain text, CSV, JSON, CSS or WebVTT.
+    PassiveText,
+    /// Text for people to read: Markdown, diffs, logs, configuration, subtitles, source code.
+    ReadableText,
+    /// A format in the engine's table, other than SVG.
+    Format(Format),
+    /// HTML or XML, SVG included.
+    Active,
+    /// JavaScript.
+    Script,
+    Multipart,
+    /// A live stream, whose head never waits for bytes.
+    Stream {
+        is_passive: bool,
+    },
+    Unknown,
+}
+
+/// An essence and its class.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct MediaType {
+    pub(crate) essence: Essence,
+    pub(crate) class: TypeClass,
+}
+
+/// A `match` that also gives the matching literal, so that a listed essence needs no allocation.
+macro_rules! table {
+    ($essence:expr; $($($name:literal)|+ => $class:expr,)+) => {
+        match $essence {
+            $($($name => Some(MediaType::known($name, $class)),)+)+
+            _ => None,
+        }
+    };
+}
+
+fn listed(essence: &str) -> Option<MediaType> {
+    use TypeClass::*;
+    table! { essence;
+        "text/plain" | "text/csv" | "text/css" | "text/vtt" | "application/json" => PassiveText,
+        "text/html" | "text/xml" | "text/xsl" | "application/xml" | "image/svg+xml" => Active,
+        "text/javascript" | "application/javascript" => Script,
+
+        "unknown/unknown" | "application/unknown" | "application/x-unknown" => Vague,
+        "application/x-unknown-content-type" | "content/unknown" | "www/unknown" => Vague,
+        "application/octet-stream" | "binary/octet-stream" | "application/x-octet-stream" => Vague,
+        "application/octetstream" | "application/octet_stream" | "application/octet" => Vague,
+        "application/octec-stream" | "application/octect-stream" | "application/octet-steam" => Vague,
+        "application/octet-binary" | "application/stream" | "binary/octet" | "octet/stream" => Vague,
+        "application/binary" | "application/x-binary" | "binary/data" | "application/data" => Vague,
+        "application/x-empty" | "inode/x-empty" => Vague,
+        "application/x-www-form-urlencoded" | "multipart/form-data" => Vague,
+
+        "application/force-download" | "application/x-force-download" => ForceDownload,
+        "application/forcedownload" | "application/x-forcedownload" | "application/forced-download" => ForceDownload,
+        "application/download" | "application/x-download" | "application/x-file-download" => ForceDownload,
+        "application/save" | "application/save-as" | "application/x-file-to-save" => ForceDownload,
+
+        "text/event-stream" => Stream { is_passive: true },
+        "application/x-ndjson" | "application/ndjson" | "application/jsonl" => Stream { is_passive: false },
+    }
+}
+
+impl MediaType {
+    pub(crate) const BINARY: Self = Self::known(OCTET_STREAM, TypeClass::Vague);
+    pub(crate) const PLAIN_TEXT: Self = Self::known(PLAIN_TEXT, TypeClass::PassiveText);
+
+    pub(crate) const fn known(essence: &'static str, class: TypeClass) -> Self {
+        Self { essence: Cow::Borrowed(essence), class }
+    }
+
+    /// A label, as it was spelt.
+    pub(crate) fn of(mime_type: &MimeType<'_>) -> Self {
+        let essence = mime_type.essence();
+        if let Some(listed) = listed(&essence) {
+            return listed;
+        }
+        let class = match Format::named(&essence) {
+            _ if mime_type.is_xml() => TypeClass::Active,
+            Some(format) => Self::of_format(format).class,
+            None if mime_type.is_javascript() => TypeClass::Script,
+            None if essence.starts_with("multipart/") => TypeClass::Multipart,
+            None if essence.starts_with("application/grpc") => TypeClass::Stream { is_passive: false },
+            None if essence.ends_with("/*") => TypeClass::Vague,
+            None if text::respell(&essence).is_some() => TypeClass::PassiveText,
+            None if text::is_for_reading(&essence) => TypeClass::ReadableText,
+            None => TypeClass::Unknown,
+        };
+        match format::respell(&essence) {
+            Some(name) if name == essence => Self::known(name, class),
+            _ => Self { essence: printable(essence).into(), class },
+        }
+    }
+
+    /// The type that a format is served under.
+    pub(crate) fn of_format(format: Format) -> Self {
+        let class = match format.essence() {
+            "image/svg+xml" => TypeClass::Active,
+            "text/vtt" => TypeClass::PassiveText,
+            _ => TypeClass::Format(format),
+        };
+        Self::known(format.essence(), class)
+    }
+
+    /// The type that a kind of text is served under.
+    pub(crate) fn of_text(text: super::TextType) -> Self {
+        listed(text.essence()).unwrap_or(Self::known(text.essence(), TypeClass::Unknown))
+    }
+
+    /// The same type under a name that browsers know: `image/jpeg` for `image/jpg`.
+    pub(crate) fn respelt(&self) -> Self {
+        let usual = format::respell(&self.essence).or_else(|| text::respell(&self.essence));
+        usual.map_or_else(|| self.clone(), |essence| Self::known(essence, self.class))
+    }
+
+    /// The format that the type names, if it is in the engine's table.
+    pub(crate) fn format(&self) -> Option<Format> {
+        match self.class {
+            TypeClass::Format(format) => Some(format),
+            _ => self.is_svg().then_some(Format::SVG),
+        }
+    }
+
+    pub(crate) fn is_svg(&self) -> bool {
+        self.essence == Format::SVG.essence()
+    }
+}
+
+impl TypeClass {
+    pub(crate) fn is_vague(self) -> bool {
+        matches!(self, Self::Vague | Self::ForceDownload)
+    }
+
+    /// Whether the type is on the passive list before any operator has changed it.
+    pub(crate) fn is_passive_by_default(self) -> bool {
+        match self {
+            Self::PassiveText => true,
+            Self::Format(format) => format.is_passive(),
+            Self::Stream { is_passive } => is_passive,
+            Self::Vague
+            | Self::ForceDownload
+            | Self::ReadableText
+            | Self::Active
+            | Self::Script
+            | Self::Multipart
+            | Self::Unknown => false,
+        }
+    }
+
+    pub(crate) fn never_waits(self) -> bool {
+        matches!(self, Self::Multipart | Self::Stream { .. })
+    }
+}
+
+/// Whether a response with this label is never held back for its bytes, because they may be long in coming:
+/// an event stream, gRPC, NDJSON, or any multipart type but `multipart/form-data`.
+pub fn never_waits_for(label: &MimeType<'_>) -> bool {
+    MediaType::of(label).class.never_waits()
+}
+
+/// Whether a response is labelled as server-sent events, which may rightly stay silent for long.
+#[doc(hidden)]
+pub fn is_event_stream(headers: &HeaderMap) -> bool {
+    let label = headers.get(header::CONTENT_TYPE).map_or(&[][..], |label| label.as_bytes());
+    let essence = label.split(|&byte| byte == b';').next().unwrap_or(label);
+    essence.trim_ascii().eq_ignore_ascii_case(b"text/event-stream")
+}
+
+/// The 2014 edition and some browsers let any byte into an essence. Those bytes are percent-encoded.
+fn printable(essence: Cow<'_, str>) -> String {
+    if essence.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return essence.into_owned();
+    }
+    let escape =
+        |c: char| if c.is_ascii_graphic() { c.to_string() } else { format!("%{:02x}", u32::from(c)) };
+    essence.chars().map(escape).collect()
+}

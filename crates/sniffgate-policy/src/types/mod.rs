@@ -1,0 +1,20 @@
+//! The tables that say what a label or a file's name means to the policy.
+
+mod class;
+mod name;
+mod text;
+
+use std::borrow::Cow;
+
+pub use self::class::{is_event_stream, never_waits_for};
+pub(crate) use self::{
+    class::{MediaType, TypeClass},
+    name::{Extension, extension_of, extension_of_path},
+    text::TextType,
+};
+
+/// A `type/subtype` in lower case and printable ASCII. The usual ones are not allocated.
+pub(crate) type Essence = Cow<'static, str>;
+
+pub(crate) const OCTET_STREAM: &str = "application/octet-stream";
+pub(crate) const PLAIN_TEXT: &str = "text/plain";

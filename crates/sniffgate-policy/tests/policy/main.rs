@@ -1,0 +1,14 @@
+//! The policy's contract, as plain function calls.
+
+#![cfg(all(feature = "br", feature = "deflate", feature = "gzip", feature = "zstd"))]
+
+mod annotations;
+mod arbitrary;
+mod caches;
+mod codings;
+mod disposition;
+mod guard;
+mod properties;
+mod requests;
+mod rewrite;
+mod support;
