@@ -3,6 +3,8 @@
 #![forbid(unsafe_code)]
 
 extern crate alloc;
+#[cfg(feature = "std")]
+extern crate std;
 
 // Each module uses only those above it. The blank lines keep rustfmt from sorting them.
 

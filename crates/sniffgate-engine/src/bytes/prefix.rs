@@ -68,6 +68,12 @@ impl<'a> Prefix<'a> {
         }
     }
 
+    /// Whether no more bytes can count, because the window is full or the resource has ended.
+    #[inline]
+    pub fn is_final(self) -> bool {
+        self.end != End::Open
+    }
+
     /// The bytes at hand from `offset` on, if any.
     #[inline]
     pub(crate) fn after(self, offset: usize) -> &'a [u8] {
@@ -80,18 +86,27 @@ impl<'a> Prefix<'a> {
         self.end == End::Window
     }
 
+    /// Whether the resource is known to end here.
+    #[inline]
+    pub(crate) fn is_whole(self) -> bool {
+        self.end == End::Resource
+    }
+
+    /// The most bytes that can ever count.
+    #[inline]
+    pub(crate) fn limit(self) -> usize {
+        self.limit
+    }
+
     /// Gives `answer` if the window is full or the resource has ended, and else asks for more.
     #[inline]
     pub(crate) fn at_end<T>(self, answer: T) -> Answer<T> {
-        match self.end {
-            End::Open => Err(NeedMore),
-            End::Window | End::Resource => Ok(answer),
-        }
+        if self.is_final() { Ok(answer) } else { Err(NeedMore) }
     }
 }
 
 /// Looking ahead. The `may_` methods assume that bytes which have not arrived yet will match. So `None` means
-/// "never", and a range means "here, now or later". [`Prefix::has`] tells whether it is there now.
+/// "never", and a range means "here, now or later". `has` tells whether it is there now.
 impl Prefix<'_> {
     /// Whether all of `range` has arrived.
     #[inline]

@@ -1,6 +1,10 @@
 //! Everything that the first bytes tell, for a resource whose label tells nothing.
 
-use super::{Format, magic, prove, reader::Reader};
+use super::{
+    Format,
+    magic::{self, prove},
+    text::Charset,
+};
 use crate::{
     bytes::{Answer, Prefix, binary},
     pattern::standard,
@@ -12,8 +16,8 @@ use crate::{
 pub enum Content {
     /// The format that [`prove`] gives.
     Proved(Format),
-    /// A format on weaker evidence, good against a vague label only: one MP3 frame header in binary data, an
-    /// SVG root, a PDF header.
+    /// A format on weaker evidence, such as one MP3 frame header in binary data, an SVG root, or the first line
+    /// of an HLS playlist.
     Suggested(Format),
     /// `text/html` or `text/xml`, by the patterns of today's standard.
     Markup(&'static str),
@@ -35,9 +39,14 @@ pub enum Content {
 /// assert_eq!(describe(Prefix::complete(b"caf\xe9 noir")), Ok(Content::Text(None)));
 /// ```
 pub fn describe(prefix: Prefix<'_>) -> Answer<Content> {
-    if let Some(format) = prove(prefix)? {
-        return Ok(Content::Proved(format));
+    match prove(prefix)? {
+        Some(format) => Ok(Content::Proved(format)),
+        None => describe_unproved(prefix),
     }
+}
+
+/// As [`describe`], for bytes that prove nothing.
+pub(super) fn describe_unproved(prefix: Prefix<'_>) -> Answer<Content> {
     // Before markup, because an SVG may open with a comment or an XML declaration.
     if let Some(format) = magic::suggested_by_text(prefix)? {
         return Ok(Content::Suggested(format));
@@ -45,28 +54,12 @@ pub fn describe(prefix: Prefix<'_>) -> Answer<Content> {
     if let Some(essence) = standard::markup(prefix)? {
         return Ok(Content::Markup(essence));
     }
-    if let Some(charset) = charset_by_bom(prefix)? {
-        return Ok(Content::Text(Some(charset)));
+    if let Some(charset) = Charset::by_bom(prefix)? {
+        return Ok(Content::Text(charset.name()));
     }
     if binary::first_binary(prefix.bytes()).is_some() {
         return Ok(magic::suggested_by_binary(prefix)?.map_or(Content::Binary, Content::Suggested));
     }
     prefix.at_end(())?;
-    Ok(Content::Text(is_utf8(prefix).then_some("utf-8")))
-}
-
-fn charset_by_bom(prefix: Prefix<'_>) -> Answer<Option<&'static str>> {
-    const BOMS: &[(&[u8], &str)] =
-        &[(b"\xEF\xBB\xBF", "utf-8"), (b"\xFF\xFE", "utf-16le"), (b"\xFE\xFF", "utf-16be")];
-    let reader = Reader(prefix);
-    reader.settle(reader.lookup(0, BOMS))
-}
-
-/// The window may cut the last character. A whole resource that ends in half of one is in another encoding.
-fn is_utf8(prefix: Prefix<'_>) -> bool {
-    let bytes = prefix.bytes();
-    bytes.is_ascii()
-        || str::from_utf8(bytes)
-            .err()
-            .is_none_or(|error| error.error_len().is_none() && prefix.is_cut_by_window())
+    Ok(Content::Text((Charset::of_bytes(prefix) != Charset::Other).then_some("utf-8")))
 }

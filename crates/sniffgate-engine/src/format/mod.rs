@@ -1,8 +1,16 @@
-//! What a resource's first bytes prove, whatever its label says.
+//! What a file is, by its first bytes and its name, whatever its label says.
 //!
 //! The standard's tables say what a browser would guess, and take any text that starts with `BM` for a
 //! picture. The table here is stricter, so that text is never taken for a binary format, and wider: it knows
-//! what browsers show or play today, and what phones and cameras write.
+//! what browsers show or play, what phones and cameras write, and what people upload.
+//!
+//! | To learn | Ask |
+//! |---|---|
+//! | The format of bytes that are at hand | [`identify`] |
+//! | The format of a body that is still arriving, and how strong the evidence is | [`detect`], [`detect_proved`] |
+//! | The same without a name, and with containers left as they are | [`prove`], [`describe`] |
+//! | Whether it is text, and in which charset | [`text()`] |
+//! | What a label or a file name stands for | [`Format::named`], [`TextFormat::named`], [`Extension::of`] |
 //!
 //! ```
 //! use sniffgate_engine::format::{self, Content};
@@ -18,65 +26,167 @@
 //! # Ok::<(), NeedMore>(())
 //! ```
 //!
-//! Both [`prove`] and [`describe`] read all that they are given: cut the prefix with
+//! A function that takes a [`Prefix`](crate::Prefix) reads all of it: cut it with
 //! [`Prefix::within`](crate::Prefix::within) first.
 
 mod catalog;
 mod content;
+mod detection;
+mod entry;
+mod extension;
+mod identify;
 mod magic;
-mod names;
 mod reader;
+mod text;
+mod text_format;
 
-use core::fmt;
+use core::{
+    fmt,
+    hash::{Hash, Hasher},
+};
 
-pub use content::{Content, describe};
-pub use magic::prove;
-pub use names::respell;
+#[cfg(feature = "std")]
+pub use self::identify::{identify_path, identify_reader};
+use self::{catalog::Row, entry::Entry};
+pub use self::{
+    content::{Content, describe},
+    detection::{Detection, detect, detect_proved},
+    extension::Extension,
+    identify::identify,
+    magic::prove,
+    text::{Charset, Text, text},
+    text_format::{TextFormat, is_for_reading},
+};
+use crate::names::named_enum;
 
-/// A file format that can be told by its first bytes.
+/// A file format that can be told by its first bytes, or by those and its name. It displays as its essence.
 ///
 /// ```
-/// use sniffgate_engine::format::Format;
+/// use sniffgate_engine::format::{Family, Format};
 ///
 /// let mp4 = Format::named("video/x-m4v").unwrap();
-/// assert_eq!(mp4.essence(), "video/mp4");
+/// assert_eq!(mp4.to_string(), "video/mp4");
+/// assert_eq!((mp4.name(), mp4.extension(), mp4.family()), ("MP4 video", "mp4", Family::Video));
 /// assert!(mp4.is_passive() && mp4.is_container());
 /// assert!(mp4.fits("audio/mp4") && !mp4.fits("audio/mpeg"));
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Format(&'static catalog::Entry);
+pub struct Format {
+    row: Row,
+    /// Only MP3 has one. Without it the derived equality is exact, so [`Format::SVG`] can be a pattern.
+    tag: Option<Id3Tag>,
+}
+
+named_enum! {
+    /// What a [`Format`] is for.
+    pub enum Family {
+        /// Raster and vector images, camera RAW, and image editors' files.
+        Image = "image",
+        /// Sound.
+        Audio = "audio",
+        /// Video, its playlists, and containers that may hold it.
+        Video = "video",
+        /// Fonts.
+        Font = "font",
+        /// PDF, office files, books and captions.
+        Document = "document",
+        /// Archives, compressed files and packages, APK and JAR among them.
+        Archive = "archive",
+        /// Code that runs as it is: ELF, PE, Mach-O, WebAssembly and their like.
+        Program = "program",
+        /// 3D models and technical drawings.
+        Model = "model",
+        /// Databases and data sets.
+        Data = "data",
+    }
+}
 
 impl Format {
-    /// SVG, the only format here that can run script.
+    /// Every format.
+    ///
+    /// ```
+    /// use sniffgate_engine::format::{Family, Format};
+    ///
+    /// let fonts = Format::ALL.iter().filter(|format| format.family() == Family::Font);
+    /// assert!(fonts.map(|font| font.extension()).eq(["woff", "woff2", "ttf", "otf", "ttc", "eot"]));
+    /// ```
+    pub const ALL: &'static [Self] = catalog::ALL;
+
+    /// SVG, the only format here in which a browser runs script when it opens the file.
     pub const SVG: Self = catalog::SVG;
+
+    /// An ID3 tag so long that the audio after it is out of sight. That is nearly always MP3.
+    const HIDDEN_BY_TAG: Self = Self { tag: Some(Id3Tag { hides_audio: true }), ..catalog::MP3 };
 
     /// The format that a lower-case essence names, by any spelling.
     pub fn named(essence: &str) -> Option<Self> {
-        names::format_named(essence)
+        catalog::by_label(essence)
     }
 
-    /// The name to serve the format under: one that browsers show or play, if any does.
+    /// The type to serve the format under: one that browsers show or play, if any does.
     #[inline]
     pub fn essence(self) -> &'static str {
-        self.0.essence
+        self.entry().labels[0]
+    }
+
+    /// What to call the format in a message, such as `PNG image` or `Windows program`.
+    pub fn name(self) -> &'static str {
+        self.entry().name
+    }
+
+    /// The usual file extension, in lower case and without the dot.
+    pub fn extension(self) -> &'static str {
+        self.entry().extensions[0]
+    }
+
+    /// What the format is for.
+    #[inline]
+    pub fn family(self) -> Family {
+        self.entry().family
     }
 
     /// Whether a label, after [`respell`], may stay on bytes of this format: it is one of the format's own
-    /// names, or fits its container.
+    /// labels, or that of a format whose bytes can start the same way.
     pub fn fits(self, essence: &str) -> bool {
-        essence == self.0.essence || self.0.also_fits.contains(&essence)
+        let entry = self.entry();
+        entry.labels.contains(&essence)
+            || entry.also_fits.contains(&essence)
+            || Self::named(essence)
+                .is_some_and(|other| self.may_hold(other) && other.entry().labels.contains(&essence))
     }
 
-    /// Whether formats that are not known here are built on this one, as DOCX is on ZIP and camera RAW on TIFF.
+    /// Whether other formats are built on this one, as DOCX is on ZIP and camera RAW on TIFF.
     #[inline]
     pub fn is_container(self) -> bool {
-        self.0.container
+        self.entry().is_container
     }
 
-    /// Whether this is a raster image, audio, video, a font or PDF.
+    /// Whether this is safe and useful to show: a common raster image, audio, video, HLS, WebVTT, a font or PDF.
     #[inline]
     pub fn is_passive(self) -> bool {
-        self.0.passive
+        self.entry().is_passive
+    }
+
+    /// Whether a file whose bytes prove this format may really be the narrower `other`.
+    fn may_hold(self, other: Self) -> bool {
+        let hides_audio = self.tag.is_some_and(|tag| tag.hides_audio);
+        other.entry().containers.contains(&self)
+            || (hides_audio && [catalog::AAC, catalog::FLAC].contains(&other))
+    }
+
+    const fn in_row(row: Row) -> Self {
+        Self { row, tag: if matches!(row, Row::MP3) { Some(Id3Tag { hides_audio: false }) } else { None } }
+    }
+
+    #[inline]
+    fn entry(self) -> &'static Entry {
+        &catalog::ENTRIES[self.row as usize]
+    }
+}
+
+impl fmt::Display for Format {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.essence())
     }
 }
 
@@ -84,4 +194,36 @@ impl fmt::Debug for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Format").field(&self.essence()).finish()
     }
+}
+
+/// The label to serve in place of a lower-case essence that [`Format::named`] knows.
+///
+/// A good label stays as it is. A misspelling becomes the format's [essence](Format::essence).
+///
+/// ```
+/// use sniffgate_engine::format::respell;
+///
+/// assert_eq!(respell("image/jpg"), Some("image/jpeg"));
+/// assert_eq!(respell("image/apng"), Some("image/apng"));
+/// assert_eq!(respell("image/blob"), None);
+/// ```
+pub fn respell(essence: &str) -> Option<&'static str> {
+    let format = Format::named(essence)?;
+    Some(format.entry().labels.iter().copied().find(|&label| label == essence).unwrap_or(format.essence()))
+}
+
+/// What is known of an MP3's ID3 tag. It changes which labels fit, but MP3 is one format, so all are equal.
+#[derive(Clone, Copy, Eq)]
+struct Id3Tag {
+    hides_audio: bool,
+}
+
+impl PartialEq for Id3Tag {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Hash for Id3Tag {
+    fn hash<H: Hasher>(&self, _: &mut H) {}
 }

@@ -1,6 +1,6 @@
 //! Reading the fields of a header that may not have arrived yet.
 
-use crate::bytes::{Answer, NeedMore, Prefix, binary};
+use crate::bytes::{Answer, NeedMore, Prefix, binary, slices};
 
 /// A prefix whose reads fail with a [`Miss`], so that a signature is a plain run of `?`s.
 ///
@@ -90,6 +90,11 @@ impl<'a> Reader<'a> {
         self.rest(at).iter().position(|&byte| !skipped(byte)).map(|run| at + run).ok_or(Miss::Short)
     }
 
+    /// The position of the first `expected` from `at` on.
+    pub fn find(self, at: usize, expected: &[u8]) -> Check<usize> {
+        slices::find(self.rest(at), expected).map(|offset| at + offset).ok_or(Miss::Short)
+    }
+
     /// Requires that the byte at `at` lies inside the window and the resource, without waiting for it.
     pub fn expect_in_reach(self, at: usize) -> Check {
         ensure(self.0.may_reach(at..at + 1).is_some())
@@ -107,11 +112,11 @@ impl<'a> Reader<'a> {
 
     /// Requires binary data that is not UTF-16BE without a BOM either, for a signature that starts with `FF`:
     /// in that encoding so do the full-width forms, such as `＊` and `￥`, and binary data bytes are common.
-    pub fn expect_no_text(self) -> Check {
+    pub fn expect_not_utf16(self) -> Check {
         self.expect_binary()?;
-        let is_foreign_to_text = |unit| matches!(unit, 0..=8 | 0x0E..=0x1A | 0xE000..=0xF8FF | 0xFFFF);
+        let is_not_a_character = |unit| matches!(unit, 0..=8 | 0x0E..=0x1A | 0xE000..=0xF8FF | 0xFFFF);
         let (units, _) = self.0.bytes().as_chunks();
-        if units.iter().map(|&unit| u16::from_be_bytes(unit)).any(is_foreign_to_text) {
+        if units.iter().map(|&unit| u16::from_be_bytes(unit)).any(is_not_a_character) {
             Ok(())
         } else {
             Err(Miss::Short)
@@ -128,7 +133,7 @@ impl<'a> Reader<'a> {
 
     /// The answer that a check amounts to: running out of bytes is a mismatch, once no more can count.
     #[inline]
-    pub fn settle<T>(self, check: Check<T>) -> Answer<Option<T>> {
+    pub fn answer<T>(self, check: Check<T>) -> Answer<Option<T>> {
         match check {
             Ok(value) => Ok(Some(value)),
             Err(Miss::Mismatch) => Ok(None),

@@ -2,6 +2,7 @@
 
 mod groups;
 mod parameter;
+pub(crate) mod saved_text;
 mod syntax;
 mod syntax_2014;
 

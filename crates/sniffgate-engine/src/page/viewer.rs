@@ -3,6 +3,7 @@
 use crate::{
     bytes::slices::{has_prefix, has_suffix, is_among},
     http::field::is_token,
+    mime_type::saved_text,
 };
 
 /// What a browser does with a type, unless the response is an attachment.
@@ -55,22 +56,6 @@ const PLAYED: &[&str] = &[
     "video/x-m4v",
     "video/x-matroska",
 ];
-/// Every other `text/*` type is shown as plain text.
-const SAVED_TEXT: &[&str] = &[
-    "text/calendar",
-    "text/directory",
-    "text/ldif",
-    "text/qif",
-    "text/rtf",
-    "text/vcalendar",
-    "text/vcard",
-    "text/x-calendar",
-    "text/x-csv",
-    "text/x-qif",
-    "text/x-vcalendar",
-    "text/x-vcard",
-    "text/x-vcf",
-];
 
 /// The types that one browser treats unlike some other.
 pub(super) struct Viewers {
@@ -88,7 +73,7 @@ impl Viewers {
         let is_listed = |common, own| is_among(essence, common) || is_among(essence, own);
         if is_listed(MARKUP, self.markup) {
             Viewer::Markup
-        } else if is_listed(SAVED_TEXT, self.saved_text) {
+        } else if is_listed(saved_text::IN_ALL, self.saved_text) {
             Viewer::Download
         } else if is_listed(PASSIVE, self.passive)
             || has_prefix(essence, "text/")
@@ -100,20 +85,6 @@ impl Viewers {
         }
     }
 }
-
-const MORE_SAVED_TEXT: [&str; 11] = [
-    "text/comma-separated-values",
-    "text/csv",
-    "text/ofx",
-    "text/tab-separated-values",
-    "text/tsv",
-    "text/vnd.sun.j2me.app-descriptor",
-    "text/x-ms-contact",
-    "text/x-ms-iqy",
-    "text/x-ms-odc",
-    "text/x-ms-rqy",
-    "text/xsl",
-];
 
 pub(super) static CHROMIUM: Viewers = Viewers {
     // The feed types get here only when sniffed: as labels they have become text/plain.
@@ -133,7 +104,7 @@ pub(super) static CHROMIUM: Viewers = Viewers {
         "video/matroska",
         "video/ogg",
     ],
-    saved_text: &MORE_SAVED_TEXT,
+    saved_text: saved_text::IN_CHROMIUM_AND_FIREFOX,
     otherwise: |essence| match essence.strip_prefix(b"application/") {
         Some(b"signed-exchange") => Viewer::Error,
         Some(subtype) if has_suffix(subtype, "+json") && is_token(subtype) => Viewer::Passive,
@@ -156,7 +127,7 @@ pub(super) static FIREFOX: Viewers = Viewers {
         "video/matroska",
         "video/quicktime",
     ],
-    saved_text: &MORE_SAVED_TEXT,
+    saved_text: saved_text::IN_CHROMIUM_AND_FIREFOX,
     otherwise: |essence| match essence.strip_prefix(b"application/") {
         Some(subtype) if has_suffix(subtype, "+json") && subtype != b"+json" => Viewer::Passive,
         _ => Viewer::Download,

@@ -3,38 +3,78 @@
 use std::fs;
 use std::path::Path;
 
-use sniffgate_engine::format::{Format, respell};
+use sniffgate_engine::format::{Detection, Format, identify, respell, text};
+use sniffgate_engine::{MimeType, Window};
 
-use crate::{content, essence};
+use crate::{detection, streamed};
 
 const FILES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../shared/cases/files");
 
-/// Files whose listed type is not the one to expect.
+/// Files that get a narrower type than the one that they are listed under, which must still fit.
 const DEPARTURES: &[(&str, &str)] = &[
-    // Its major brand is `heic`. The listed label, image/heif, fits.
+    // Its major brand is `heic`.
     ("small/heif.heif", "image/heic"),
-    // WebKit plays it under this name only. The listed label, audio/aiff, fits.
-    ("file-type/fixture.aif", "audio/x-aiff"),
 ];
 
-/// Formats that are ZIP archives inside.
-const ZIPPED: &[&str] = &["docx", "pptx", "epub", "odc", "odf", "sxc"];
-
-#[test]
-#[ignore = "needs ../shared"]
-fn real_files_get_their_type_and_no_other_is_taken_for_a_format() {
+/// Each file's path, bytes and listed type.
+fn files() -> Vec<(String, Vec<u8>, String)> {
     let listing = fs::read_to_string(Path::new(FILES).join("expected.tsv")).unwrap();
     let rows: Vec<Vec<_>> = listing.lines().skip(1).map(|line| line.split('\t').collect()).collect();
     assert_eq!(rows.len(), 180);
-    let mut known = 0;
-    for row in rows {
-        let (name, listed) = (row[0], row[1]);
+    let read = |name| fs::read(Path::new(FILES).join(name)).unwrap();
+    rows.into_iter().map(|row| (row[0].to_owned(), read(row[0]), row[1].to_owned())).collect()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn real_files_under_their_names_get_their_format_and_no_other_is_taken_for_one() {
+    let mut faults = Vec::new();
+    for (name, bytes, listed) in files() {
         let departure = DEPARTURES.iter().find(|(file, _)| *file == name).map(|(_, essence)| *essence);
-        let container = ZIPPED.iter().any(|ending| name.ends_with(ending)).then_some("application/zip");
-        let expected = departure.or(container).or(respell(listed));
-        let found = essence(content(&fs::read(Path::new(FILES).join(name)).unwrap()));
-        assert_eq!(found, expected, "{name}");
-        known += usize::from(Format::named(listed).is_some());
+        let expected = Format::named(departure.unwrap_or(&listed));
+        // This one's list of tracks, which are all sound, lies past byte 512.
+        let in_larger_window =
+            if name == "small/mp4-with-audio.mp4" { Format::named("audio/mp4") } else { expected };
+        let found = detection(&bytes, &name);
+        let label_stays = found.is_none_or(|found| respell(&listed).is_some_and(|label| found.fits(label)));
+        if found.map(Detection::format) != expected
+            || identify(&bytes, Some(&name)) != in_larger_window
+            || !label_stays
+        {
+            faults.push(format!("{name}, listed as {listed}: {found:?}"));
+        }
     }
-    println!("{known} files are in a format of the table");
+    assert!(faults.is_empty(), "{faults:#?}");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn real_files_without_names_get_no_format_that_their_own_label_does_not_fit() {
+    for (name, bytes, listed) in files() {
+        if let Some(found) = detection(&bytes, "") {
+            assert!(respell(&listed).is_some_and(|label| found.fits(label)), "{name}: {found:?}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn real_text_is_text_and_real_binary_data_of_unknown_formats_is_not() {
+    const OTHER_TEXT: &[&str] = &[
+        "application/x-ndjson",
+        "application/x-subrip",
+        "application/x-amf",
+        "application/vnd.fdf",
+        "application/vnd.adobe.xfdf",
+    ];
+    for (name, bytes, listed) in files() {
+        let mime_type = MimeType::parse(listed.as_bytes()).unwrap();
+        let is_text = listed.starts_with("text/")
+            || mime_type.is_xml()
+            || mime_type.is_json()
+            || OTHER_TEXT.contains(&&*listed);
+        if Format::named(&listed).is_none() {
+            assert_eq!(streamed(&bytes, Window::CLASSIC, text).is_some(), is_text, "{name}");
+        }
+    }
 }

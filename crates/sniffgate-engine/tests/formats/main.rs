@@ -1,15 +1,21 @@
 //! The table of formats: what bytes prove, what they only suggest, and what labels name.
 
+mod containers;
 mod corpus;
+#[cfg(feature = "std")]
+mod files;
 mod headers;
 mod labels;
+mod magic_numbers;
 mod properties;
 mod samples;
 mod svg;
 mod text;
 
-use sniffgate_engine::format::{Content, describe, prove};
-use sniffgate_engine::{Prefix, Window};
+use std::fmt::Debug;
+
+use sniffgate_engine::format::{Content, Detection, Extension, describe, detect, prove};
+use sniffgate_engine::{Answer, Prefix, Window};
 
 /// What a whole resource holds under the guard's window, checked against every shorter prefix of it.
 fn content(resource: &[u8]) -> Content {
@@ -17,20 +23,33 @@ fn content(resource: &[u8]) -> Content {
 }
 
 fn content_within(resource: &[u8], window: Window) -> Content {
-    let whole = Prefix::complete(resource).within(window);
-    let content = describe(whole).expect("a whole resource is decided");
+    let content = streamed(resource, window, describe);
     let proof = if let Content::Proved(format) = content { Some(format) } else { None };
-    assert_eq!(prove(whole), Ok(proof));
-    let (mut was_described, mut was_proved) = (false, false);
-    for length in 0..=whole.bytes().len() {
-        let early = Prefix::partial(&resource[..length]).within(window);
-        let (described, proved) = (describe(early), prove(early));
-        let at = || format!("after {length} bytes of {}", whole.bytes().escape_ascii());
-        assert!(described.map_or(!was_described, |early| early == content), "{described:?} {}", at());
-        assert!(proved.map_or(!was_proved, |early| early == proof), "{proved:?} {}", at());
-        (was_described, was_proved) = (described.is_ok(), proved.is_ok());
-    }
+    assert_eq!(streamed(resource, window, prove), proof);
     content
+}
+
+/// What the bytes and the name show under the guard's window, checked against every shorter prefix.
+fn detection(resource: &[u8], name: &str) -> Option<Detection> {
+    streamed(resource, Window::CLASSIC, |prefix| detect(prefix, Extension::of(name.as_bytes())))
+}
+
+/// The answer for a whole resource. Any prefix that has an answer must have this one, as must all longer ones.
+fn streamed<T: Debug + PartialEq>(
+    resource: &[u8],
+    window: Window,
+    ask: impl Fn(Prefix<'_>) -> Answer<T>,
+) -> T {
+    let whole = Prefix::complete(resource).within(window);
+    let answer = ask(whole).expect("a whole resource is decided");
+    let mut was_decided = false;
+    for length in 0..=whole.bytes().len() {
+        let early = ask(Prefix::partial(&resource[..length]).within(window));
+        let is_consistent = early.as_ref().map_or(!was_decided, |early| *early == answer);
+        assert!(is_consistent, "{early:?} after {length} bytes of {}", whole.bytes().escape_ascii());
+        was_decided = early.is_ok();
+    }
+    answer
 }
 
 /// The essence of the format that is proved or suggested.

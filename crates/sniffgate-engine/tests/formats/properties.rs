@@ -4,11 +4,11 @@ use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngAlgorithm, TestRng, TestRunner};
-use sniffgate_engine::format::{Content, describe};
+use sniffgate_engine::format::{Content, Extension, describe, detect, text};
 use sniffgate_engine::{Prefix, Window};
 
 use crate::text::DECEPTIVE;
-use crate::{content_within, essence, samples, unicode_forms};
+use crate::{content_within, essence, samples, streamed, unicode_forms};
 
 fn check<S: Strategy>(cases: u32, strategy: S, property: impl Fn(S::Value)) {
     let config = Config { cases, failure_persistence: None, max_shrink_iters: 200, ..Config::default() };
@@ -35,6 +35,36 @@ fn an_early_answer_about_a_damaged_file_is_final_under_any_window() {
         }
         bytes.truncate(length.index(2 * bytes.len()));
         content_within(&bytes, Window::new(window).unwrap());
+    });
+}
+
+#[test]
+fn an_early_answer_about_a_damaged_container_is_final_under_any_name() {
+    let mut files = samples::all();
+    files.retain(|(name, _)| {
+        [".webm", ".mka", ".mp4", ".tiff", ".ts"].iter().any(|ending| name.ends_with(ending))
+    });
+    let files: Vec<_> =
+        files.into_iter().map(|(_, bytes)| bytes).chain(crate::containers::packages()).collect();
+    let names = select(&["", "a.pdf", "a.svg", "a.mp3", "a.ts", "a.docx", "a.zip", "a.m4a", "a.dcm"][..]);
+    let strategy = (select(files), names, vec((0..400_usize, any::<u8>()), 0..6), 1..600_usize);
+    check(1000, strategy, |(mut bytes, name, damage, window)| {
+        for (at, byte) in damage {
+            let at = at % bytes.len();
+            bytes[at] = byte;
+        }
+        streamed(&bytes, Window::new(window).unwrap(), |prefix| {
+            detect(prefix, Extension::of(name.as_bytes()))
+        });
+    });
+}
+
+#[test]
+fn an_early_answer_about_text_is_final() {
+    const PIECES: &[&[u8]] =
+        &[b"plain words ", b"\0", b"\x08", b"\xc3", b"\xa9", b"\xc3\xa9", b"\x1b$B", b"\xfe\xff"];
+    check(2000, (vec(select(PIECES), 0..30), 1..200_usize), |(pieces, window)| {
+        streamed(&pieces.concat(), Window::new(window).unwrap(), text);
     });
 }
 
@@ -71,7 +101,7 @@ fn an_early_answer_about_any_mix_of_markup_is_final() {
 }
 
 #[test]
-fn text_in_any_8_bit_encoding_proves_nothing_whatever_it_starts_with() {
+fn text_in_any_8_bit_encoding_proves_nothing_but_pdf_whatever_it_starts_with() {
     let is_text = |byte: &u8| *byte >= 0x20 || b"\t\n\x0c\r\x1b".contains(byte);
     let typable = |bytes: &[u8]| bytes.iter().map(|byte| if is_text(byte) { *byte } else { b'\t' }).collect();
     let samples = samples::all();
@@ -81,7 +111,8 @@ fn text_in_any_8_bit_encoding_proves_nothing_whatever_it_starts_with() {
         let text = [&start[..=length.index(start.len())], &typable(&rest)].concat();
         let content = whole(&text);
         let is_written_as_text = ["image/svg+xml", "application/pdf", "application/postscript"];
-        assert!(!matches!(content, Content::Proved(_) | Content::Binary), "{content:?}");
+        let is_proved = matches!(content, Content::Proved(format) if format.essence() != "application/pdf");
+        assert!(!is_proved && content != Content::Binary, "{content:?}");
         assert!(essence(content).is_none_or(|essence| is_written_as_text.contains(&essence)), "{content:?}");
     });
 }
@@ -111,5 +142,6 @@ fn random_data_is_seldom_taken_for_anything() {
     TestRng::deterministic_rng(RngAlgorithm::ChaCha).fill_bytes(&mut noise);
     let found: Vec<_> = noise.windows(512).map(whole).filter(|&content| essence(content).is_some()).collect();
     let proved = found.iter().filter(|content| matches!(content, Content::Proved(_))).count();
+    assert!(noise.chunks_exact(128).all(|chunk| text(Prefix::complete(chunk)) == Ok(None)));
     assert!(found.len() <= TRIES / 4000 && proved <= TRIES / 20_000, "{found:?}");
 }

@@ -1,13 +1,15 @@
 //! Files from real encoders, which `samples/make.py` makes.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
-use sniffgate_engine::format::{Content, describe, prove};
+use sniffgate_engine::format::{Content, Format, describe, prove};
 use sniffgate_engine::{Prefix, Window};
 
 use crate::{bytes_needed, content, content_within, essence};
 
+/// What the bytes prove or suggest, before a container is narrowed.
 const ESSENCE_BY_NAME: &[(&[&str], &str)] = &[
     (&[".png"], "image/png"),
     (&[".jpg"], "image/jpeg"),
@@ -26,7 +28,15 @@ const ESSENCE_BY_NAME: &[(&[&str], &str)] = &[
     (&[".3gp"], "video/3gpp"),
     (&[".3g2"], "video/3gpp2"),
     (&[".webm"], "video/webm"),
-    (&[".mkv"], "video/x-matroska"),
+    (&[".ts"], "video/mp2t"),
+    (&[".mpg"], "video/mpeg"),
+    (&[".flv"], "video/x-flv"),
+    (&[".wmv"], "video/x-ms-asf"),
+    (&[".jp2"], "image/jp2"),
+    (&[".caf"], "audio/x-caf"),
+    (&[".au"], "audio/basic"),
+    (&[".wv"], "audio/x-wavpack"),
+    (&[".mkv", ".mka"], "video/x-matroska"),
     (&[".ogg"], "audio/ogg"),
     (&[".ogv"], "video/ogg"),
     (&[".avi"], "video/x-msvideo"),
@@ -55,9 +65,9 @@ const ESSENCE_BY_NAME: &[(&[&str], &str)] = &[
 ];
 
 /// The samples that 512 bytes only suggest.
-const SUGGESTED: &[&str] = &["red.svg", "red.pdf", "blank.ps", "wedge.eot", "320k.mp3", "spaced-name.tar"];
+const SUGGESTED: &[&str] = &["red.svg", "blank.ps", "wedge.eot", "320k.mp3", "spaced-name.tar"];
 
-fn folder() -> PathBuf {
+pub fn folder() -> PathBuf {
     [env!("CARGO_MANIFEST_DIR"), "tests", "samples"].iter().collect()
 }
 
@@ -128,6 +138,8 @@ fn a_proof_waits_for_no_more_than_its_evidence() {
         ("long-tag.mp3", 10),
         ("320k.mp3", 37),
         ("hello.zip", 4),
+        ("red.pdf", 16),
+        ("red.ts", 377),
         ("posix.tar", 263),
     ] {
         assert_eq!(bytes_needed(&sample(name), |prefix| prove(prefix).is_ok()), Some(needed), "{name}");
@@ -142,4 +154,12 @@ fn a_tag_that_hides_the_audio_overrules_no_label_that_could_be_right() {
     };
     assert_eq!(fitting("long-tag.mp3"), [true, true, true, false]);
     assert_eq!(fitting("silence.mp3"), [true, false, false, false]);
+}
+
+#[test]
+fn mp3_is_one_format_whatever_its_tag_hides() {
+    let mp3 = Format::named("audio/mpeg").unwrap();
+    let Content::Proved(tagged) = content(&sample("long-tag.mp3")) else { panic!("it is not proved") };
+    assert_eq!(tagged, mp3);
+    assert!(HashSet::from([mp3]).contains(&tagged));
 }

@@ -1,8 +1,9 @@
 //! Text is never taken for a format, and is ruled out early.
 
-use sniffgate_engine::format::{Content, describe, prove};
+use sniffgate_engine::Window;
+use sniffgate_engine::format::{Charset, Content, Text, describe, prove, text};
 
-use crate::{bytes_needed, content, essence, unicode_forms};
+use crate::{bytes_needed, content, essence, streamed, unicode_forms};
 
 /// Text that starts with as much of a signature as can be typed, in Latin-1 or another 8-bit encoding.
 pub const DECEPTIVE: &[&[u8]] = &[
@@ -50,6 +51,19 @@ pub const DECEPTIVE: &[&[u8]] = &[
     b"%PDF-1.7 objects\n2 of them\n",
     b"%!PS-Adobe- is the start\n",
     b"%!PS-Adobe-3.0 is the start\n",
+    b"Good morning, and welcome",
+    b"MZ is the code of Mozambique",
+    b"\x7fELF is how a program starts",
+    b"\xca\xfe\xba\xbe is how a class starts",
+    b"\xcf\xfa\xed\xfe is how Mach-O starts",
+    b"CWS\tis the Canadian Wildlife Service",
+    b"#!AMR\nis the first line",
+    b"!<arch>\ndebian-binary comes first",
+    b"AC1015 is the version",
+    b"gimp xcf files are large",
+    b"SQLite format 3 is stable",
+    b"WEBVTTs are captions",
+    b"#EXTM3U8 is no tag",
     b"\x89PNG\r\n",
     b"(\xb5/\xfd is how zstd starts in Latin-1",
     b"\xff\xd8\xff\xe0 JFIF is how a photo looks in an editor",
@@ -117,8 +131,8 @@ fn a_proof_is_ruled_out_within_the_first_word() {
         ("<html>", 1),
         ("\"quoted\"", 1),
         ("\nline", 1),
-        ("# Title", 1),
-        ("Привет", 1),
+        ("# Title", 2),
+        ("Привет", 2),
         ("\u{FEFF}text", 1),
         ("ok\n", 3),
         ("data: 1", 5),
@@ -126,6 +140,9 @@ fn a_proof_is_ruled_out_within_the_first_word() {
         ("The free software", 4),
         ("true\n", 5),
         ("ID3 tags", 4),
+        ("Good morning", 5),
+        ("MZ is a code", 4),
+        ("#!/bin/sh", 3),
         ("BMW sold more cars", 14),
     ] {
         assert_eq!(bytes_needed(text.as_bytes(), |prefix| prove(prefix) == Ok(None)), Some(needed), "{text}");
@@ -158,5 +175,51 @@ fn one_binary_byte_inside_the_window_makes_it_binary() {
     let with_nul_at = |at| [&b"a b".repeat(200)[..at], b"\0"].concat();
     assert_eq!(content(&with_nul_at(511)), Content::Binary);
     assert_eq!(content(&with_nul_at(512)), Content::Text(Some("utf-8")));
-    assert_eq!(bytes_needed(b"\0asm\x01\0\0\0\x01\x07\x01\x60", |prefix| describe(prefix).is_ok()), Some(10));
+    assert_eq!(bytes_needed(b"\0bin\x01\0\0\0\x01\x07\x01\x60", |prefix| describe(prefix).is_ok()), Some(10));
+}
+
+fn charset(bytes: &[u8]) -> Option<Charset> {
+    streamed(bytes, Window::CLASSIC, text).map(Text::charset)
+}
+
+#[test]
+fn a_charset_is_named_only_if_the_window_shows_it() {
+    let cut_by_window =
+        |start: &str, last: &[u8]| [start.as_bytes(), &vec![b'a'; 511 - start.len()], last].concat();
+    for (bytes, expected) in [
+        (b"".to_vec(), Charset::Ascii),
+        (b"<p>\x1b[1mbold\x1b(B".to_vec(), Charset::Ascii),
+        ("<p>café".into(), Charset::Utf8),
+        (cut_by_window("", "é".as_bytes()), Charset::Ascii),
+        (cut_by_window("é", "é".as_bytes()), Charset::Utf8),
+        (b"caf\xe9".to_vec(), Charset::Other),
+        (b"\x1b$B$3$s$K$A$O\x1b(B".to_vec(), Charset::Other),
+        (b"\xef\xbb\xbfa".to_vec(), Charset::Utf8),
+        (b"\xff\xfea\0".to_vec(), Charset::Utf16Le),
+        (b"\xfe\xff\0a".to_vec(), Charset::Utf16Be),
+        (b"\0\0\xfe\xff\0\0\0a".to_vec(), Charset::Other),
+    ] {
+        assert_eq!(charset(&bytes), Some(expected), "{}", bytes.escape_ascii());
+    }
+}
+
+#[test]
+fn text_may_have_stray_control_bytes_but_not_many() {
+    let with_nuls = |start: &[u8], count| [start, &vec![0; count], &[b'a'; 600]].concat();
+    for (bytes, is_text) in [
+        (b"job 9\n\0passed\n".to_vec(), true),
+        (b"written in DOS\r\n\x1a".to_vec(), true),
+        (b"\x1b[32mok\x1b[m\x0f \x07".repeat(40), true),
+        (b" 10%\x08\x08\x08\x08".repeat(70), true),
+        (with_nuls(b"", 16), true),
+        (with_nuls(b"", 17), false),
+        (with_nuls(b"caf\xe9 ", 4), true),
+        (with_nuls(b"caf\xe9 ", 5), false),
+        (vec![0x08; 600], false),
+        (b"ab\0".to_vec(), false),
+    ] {
+        let found = streamed(&bytes, Window::CLASSIC, text);
+        assert_eq!(found.map(Text::has_binary_bytes), is_text.then_some(true), "{}", bytes.escape_ascii());
+    }
+    assert_eq!(bytes_needed(&[0; 600], |prefix| text(prefix).is_ok()), Some(17));
 }

@@ -90,6 +90,18 @@ MEDIA = [
     (SILENCE, "-t 0.2 -c:a flac flac.ogg"),
     (SILENCE, "-t 0.2 -c:a libspeex speex.ogg"),
     (SILENCE, "-t 0.2 -c:a libopus sound.webm"),
+    (RED, f"-t 0.5 {H264} red.ts"),
+    (RED, "-t 0.5 -r 25 red.mpg"),
+    (RED, "-t 0.5 red.flv"),
+    (RED, "-t 0.5 red.wmv"),
+    (RED, "-frames:v 1 red.jp2"),
+    (SILENCE, "-t 0.01 silence.caf"),
+    (SILENCE, "-t 0.01 silence.au"),
+    (SILENCE, "-t 0.01 silence.wv"),
+    (SILENCE, "-t 0.2 -c:a libvorbis sound.mka"),
+    (SILENCE, "-t 0.2 -movflags frag_keyframe+empty_moov sound.mp4"),
+    (f"{SILENCE} {RED}", "-t 0.5 -map 0 -map 1 -c:a libopus -c:v libvpx sound-first.webm"),
+    (f"{SILENCE} {RED}", f"-t 0.5 -map 0 -map 1 {H264} -movflags empty_moov sound-first.mp4"),
 ]
 
 

@@ -4,7 +4,7 @@
 //! `ясно` and `ягода` in Windows-1251.
 
 use crate::format::Format;
-use crate::format::catalog::{AAC, FLAC, ID3_TAGGED, MP3};
+use crate::format::catalog::{AAC, FLAC, MP3};
 use crate::format::reader::{Check, Miss, Reader, ensure, optional};
 use crate::pattern::mpeg_audio;
 
@@ -15,13 +15,22 @@ pub(super) fn two_frames(reader: Reader<'_>) -> Check<Format> {
         reader.expect_in_reach(first.length)?;
         ensure(Frame::read(reader, first.length)?.stream == first.stream)?;
     }
-    reader.expect_no_text().and(Ok(first.format))
+    reader.expect_not_utf16().and(Ok(first.format))
 }
 
 /// A frame alone: at high bit rates the second lies past the window.
 pub(super) fn one_frame(reader: Reader<'_>) -> Check<Format> {
     let frame = Frame::read(reader, 0)?;
-    reader.expect_no_text().and(Ok(frame.format))
+    reader.expect_not_utf16().and(Ok(frame.format))
+}
+
+/// A frame after junk, as in a file that was padded, or cut from a stream.
+pub(super) fn frame_after_junk(reader: Reader<'_>) -> Check<Format> {
+    let mut at = reader.find(0, b"\xFF")?;
+    while optional(Frame::read(reader, at))?.is_none_or(|frame| frame.format != MP3) {
+        at = reader.find(at + 1, b"\xFF")?;
+    }
+    reader.expect_not_utf16().and(Ok(MP3))
 }
 
 /// The first metadata block is STREAMINFO, of 34 bytes, with or without the flag of the last block.
@@ -33,7 +42,7 @@ pub(super) fn flac(reader: Reader<'_>, at: usize) -> Check<Format> {
 pub(super) fn tagged(reader: Reader<'_>) -> Check<Format> {
     let end = tag_end(reader, 0)?;
     let audio = optional(audio_after_tag(reader, end));
-    Ok(reader.or_at_end(audio, None)?.unwrap_or(ID3_TAGGED))
+    Ok(reader.or_at_end(audio, None)?.unwrap_or(Format::HIDDEN_BY_TAG))
 }
 
 fn audio_after_tag(reader: Reader<'_>, mut at: usize) -> Check<Format> {

@@ -1,14 +1,17 @@
 //! The ISO base media file format: MP4 and its relatives, told apart by the brands in their first box.
 
+use core::ops::Range;
+
 use crate::bytes::binary::is_binary;
 use crate::format::Format;
-use crate::format::catalog::{AVIF, HEIC, HEIF, M4A, MP4, QUICKTIME, THREE_G2, THREE_GP};
+use crate::format::catalog::{AVIF, CR3, HEIC, HEIF, M4A, MP4, QUICKTIME, THREE_G2, THREE_GP};
 use crate::format::reader::{Check, Miss, Reader, ensure, optional};
 
-/// What brands start with, the most telling first. `None` is a format that is built on these boxes, and
-/// that no browser plays.
+/// What brands start with, the most specific first. `None` is a format that is built on these boxes, but is
+/// not in the table.
 const BRANDS: &[(&[&[u8]], Option<Format>)] = &[
-    (&[b"crx ", b"mjp2", b"mj2s"], None), // Canon RAW, Motion JPEG 2000
+    (&[b"crx "], Some(CR3)),
+    (&[b"mjp2", b"mj2s"], None), // Motion JPEG 2000
     (&[b"avif", b"avis", b"avio"], Some(AVIF)),
     (&[b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"hevm", b"hevs"], Some(HEIC)),
     (&[b"mif", b"msf1", b"miaf"], Some(HEIF)),
@@ -58,4 +61,31 @@ pub(super) fn unbranded(reader: Reader<'_>) -> Check<Format> {
 /// A movie that starts with so much media data that its size may look like text.
 pub(super) fn large_movie(reader: Reader<'_>) -> Check<Format> {
     reader.expect(4, b"mdat").and(Ok(QUICKTIME))
+}
+
+/// A movie box at the start of the file, whose only track is sound.
+pub(super) fn sound_only(reader: Reader<'_>) -> Check<Format> {
+    /// The boxes that a video track must have take more bytes than this.
+    const ROOM_FOR_A_TRACK: usize = 400;
+    const HANDLER_TYPE: usize = 8;
+    let movie = find_box(reader, 0, b"moov")?;
+    let track = find_box(reader, movie.start, b"trak")?;
+    ensure(movie.end.saturating_sub(track.end) < ROOM_FOR_A_TRACK)?;
+    let media = find_box(reader, track.start, b"mdia")?;
+    let handler = find_box(reader, media.start, b"hdlr")?;
+    reader.expect(handler.start + HANDLER_TYPE, b"soun").and(Ok(M4A))
+}
+
+/// Where the data lies of the first box called `name`, among the box at `at` and those after it.
+fn find_box(reader: Reader<'_>, mut at: usize, name: &[u8; 4]) -> Check<Range<usize>> {
+    const HEADER: usize = 8;
+    loop {
+        reader.expect_in_reach(at + HEADER - 1)?;
+        let end = at.saturating_add(reader.u32_be(at)? as usize);
+        ensure((at + HEADER..1 << 30).contains(&end))?;
+        if reader.has(at + 4, name)? {
+            return Ok(at + HEADER..end);
+        }
+        at = end;
+    }
 }

@@ -2,7 +2,7 @@
 
 use crate::bytes::binary::is_binary;
 use crate::format::Format;
-use crate::format::catalog::{BMP, GIF, ICO, JPEG, JPEG_XL, TIFF};
+use crate::format::catalog::{BMP, GIF, ICO, JPEG, JPEG_XL, NETPBM};
 use crate::format::reader::{Check, Miss, Reader, ensure};
 
 /// A second marker, or fill before one. `ÿØÿà` is Latin-1, so the data must be binary too.
@@ -13,7 +13,7 @@ pub(super) fn jpeg(reader: Reader<'_>) -> Check<Format> {
 
 /// Nearly any bits may follow the two of a bare codestream, so all that can be done is to rule out text.
 pub(super) fn jpeg_xl_codestream(reader: Reader<'_>) -> Check<Format> {
-    reader.expect_no_text().and(Ok(JPEG_XL))
+    reader.expect_not_utf16().and(Ok(JPEG_XL))
 }
 
 /// The screen descriptor holds a binary byte: its aspect ratio is 0, or a side is under 2304 pixels.
@@ -49,8 +49,8 @@ pub(super) fn icon(reader: Reader<'_>) -> Check<Format> {
     ensure((6 + 16 * images..SMALL).contains(&reader.u32_le(18)?)).and(Ok(ICO))
 }
 
-/// The first directory lies after the header.
-pub(super) fn tiff(reader: Reader<'_>) -> Check<Format> {
-    let directory = if reader.has(0, b"II")? { reader.u32_le(4)? } else { reader.u32_be(4)? };
-    ensure(directory >= 8).and(Ok(TIFF))
+/// `P` and a digit, then whitespace.
+pub(super) fn netpbm(reader: Reader<'_>) -> Check<Format> {
+    let [letter, kind, blank] = reader.array(0)?;
+    ensure(letter == b'P' && matches!(kind, b'1'..=b'7') && blank.is_ascii_whitespace()).and(Ok(NETPBM))
 }

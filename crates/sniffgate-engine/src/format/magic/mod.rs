@@ -1,4 +1,6 @@
-//! The tables of signatures. A check's comment says what keeps text and random data out.
+//! The tables of magic numbers, by the strength of their evidence.
+//!
+//! The comment on each check says what keeps text and random data out.
 
 mod archive;
 mod audio;
@@ -8,13 +10,20 @@ mod document;
 mod font;
 mod image;
 mod matroska;
+mod mpeg;
 mod ogg;
+mod program;
 mod svg;
 mod tar;
+mod tiff;
+mod zip;
 
-use super::Format;
-use super::catalog::*;
-use super::reader::{Check, Reader};
+pub(super) use self::zip::ZipEntries;
+use super::{
+    Format,
+    catalog::*,
+    reader::{Check, Reader},
+};
 use crate::bytes::{Answer, Prefix};
 
 /// The format that a resource's first bytes prove, on evidence strong enough to overrule a label.
@@ -36,7 +45,7 @@ pub fn prove(prefix: Prefix<'_>) -> Answer<Option<Format>> {
     let mut rows = ROWS_BY_FIRST_BYTE[usize::from(first)];
     while rows != 0 {
         let (magic, rest) = PROOFS[rows.trailing_zeros() as usize];
-        if let Some(format) = reader.settle(reader.expect(0, magic).and_then(|()| rest(reader)))? {
+        if let Some(format) = reader.answer(reader.expect(0, magic).and_then(|()| rest(reader)))? {
             return Ok(Some(format));
         }
         rows &= rows - 1;
@@ -46,19 +55,73 @@ pub fn prove(prefix: Prefix<'_>) -> Answer<Option<Format>> {
 
 /// The format that is written as text and starts like this. Prose about such a format can do so too.
 pub(super) fn suggested_by_text(prefix: Prefix<'_>) -> Answer<Option<Format>> {
-    match prefix.bytes().first() {
-        // A shortcut for most text: these formats start with `<`, `%`, a blank or a BOM.
-        Some(first) if first.is_ascii_graphic() && !b"<%".contains(first) => Ok(None),
-        _ => first_match(prefix, [svg::root, document::pdf, document::postscript]),
-    }
+    const KEYWORDS: &[(&[u8], Format)] = &[
+        (b"{\\rtf1", RTF),
+        (b"WARC/1.0\r", WARC),
+        (b"WARC/1.1\r", WARC),
+        (b"WARC/1.0\n", WARC),
+        (b"WARC/1.1\n", WARC),
+        (b"SIMPLE  =                    T", FITS),
+    ];
+    first_match(
+        prefix,
+        [
+            svg::root,
+            document::pdf_after_blanks,
+            document::postscript,
+            document::playlist_or_captions,
+            |reader| reader.lookup(0, KEYWORDS),
+        ],
+    )
 }
 
 /// The format that binary data probably has, though nothing proves it.
 pub(super) fn suggested_by_binary(prefix: Prefix<'_>) -> Answer<Option<Format>> {
     first_match(
         prefix,
-        [audio::one_frame, bmff::large_movie, document::binary_pdf, font::eot, tar::with_any_name],
+        [audio::one_frame, bmff::large_movie, font::eot, program::dos_header, tar::with_any_name],
     )
+}
+
+/// Whether the bytes bear out a file name that says `named`, on evidence that is too weak or comes too late
+/// to be looked for in every file.
+pub(super) fn backs_name(named: Format, prefix: Prefix<'_>) -> Answer<bool> {
+    const MATCHERS: &[(Format, Matcher)] = &[
+        (PDF, document::pdf_after_junk),
+        (SVG, svg::unfinished_prolog),
+        (MP3, audio::frame_after_junk),
+        (MPEG_TS, mpeg::timed_transport_stream),
+        (NETPBM, image::netpbm),
+        (AC3, |reader| reader.lookup(0, &[(b"\x0B\x77", AC3)])),
+        (DICOM, |reader| reader.lookup(128, &[(b"DICM", DICOM)])),
+        (MOBI, |reader| reader.lookup(60, &[(b"BOOKMOBI", MOBI)])),
+        (CPIO, |reader| reader.lookup(0, &[(b"07070", CPIO), (b"\xC7\x71", CPIO)])),
+    ];
+    let Some(&(_, matcher)) = MATCHERS.iter().find(|(format, _)| *format == named) else { return Ok(false) };
+    Ok(first_match(prefix, [matcher])?.is_some())
+}
+
+/// The narrower format that the window shows in a proved `container`.
+pub(super) fn narrow(container: Format, prefix: Prefix<'_>) -> Answer<Option<Format>> {
+    let matcher: Matcher = match container {
+        ZIP => zip::declared_type,
+        TIFF => tiff::raw,
+        MP4 => bmff::sound_only,
+        WEBM => |reader| matroska::expect_sound_only(reader).and(Ok(WEBM_AUDIO)),
+        MATROSKA => |reader| matroska::expect_sound_only(reader).and(Ok(MATROSKA_AUDIO)),
+        _ => return Ok(None),
+    };
+    first_match(prefix, [matcher])
+}
+
+/// What the names of the entries in the window show, if `format` is ZIP.
+pub(super) fn zip_entries(format: Format, prefix: Prefix<'_>) -> Answer<ZipEntries> {
+    let mut found = ZipEntries::Unknown;
+    if format == ZIP {
+        let reader = Reader(prefix);
+        reader.answer(zip::read_entries(reader, &mut found))?;
+    }
+    Ok(found)
 }
 
 type Matcher = fn(Reader<'_>) -> Check<Format>;
@@ -80,6 +143,33 @@ const PROOFS: &[(&[u8], Matcher)] = &[
     (b"RE~^\x07\0", |_| Ok(RAR)),         // 1.4
     (b"Rar!\x1A\x07\0", |_| Ok(RAR)),     // 1.5 to 4
     (b"Rar!\x1A\x07\x01\0", |_| Ok(RAR)), // 5
+    (b"\0\0\0\x0CjP  \r\n\x87\n", |_| Ok(JPEG_2000)),
+    (b"IIRO\x08\0\0\0", |_| Ok(ORF)),
+    (b"IIRS\x08\0\0\0", |_| Ok(ORF)),
+    (b"MMOR\0\0\0\x08", |_| Ok(ORF)),
+    (b"IIU\0\x18\0\0\0", |_| Ok(RW2)),
+    (b"IIU\0\x08\0\0\0", |_| Ok(RW2)),
+    (b"8BPS\0\x01\0\0", |_| Ok(PSD)),
+    (b"8BPS\0\x02\0\0", |_| Ok(PSD)), // large
+    (b"v/1\x01\x02", |_| Ok(EXR)),
+    (b"DDS \x7C\0\0\0", |_| Ok(DDS)),
+    (b"\xABKTX 20\xBB\r\n\x1A\n", |_| Ok(KTX2)),
+    (b"\xD7\xCD\xC6\x9A\0\0", |_| Ok(WMF)),
+    (b"\x30\x26\xB2\x75\x8E\x66\xCF\x11", |_| Ok(ASF)),
+    (b"caff\0\x01\0\0", |_| Ok(CAF)),
+    (b".snd\0\0", |_| Ok(AU)),
+    (b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", |_| Ok(OLE)),
+    (b"\x04\x22\x4D\x18", |_| Ok(LZ4)),
+    (b"LZIP\x01", |_| Ok(LZIP)),
+    (b"MSCF\0\0\0\0", |_| Ok(CAB)),
+    (b"\xED\xAB\xEE\xDB\x03\0", |_| Ok(RPM)),
+    (b"\xED\xAB\xEE\xDB\x04\0", |_| Ok(RPM)),
+    (b"\0asm\x01\0\0\0", |_| Ok(WASM)),
+    (b"\0asm\x0D\0\x01\0", |_| Ok(WASM)), // a component
+    (b"glTF\x01\0\0\0", |_| Ok(GLB)),
+    (b"glTF\x02\0\0\0", |_| Ok(GLB)),
+    (b"SQLite format 3\0", |_| Ok(SQLITE)),
+    (b"PAR1\x15", |_| Ok(PARQUET)),
     // These are short, or can be spelt with letters.
     (b"\xFF\xD8\xFF", image::jpeg),
     (b"\xFF\x0A", image::jpeg_xl_codestream),
@@ -88,8 +178,8 @@ const PROOFS: &[(&[u8], Matcher)] = &[
     (b"BM", image::bmp),
     (b"\0\0\x01\0", image::icon),
     (b"\0\0\x02\0", image::icon),
-    (b"II*\0", image::tiff),
-    (b"MM\0*", image::tiff),
+    (b"II*\0", tiff::header),
+    (b"MM\0*", tiff::header),
     (b"RIFF", chunked::little_endian),
     (b"RF64", chunked::little_endian),
     (b"RIFX", chunked::big_endian),
@@ -110,13 +200,43 @@ const PROOFS: &[(&[u8], Matcher)] = &[
     (b"BZh", archive::bzip2),
     (archive::ZSTD_MAGIC, archive::zstd),
     (b"P*M\x18\x04\0\0\0", archive::parallel_zstd),
+    (b"%PDF-", document::pdf),
+    (b"G", mpeg::transport_stream),
+    (b"\x7FELF", program::elf),
+    (b"MZ", program::pe),
+    (b"\xFE\xED\xFA\xCE", program::mach_o),
+    (b"\xFE\xED\xFA\xCF", program::mach_o),
+    (b"\xCE\xFA\xED\xFE", program::mach_o),
+    (b"\xCF\xFA\xED\xFE", program::mach_o),
+    (b"\xCA\xFE\xBA\xBE", program::universal_or_java),
+    (b"FWS", program::flash),
+    (b"CWS", program::flash),
+    (b"ZWS", program::flash),
+    // In these, a field soon after the magic number has a zero byte.
+    (b"II\xBC\x01", |reader| reader.expect(7, b"\0").and(Ok(JPEG_XR))),
+    (b"gimp xcf ", |reader| reader.expect(13, b"\0").and(Ok(XCF))),
+    (b"icns", |reader| reader.expect(4, b"\0").and(Ok(ICNS))),
+    (b"FLV\x01", |reader| reader.expect(5, b"\0\0\0").and(Ok(FLV))),
+    (b"wvpk", |reader| reader.expect(7, b"\0").and(Ok(WAVPACK))),
+    (b"\xC5\xD0\xD3\xC6", |reader| reader.expect(7, b"\0").and(Ok(POSTSCRIPT))), // EPS with a preview
+    (b"dex\n0", |reader| reader.expect(7, b"\0").and(Ok(DEX))),
+    (b"AC10", |reader| reader.expect(6, b"\0\0\0\0").and(Ok(DWG))),
+    // These are all letters, but long enough that text seldom has to wait for the binary data.
+    (b"FUJIFILMCCD-RAW ", |reader| reader.expect_binary().and(Ok(RAF))),
+    (b"#!AMR\n", |reader| reader.expect_binary().and(Ok(AMR))),
+    (b"#!AMR-WB\n", |reader| reader.expect_binary().and(Ok(AMR_WB))),
+    (b"AT&TFORM", |reader| reader.expect_binary().and(Ok(DJVU))),
+    (b"!<arch>\ndebian-binary", |reader| reader.expect_binary().and(Ok(DEB))),
     // These have no magic number at the start.
     (b"", bmff::unbranded),
     (b"", tar::with_portable_name),
+    // These come after the boxes, whose size can look like their start codes.
+    (b"\0\0\x01\xBA", mpeg::program_stream),
+    (b"\0\0\x01\xB3", mpeg::video_stream),
 ];
 
 /// For each first byte, the rows of [`PROOFS`] that allow it, as a set of bits.
-static ROWS_BY_FIRST_BYTE: [u64; 256] = {
+static ROWS_BY_FIRST_BYTE: [u128; 256] = {
     let mut sets = [0; 256];
     let mut byte = 0;
     while byte < sets.len() {
@@ -137,7 +257,7 @@ static ROWS_BY_FIRST_BYTE: [u64; 256] = {
 fn first_match<const N: usize>(prefix: Prefix<'_>, signatures: [Matcher; N]) -> Answer<Option<Format>> {
     let reader = Reader(prefix);
     for signature in signatures {
-        if let Some(format) = reader.settle(signature(reader))? {
+        if let Some(format) = reader.answer(signature(reader))? {
             return Ok(Some(format));
         }
     }

@@ -8,8 +8,14 @@ use crate::format::reader::{Check, Miss, Reader, ensure, optional};
 pub(super) fn root(reader: Reader<'_>) -> Check<Format> {
     let mut xml = Xml::new(reader)?;
     let found = xml.find_root();
-    if xml.is_announced && reader.0.is_cut_by_window() { reader.or_at_end(found, ()) } else { found }
+    if xml.has_named_svg && reader.0.is_cut_by_window() { reader.or_at_end(found, ()) } else { found }
         .and(Ok(SVG))
+}
+
+/// A prolog that fills the window, so that the root is out of sight. A long licence comment does that.
+pub(super) fn unfinished_prolog(reader: Reader<'_>) -> Check<Format> {
+    let found = Xml::new(reader)?.find_root();
+    if reader.0.is_cut_by_window() { reader.or_at_end(found, ()) } else { found }.and(Ok(SVG))
 }
 
 /// A position in XML whose markup is ASCII, one character to each code unit.
@@ -18,7 +24,7 @@ struct Xml<'a> {
     at: usize,
     encoding: Encoding,
     /// Whether a DOCTYPE or a tag has named `svg`. That settles it if the window ends before the rest.
-    is_announced: bool,
+    has_named_svg: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -40,7 +46,7 @@ impl<'a> Xml<'a> {
             (b"\0<", (0, Encoding::Utf16Be)),
         ];
         let (at, encoding) = optional(reader.lookup(0, STARTS))?.unwrap_or((0, Encoding::Bytes));
-        Ok(Self { reader, at, encoding, is_announced: false })
+        Ok(Self { reader, at, encoding, has_named_svg: false })
     }
 
     fn find_root(&mut self) -> Check {
@@ -57,11 +63,11 @@ impl<'a> Xml<'a> {
                 self.skip_space()?;
                 // A web page is ruled out here, rather than after its DOCTYPE and comments.
                 ensure(is_xml || !(self.take(b"html")? || self.take(b"HTML")?))?;
-                self.is_announced = self.take_name_if_svg()?;
+                self.has_named_svg = self.take_name_if_svg()?;
                 self.skip_doctype()?;
             } else {
                 ensure(self.take_name_if_svg()?)?;
-                self.is_announced = true;
+                self.has_named_svg = true;
                 return self.rest_of_tag();
             }
         }

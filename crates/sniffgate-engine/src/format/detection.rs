@@ -1,0 +1,129 @@
+//! The narrowest format that a file's first bytes and its name show together.
+
+use super::{
+    Family, Format, catalog,
+    content::{Content, describe_unproved},
+    extension::Extension,
+    magic::{self, ZipEntries, prove},
+};
+use crate::bytes::{Answer, Prefix};
+
+/// A format that was found in a file's first bytes, and what the finding rests on.
+///
+/// ```
+/// use sniffgate_engine::Prefix;
+/// use sniffgate_engine::format::{Extension, detect};
+///
+/// let zip = Prefix::complete(b"PK\x03\x04\x14\0");
+/// let app = detect(zip, Extension::of(b"app-release.apk"))?.unwrap();
+/// assert_eq!(app.format().essence(), "application/vnd.android.package-archive");
+/// assert!(app.is_proved() && app.used_name() && !app.fits("application/zip"));
+/// # Ok::<(), sniffgate_engine::NeedMore>(())
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Detection {
+    format: Format,
+    /// The widest format that the file may be said to have. It is `format`, unless that is only a good guess.
+    widest: Format,
+    is_proved: bool,
+    used_name: bool,
+    name_agrees: bool,
+    has_office_parts: bool,
+}
+
+/// The format that the bytes prove, narrowed by what the window shows of a container, or else by the name.
+///
+/// Text is ruled out within its first few bytes.
+pub fn detect_proved(prefix: Prefix<'_>, extension: Option<Extension>) -> Answer<Option<Detection>> {
+    let Some(proved) = prove(prefix)? else { return Ok(None) };
+    let named = extension.and_then(Extension::format);
+    let shown = magic::narrow(proved, prefix)?.unwrap_or(proved);
+    let detection = Detection { is_proved: true, ..Detection::new(shown, named) };
+    if detection.name_agrees {
+        return Ok(Some(detection));
+    }
+    // The names of a ZIP's entries do not tell DOCX from DOCM, so they count for less than the file's name.
+    Ok(Some(match magic::zip_entries(shown, prefix)? {
+        ZipEntries::Unknown => detection,
+        ZipEntries::OfficeParts => Detection { has_office_parts: true, ..detection },
+        ZipEntries::Of(format) => {
+            Detection { format, has_office_parts: format.family() == Family::Document, ..detection }
+        }
+    }))
+}
+
+/// As [`detect_proved`], or else the format that the bytes suggest. On plain text it waits for the whole window.
+///
+/// Some evidence is so weak that it counts only if the name agrees: a PDF header or an MP3 frame after junk,
+/// or an XML prolog that fills the window of an `.svg`.
+pub fn detect(prefix: Prefix<'_>, extension: Option<Extension>) -> Answer<Option<Detection>> {
+    if let Some(detection) = detect_proved(prefix, extension)? {
+        return Ok(Some(detection));
+    }
+    let named = extension.and_then(Extension::format);
+    if let Content::Suggested(format) = describe_unproved(prefix)? {
+        return Ok(Some(Detection::new(format, named)));
+    }
+    Ok(match named {
+        Some(format) if magic::backs_name(format, prefix)? => {
+            Some(Detection { used_name: true, ..Detection::new(format, named) })
+        }
+        _ => None,
+    })
+}
+
+impl Detection {
+    /// A suggestion of `shown` by the bytes, narrowed to `named` if that is built on it.
+    fn new(shown: Format, named: Option<Format>) -> Self {
+        let narrowed = named.filter(|&named| shown.may_hold(named));
+        let format = narrowed.unwrap_or(shown);
+        Self {
+            format,
+            widest: format,
+            is_proved: false,
+            used_name: narrowed.is_some(),
+            name_agrees: named.is_some_and(|named| format.fits(named.essence())),
+            has_office_parts: false,
+        }
+    }
+
+    /// The narrowest format that is known.
+    pub fn format(self) -> Format {
+        self.format
+    }
+
+    /// Whether the bytes prove the format or its container. If not, they only suggest it.
+    pub fn is_proved(self) -> bool {
+        self.is_proved
+    }
+
+    /// Whether the bytes alone would have given a wider format, or none.
+    pub fn used_name(self) -> bool {
+        self.used_name
+    }
+
+    /// Whether the name's extension is one that such a file may have.
+    pub fn name_agrees(self) -> bool {
+        self.name_agrees
+    }
+
+    /// Whether a label, after [`respell`](super::respell), may stay on the file.
+    ///
+    /// DOCX's label fits a ZIP of which no more is known, but ZIP's does not fit a file named `.docx`.
+    pub fn fits(self, essence: &str) -> bool {
+        // People rename a .docx to .doc, whose label is that of a format built on OLE.
+        self.widest.fits(essence) || (self.has_office_parts && catalog::OLE.fits(essence))
+    }
+
+    /// Whether a label that is not in the table may be right: the file is a container that other formats are
+    /// built on, and its name does not say which.
+    pub fn admits_unknown_labels(self) -> bool {
+        self.widest.is_container() && !self.name_agrees
+    }
+
+    /// Whether the file is a ZIP laid out like an Office file, of a kind that neither the window nor the name
+    /// shows. Under ZIP's label it would be saved as `.zip`.
+    pub fn is_unknown_office_package(self) -> bool {
+        self.has_office_parts && self.format == self.widest
+    }
+}

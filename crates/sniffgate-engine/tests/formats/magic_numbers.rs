@@ -1,0 +1,138 @@
+//! Formats that have no sample file, by the start of their header.
+
+use sniffgate_engine::format::{Family, Format, identify};
+
+use crate::containers::packages;
+use crate::{detection, samples};
+
+/// A header, and the usual extension of the format that it proves.
+const PROVED: &[(&[u8], &str)] = &[
+    (b"IIRO\x08\0\0\0", "orf"),
+    (b"IIU\0\x18\0\0\0", "rw2"),
+    (b"FUJIFILMCCD-RAW 0201FF383501X-T1\0", "raf"),
+    (b"II*\0\x10\0\0\0CR\x02\0", "cr2"),
+    (b"\0\0\0\x18ftypcrx \0\0\0\x01crx isom", "cr3"),
+    (b"\0\0\0\x10ftypmif1\0\0\0\0", "heif"),
+    (b"OggS\0\0", "ogx"),
+    (b"8BPS\0\x01\0\0\0\0\0\0", "psd"),
+    (b"gimp xcf v011\0", "xcf"),
+    (b"II\xbc\x01\x20\0\0\0", "jxr"),
+    (b"v/1\x01\x02\0\0\0", "exr"),
+    (b"DDS \x7c\0\0\0", "dds"),
+    (b"\xabKTX 20\xbb\r\n\x1a\n", "ktx2"),
+    (b"icns\0\x01\x20\0", "icns"),
+    (b"\xd7\xcd\xc6\x9a\0\0", "wmf"),
+    (b"\0\0\x01\xb3\x16\x01\x20", "mpg"),
+    (b"#!AMR\n\x3c\x91\x17", "amr"),
+    (b"#!AMR-WB\n\x04\x10", "awb"),
+    (b"AT&TFORM\0\0\x85\x1fDJVM", "djvu"),
+    (b"\xc5\xd0\xd3\xc6\x20\0\0\0", "ps"),
+    (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "ole"),
+    (b"\x04\x22\x4d\x18\x64\x40", "lz4"),
+    (b"LZIP\x01\x0c", "lz"),
+    (b"MSCF\0\0\0\0", "cab"),
+    (b"!<arch>\ndebian-binary   0 0 0 100644 4 `\n2.0\ncontrol.tar.xz `\n\xfd7zXZ\0", "deb"),
+    (b"\xed\xab\xee\xdb\x03\0", "rpm"),
+    (b"\x7fELF\x02\x01\x01\0", "elf"),
+    (b"\x7fELF\x01\x02\x01\0", "elf"),
+    (b"\xcf\xfa\xed\xfe\x0c\0\0\x01", "dylib"),
+    (b"\xfe\xed\xfa\xce\0\0\0\x12", "dylib"),
+    (b"\xca\xfe\xba\xbe\0\0\0\x02", "dylib"),
+    (b"\xca\xfe\xba\xbe\0\0\0\x41", "class"),
+    (b"\0asm\x01\0\0\0", "wasm"),
+    (b"dex\n035\0", "dex"),
+    (b"CWS\x0a\x10\x27\0\0", "swf"),
+    (b"glTF\x02\0\0\0", "glb"),
+    (b"AC1021\0\0\0\0\0", "dwg"),
+    (b"SQLite format 3\0", "sqlite"),
+    (b"PAR1\x15\x04", "parquet"),
+];
+
+const SUGGESTED: &[(&[u8], &str)] = &[
+    (b"#EXTM3U\n#EXT-X-VERSION:3\n", "m3u8"),
+    (b"\xef\xbb\xbf#EXTM3U\r\n", "m3u8"),
+    (b"WEBVTT", "vtt"),
+    (b"\xef\xbb\xbfWEBVTT - Talk\n", "vtt"),
+    (b"{\\rtf1\\ansi", "rtf"),
+    (b"WARC/1.1\r\n", "warc"),
+    (b"SIMPLE  =                    T", "fits"),
+    (b"\r\n%PDF-1.4\n%", "pdf"),
+];
+
+/// Bytes that suggest a format only under its extension.
+fn backed_by_name() -> Vec<(Vec<u8>, &'static str)> {
+    let after = |length, bytes: &[u8]| [&vec![0; length], bytes].concat();
+    let timed_packets =
+        samples::sample("red.ts").chunks(188).flat_map(|packet| [b"time", packet].concat()).collect();
+    vec![
+        (b"--form\r\nContent-Type: application/pdf\r\n\r\n%PDF-1.4\n".to_vec(), "pdf"),
+        (b"<br />\n<b>Warning</b>: too late\n%PDF-1.7\n".to_vec(), "pdf"),
+        (format!("<?xml version='1.0'?><!--{:600}--><svg/>", "").into(), "svg"),
+        (after(100, b"\xff\xff\xfb\x90\x64\0\0"), "mp3"),
+        (timed_packets, "ts"),
+        (b"P1 1 1 0".to_vec(), "pnm"),
+        (b"\x0b\x77\0\0".to_vec(), "ac3"),
+        (after(128, b"DICM"), "dcm"),
+        (after(60, b"BOOKMOBI"), "mobi"),
+        (b"070707777777".to_vec(), "cpio"),
+    ]
+}
+
+fn windows_program(pe_offset: u16) -> Vec<u8> {
+    let mut bytes = b"MZ\x90\0".to_vec();
+    bytes.resize(0x3C, 0);
+    bytes.extend(u32::from(pe_offset).to_le_bytes());
+    bytes.resize(pe_offset.into(), 0);
+    [&bytes, &b"PE\0\0"[..]].concat()
+}
+
+fn found(bytes: &[u8], name: &str) -> Option<(&'static str, bool)> {
+    detection(bytes, name).map(|found| (found.format().extension(), found.is_proved()))
+}
+
+#[test]
+fn a_header_proves_or_suggests_its_format() {
+    for (table, is_proved) in [(PROVED, true), (SUGGESTED, false)] {
+        for &(header, extension) in table {
+            assert_eq!(found(header, ""), Some((extension, is_proved)), "{}", header.escape_ascii());
+        }
+    }
+}
+
+#[test]
+fn a_windows_program_is_proved_if_its_second_header_is_in_sight() {
+    assert_eq!(found(&windows_program(128), "avatar.png"), Some(("exe", true)));
+    assert_eq!(found(&windows_program(1024), "avatar.png"), Some(("exe", false)));
+    assert_eq!(identify(&windows_program(1024), None).map(Format::family), Some(Family::Program));
+}
+
+#[test]
+fn weak_evidence_needs_the_name_and_the_name_needs_evidence() {
+    for (bytes, extension) in backed_by_name() {
+        let name = format!("file.{extension}");
+        assert_eq!(found(&bytes, &name), Some((extension, false)), "{name}");
+        assert!(detection(&bytes, &name).is_some_and(|found| found.used_name() && found.name_agrees()));
+        assert_eq!(found(&bytes, "file.png"), None, "{name}");
+    }
+    for format in Format::ALL {
+        let name = format!("file.{}", format.extension());
+        for bytes in [&b""[..], b"<html><script>", b"Plain words.", b"\x01\x02\x03\x04", b"<!-- a -->"] {
+            assert_eq!(found(bytes, &name), None, "{name}");
+        }
+    }
+}
+
+#[test]
+fn every_format_of_the_table_can_be_found() {
+    let headers = PROVED.iter().chain(SUGGESTED).map(|(header, _)| header.to_vec());
+    let files: Vec<_> = (samples::all().into_iter().map(|(_, bytes)| bytes))
+        .chain(backed_by_name().into_iter().map(|(bytes, _)| bytes))
+        .chain(headers)
+        .chain(packages())
+        .chain([windows_program(128)])
+        .collect();
+    for &format in Format::ALL {
+        let name = format!("file.{}", format.extension());
+        assert!(files.iter().any(|bytes| identify(bytes, Some(&name)) == Some(format)), "{format}");
+    }
+}
