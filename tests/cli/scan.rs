@@ -282,3 +282,17 @@ fn a_slow_url_does_not_hold_up_the_next_ones() {
     let sources: Vec<_> = lines.iter().map(|line| &line["source"]).collect();
     assert_eq!((status, json!(sources)), (0, json!(urls)));
 }
+
+#[test]
+fn every_vague_label_hides_markup_alike() {
+    let origin = Origin::serving(|request, wire| {
+        wire.reply(200, &[&format!("Content-Type: {}", &request.target()[2..])], HTML);
+    });
+    for label in ["application/octet-stream", "application/x-www-form-urlencoded", "multipart/form-data"] {
+        let (_, lines) = scan(&[format!("http://{}/?{label}", origin.address)]);
+        assert_eq!(
+            [&lines[0]["findings"], &lines[0]["content"]],
+            [&json!(["mislabelled"]), &json!("text/html")]
+        );
+    }
+}

@@ -88,6 +88,7 @@ fn credentials_are_sent_but_never_printed_and_added_fields_never_sent() {
     let text = success(sniffgate().args(["explain", &url("/"), "-H", "Content-Type: a/b"]).output().unwrap());
     let request = origin.last_request();
     assert_eq!([request.get("authorization"), request.get("content-type")], ["Basic bWU6aHVudGVyMg==", ""]);
+    assert_eq!(request.get("accept-encoding"), "gzip, deflate, br");
     assert!(text.contains("Result  a/b") && !text.contains("hunter2"), "{text}");
 
     for url in [url("/bad"), url("/").replace("http", "ftp"), url("0000000/")] {

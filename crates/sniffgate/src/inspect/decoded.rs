@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 
 use sniffgate_engine::{Coding, Page, Prefix, Profile, Window};
-use tower_sniffgate::Decoder;
+use sniffgate_policy::Decoder;
 
 use super::{BodyEnd, ResponseSample};
 
-/// Room for a whole zstd block, but less than makes a [`Decoder`] give up, which would look like an error.
-const MAX_ENCODED: usize = 131 * 1024;
+/// Just short of where a [`Decoder`] gives up, since that would look like a damaged stream.
+const MAX_ENCODED: usize = Decoder::MAX_INPUT - 1;
 
 /// The start of a body, with the content codings undone that one profile undoes.
 pub struct DecodedBody<'a> {
@@ -19,15 +19,15 @@ pub struct DecodedBody<'a> {
 /// What follows the decoded bytes.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Remainder {
-    /// Whatever is read next.
+    /// More of the body, which has not been read yet.
     Unread,
-    /// Nothing.
+    /// Nothing: the decoded body ends here.
     Nothing,
     /// Something that is out of reach: past the largest window, or past the limits of decoding.
     Unknown,
     /// The stream of this coding is cut short or damaged here.
     Damaged(Coding),
-    /// The bytes are not decoded ones: the decoder of this coding rejected them outright.
+    /// The bytes are still encoded: the decoder of this coding rejected them before it yielded any.
     Rejected(Coding),
 }
 
@@ -59,11 +59,14 @@ impl<'a> DecodedBody<'a> {
             decoder.end();
         }
         let bytes = decoder.prefix().bytes().to_vec();
-        let remainder = match () {
-            () if decoder.is_broken() => Remainder::Damaged(coding),
-            () if decoder.wants_bytes() && !is_cut => self.remainder,
-            () if decoder.wants_bytes() || bytes.len() == Window::MAX.get() => Remainder::Unknown,
-            () => Remainder::Nothing,
+        let remainder = if decoder.is_broken() {
+            Remainder::Damaged(coding)
+        } else if decoder.wants_bytes() && !is_cut {
+            self.remainder
+        } else if decoder.wants_bytes() || bytes.len() == Window::MAX.get() {
+            Remainder::Unknown
+        } else {
+            Remainder::Nothing
         };
         Self { bytes: bytes.into(), remainder }
     }

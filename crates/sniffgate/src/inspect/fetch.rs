@@ -7,11 +7,13 @@ use std::{
 
 use anyhow::{Context, anyhow, bail, ensure};
 use rustls::ClientConfig;
+use sniffgate_engine::{Coding, Head, Page};
 use tokio::io::AsyncWriteExt;
 use url::{Position, Url};
 
 use super::{
     message::{Lookahead, MAX_EARLIER, RawHead},
+    prediction::BROWSERS,
     reader::{EarlierResponse, ResponseReader},
     redact::redact,
     time_limit::TimeLimit,
@@ -88,15 +90,26 @@ impl Fetcher {
     }
 }
 
-/// `Accept-Encoding` is what every browser offers, so that the server answers as it would answer them.
 fn request_head(url: &Url) -> String {
     let authorization = authorization(url).map(|value| format!("Authorization: {value}\r\n"));
     format!(
         "GET {} HTTP/1.1\r\nHost: {}\r\nUser-Agent: sniffgate/{}\r\nAccept: text/html,*/*;q=0.8\r\n\
-         Accept-Encoding: gzip, deflate, br\r\n{}Connection: close\r\n\r\n",
+         Accept-Encoding: {}\r\n{}Connection: close\r\n\r\n",
         &url[Position::BeforePath..],
         &url[Position::BeforeHost..Position::AfterPort],
         env!("CARGO_PKG_VERSION"),
+        accepted_codings(),
         authorization.unwrap_or_default(),
     )
+}
+
+/// The codings that every browser undoes, so that the one response stands for what each of them would get.
+fn accepted_codings() -> String {
+    let is_undone_by_all = |coding: &&Coding| {
+        let mut head = Head::new();
+        head.push("Content-Encoding", coding.name().as_bytes());
+        BROWSERS.iter().all(|&browser| Page::codings(browser, &head) == [**coding])
+    };
+    let names: Vec<_> = Coding::ALL.iter().filter(is_undone_by_all).map(|coding| coding.name()).collect();
+    names.join(", ")
 }

@@ -3,31 +3,33 @@
 use http::HeaderMap;
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 use sniffgate_engine::{Answer, NeedMore, Window};
-use tower_sniffgate::{Action, Decision, SniffLayer};
+use sniffgate_policy::{Action, Decision, Mode, Policy};
 
-use super::{BodyEnd, ResponseSample};
+use super::ResponseSample;
 
 /// What the guard, with its default settings, does with a response.
 pub struct GuardResult {
     pub decision: Decision,
     /// The head as it leaves the guard, without the annotations.
     pub headers: HeaderMap,
+    /// How many bytes counted.
+    pub window: Window,
 }
 
 impl GuardResult {
-    /// Asks the layer's own policy, so this cannot disagree with the proxy.
+    /// Asks the proxy's own policy. Without a `window`, it has its default one.
     pub fn of(response: &ResponseSample, window: Option<Window>) -> Answer<Self> {
-        let layer = SniffLayer::guard().annotate(false).window(window.unwrap_or(Window::CLASSIC));
-        let mut headers = response.headers();
-        let mut peeker = response.peek(layer.policy(), &headers);
-        peeker.feed(&response.body);
-        if peeker.wants_bytes() && response.end == BodyEnd::Open {
+        let defaults = Policy::new(Mode::Guard);
+        let window = window.unwrap_or(defaults.window());
+        let policy = defaults.to_builder().annotate(false).window(window).build();
+        let peeker = response.peek(&policy);
+        if peeker.wants_bytes() {
             return Err(NeedMore);
         }
-        peeker.end();
-        let decision = layer.policy().decide(&peeker);
+        let decision = policy.decide(&peeker);
+        let mut headers = response.headers();
         decision.apply(&mut headers);
-        Ok(Self { decision, headers })
+        Ok(Self { decision, headers, window })
     }
 
     /// What is done, in a few words.

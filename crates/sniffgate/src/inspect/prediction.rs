@@ -2,12 +2,11 @@
 
 use std::{borrow::Cow, ops::Range};
 
-use http::header;
 use serde::{Serialize, Serializer, ser::SerializeStruct};
 use sniffgate_engine::{
     Answer, Context, Label, NeedMore, Outcome, Page, Prefix, Profile, Rule, Sniffer, Step, Window,
 };
-use tower_sniffgate::{Skipped, SniffLayer};
+use sniffgate_policy::Skipped;
 
 use super::{BodyEnd, DecodedBody, ResponseSample, decoded::Remainder};
 
@@ -81,19 +80,23 @@ impl Prediction {
             }
         };
 
-        let (prefix, gap) = match (&page, decoded.remainder) {
-            _ if !is_browser => evidence(response, &decoded),
+        // An edition says nothing of ranges or codings, so it sees the bytes that the proxy would see.
+        let evidence = (!is_browser).then(|| response.evidence(window));
+        let (prefix, skip_reason) = match (&evidence, &page, decoded.remainder) {
+            (Some(evidence), ..) => (evidence.prefix(), evidence.skipped()),
             // Some browsers sniff bytes that they could not decode, and others go on as if there were none.
-            (Some(page), Remainder::Rejected(_)) if page.essence() != open(decoded.prefix())?.essence() => {
+            (None, Some(page), Remainder::Rejected(_))
+                if page.essence() != open(decoded.prefix())?.essence() =>
+            {
                 (Prefix::complete(b""), None)
             }
-            _ => (decoded.prefix(), lack(response, &decoded)),
+            (None, ..) => (decoded.prefix(), why_no_more(response, &decoded)),
         };
         let sniffer = Sniffer::new(&label).with_context(context).with_window(window);
         let mut steps = Vec::new();
         let (sniffed, skipped) = match sniffer.trace(prefix, |step| steps.push(step)) {
             Ok(verdict) => (verdict.essence(&label).map(Cow::into_owned), None),
-            Err(NeedMore) => (None, Some(gap.ok_or(NeedMore)?)),
+            Err(NeedMore) => (None, Some(skip_reason.ok_or(NeedMore)?)),
         };
 
         Ok(Self {
@@ -144,25 +147,7 @@ fn latin1(bytes: &[u8]) -> String {
 }
 
 /// Why no more decoded bytes will come, unless some may.
-fn lack(response: &ResponseSample, decoded: &DecodedBody<'_>) -> Option<Skipped> {
+fn why_no_more(response: &ResponseSample, decoded: &DecodedBody<'_>) -> Option<Skipped> {
     let cause = if response.end == BodyEnd::Omitted { Skipped::NoBody } else { Skipped::Encoding };
     (!decoded.may_grow()).then_some(cause)
-}
-
-/// The bytes that the layer accepts as evidence, and why it will get no more. The editions go by this.
-fn evidence<'a>(response: &ResponseSample, decoded: &'a DecodedBody<'_>) -> (Prefix<'a>, Option<Skipped>) {
-    // Without a label every byte is wanted, so the peeker tells what keeps it from any.
-    let (layer, mut headers) = (SniffLayer::observe(), response.headers());
-    headers.remove(header::CONTENT_TYPE);
-    let mut peeker = response.peek(layer.policy(), &headers);
-    let sees_nothing = !peeker.wants_bytes();
-    peeker.end();
-    let gap = layer.policy().decide(&peeker).skipped();
-    match decoded.remainder {
-        _ if sees_nothing => (Prefix::partial(b""), gap),
-        Remainder::Rejected(_) => (Prefix::partial(b""), Some(Skipped::Encoding)),
-        Remainder::Damaged(_) => (Prefix::partial(&decoded.bytes), Some(Skipped::Encoding)),
-        Remainder::Nothing if gap == Some(Skipped::Partial) => (Prefix::partial(&decoded.bytes), gap),
-        _ => (decoded.prefix(), lack(response, decoded)),
-    }
 }

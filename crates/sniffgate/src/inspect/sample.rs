@@ -1,8 +1,8 @@
 //! The part of a response that has been read so far, in the forms that the engine and the policy take.
 
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
-use sniffgate_engine::Head;
-use tower_sniffgate::{Peeker, Policy};
+use sniffgate_engine::{Head, Window};
+use sniffgate_policy::{Evidence, Mode, Peeker, Policy, RequestInfo};
 
 use super::RawField;
 
@@ -11,7 +11,7 @@ use super::RawField;
 pub struct ResponseSample {
     pub status: u16,
     pub fields: Vec<RawField>,
-    /// The URL's path, if there is one. Firefox reads its extension.
+    /// The URL's path and query, if there is a URL. The guard and Firefox read the file's extension from it.
     pub path: String,
     pub body: Vec<u8>,
     pub end: BodyEnd,
@@ -19,12 +19,12 @@ pub struct ResponseSample {
     pub is_decoded: bool,
 }
 
-/// What follows the bytes at hand.
+/// Whether the bytes read so far are the whole body.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum BodyEnd {
     /// More may come.
     Open,
-    /// Nothing: that was the body.
+    /// They are all of it.
     Whole,
     /// The response had a body, but only its head was kept.
     Omitted,
@@ -60,7 +60,7 @@ impl ResponseSample {
 
     /// The head for the policy, whose `HeaderMap` cannot hold every line. One with a malformed name is left
     /// out. A control byte becomes 0x80, which is allowed in a value but makes a token just as invalid.
-    pub(super) fn headers(&self) -> HeaderMap {
+    pub fn headers(&self) -> HeaderMap {
         let allowed = |&byte: &u8| if byte.is_ascii_control() && byte != b'\t' { 0x80 } else { byte };
         let mut headers = HeaderMap::new();
         for field in &self.fields {
@@ -75,9 +75,35 @@ impl ResponseSample {
         headers
     }
 
-    /// Shows `policy` this response's status with these `headers`.
-    pub(super) fn peek(&self, policy: &Policy, headers: &HeaderMap) -> Peeker {
-        let method = if self.end == BodyEnd::Omitted { Method::HEAD } else { Method::GET };
-        policy.peek(&method, StatusCode::from_u16(self.status).unwrap_or_default(), headers)
+    /// Shows `policy` all that has been read, as the proxy would.
+    pub(super) fn peek(&self, policy: &Policy) -> Peeker {
+        let path = self.path.split(['?', '#']).next().unwrap_or_default();
+        let request = RequestInfo::new(&self.method(), path);
+        let mut peeker = policy.peek_response(&request, self.status_code(), &self.headers());
+        peeker.feed(&self.body);
+        if self.end != BodyEnd::Open {
+            peeker.end();
+        }
+        peeker
+    }
+
+    /// The decoded bytes that the proxy would accept as the start of the file, within `window`.
+    pub fn evidence(&self, window: Window) -> Evidence {
+        let policy = Policy::builder(Mode::Observe).window(window).build();
+        let mut evidence = policy.evidence(&self.method(), self.status_code(), &self.headers());
+        evidence.feed(&self.body);
+        if self.end != BodyEnd::Open {
+            evidence.end();
+        }
+        evidence
+    }
+
+    /// A head without its body is what a HEAD gets.
+    fn method(&self) -> Method {
+        if self.end == BodyEnd::Omitted { Method::HEAD } else { Method::GET }
+    }
+
+    fn status_code(&self) -> StatusCode {
+        StatusCode::from_u16(self.status).unwrap_or_default()
     }
 }

@@ -1,4 +1,4 @@
-//! Colours. They are written through `anstream`, which drops them unless a terminal is listening.
+//! The colours of the reports. They are written through `anstream`, which drops them unless a terminal is listening.
 
 use std::fmt::Display;
 

@@ -74,15 +74,15 @@ fn note_on_smaller_window(response: &ResponseSample, prediction: &Prediction) ->
     }))
 }
 
-/// Asks again without each field that can keep a page from being shown or its script from running.
+/// The field that keeps the page from being shown or its script from running, found by predicting without it.
 fn blocking_field(response: &ResponseSample, prediction: &Prediction) -> Answer<Option<&'static str>> {
     let is_shown = |prediction: &Prediction| prediction.outcome == Some(Outcome::Shown);
     for name in ["Content-Disposition", "Content-Security-Policy"] {
         if response.fields.iter().any(|field| field.is(name)) {
             let without_field = Prediction::of(&response.without(name), prediction.scenario)?;
-            if (is_shown(&without_field), without_field.runs_script)
-                > (is_shown(prediction), prediction.runs_script)
-            {
+            let blocks_showing = is_shown(&without_field) && !is_shown(prediction);
+            let blocks_script = without_field.runs_script && !prediction.runs_script;
+            if blocks_showing || blocks_script {
                 return Ok(Some(name));
             }
         }

@@ -4,6 +4,8 @@ mod explanation;
 mod hex;
 mod report;
 mod table;
+#[cfg(test)]
+mod tests;
 
 use std::{
     ffi::OsString,
@@ -41,7 +43,7 @@ pub struct ExplainArgs {
     #[arg(long)]
     decoded: bool,
 
-    /// The URL's path, whose extension Firefox reads; a file's own name does not count
+    /// The URL's path, whose extension the guard and Firefox read; a local file's own name does not count
     #[arg(long, value_name = "PATH")]
     path: Option<String>,
 

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use sniffgate_engine::{Context, Outcome};
-use tower_sniffgate::Skipped;
+use sniffgate_policy::Skipped;
 
 use super::{Explanation, hex, table};
 use crate::{
@@ -128,8 +128,9 @@ impl TextReport<'_> {
     fn guard(&self) -> Vec<String> {
         let guard = &self.explanation.guard;
         let mut lines = vec![format!("{} (action: {})", guard.summary(), guard.decision.action())];
+        lines.extend(guard.decision.reason().map(|reason| format!("because {reason}")));
         lines.extend(
-            guard.decision.skipped().map(|skipped| format!("by the label alone: {}", why_skipped(skipped))),
+            guard.decision.skipped().map(|skipped| format!("without the bytes: {}", why_skipped(skipped))),
         );
         if self.explanation.compare.is_empty() {
             for &name in GUARD_FIELDS {

@@ -12,32 +12,45 @@ use crate::{
 
 const TITLES: [&str; 6] = ["Profile", "Label", "Rule", "Type", "Page", "Script"];
 
+/// The spaces between two columns.
+const GUTTER: usize = 2;
+
+struct TableCell {
+    text: String,
+    style: Style,
+}
+
 /// One row for each prediction. A cell that differs from that of `chosen` has a star.
 pub fn lines(predictions: &[Prediction], chosen: &Prediction) -> Vec<String> {
-    let standard = cells(chosen);
-    let mut rows = vec![TITLES.map(|title| (STRONG, title.to_owned()))];
-    let mut differs = false;
+    let chosen_cells = cells(chosen);
+    let mut rows = vec![TITLES.map(|title| TableCell { text: title.to_owned(), style: STRONG })];
+    let mut legend = "All agree.".to_owned();
     for prediction in predictions {
-        let mut row = cells(prediction).map(|cell| (Style::new(), cell));
-        for (cell, _) in row.iter_mut().zip(&standard).skip(1).filter(|(cell, standard)| cell.1 != **standard)
-        {
-            *cell = (NOTABLE, format!("{} *", cell.1));
-            differs = true;
+        let mut row = cells(prediction).map(|text| TableCell { text, style: Style::new() });
+        // The first column is the profile's name, which always differs.
+        for (cell, chosen_text) in row.iter_mut().zip(&chosen_cells).skip(1) {
+            if cell.text != *chosen_text {
+                cell.text += " *";
+                cell.style = NOTABLE;
+                legend = format!("* differs from {}", chosen.scenario.profile);
+            }
         }
         rows.push(row);
     }
 
-    let width = |column: usize| rows.iter().map(|row| row[column].1.chars().count()).max().unwrap_or(0);
-    let line = |row: &[(Style, String); 6]| {
-        let padded = row.iter().enumerate().map(|(column, (style, cell))| {
-            let padding = if column + 1 < row.len() { width(column) + 2 - cell.chars().count() } else { 0 };
-            paint(*style, cell) + &" ".repeat(padding)
-        });
-        padded.collect()
-    };
-    let legend =
-        if differs { format!("* differs from {}", chosen.scenario.profile) } else { "All agree.".to_owned() };
-    rows.iter().map(line).chain([paint(FAINT, legend)]).collect()
+    let mut lines = vec![String::new(); rows.len()];
+    for column in 0..TITLES.len() {
+        let width = rows.iter().map(|row| row[column].text.chars().count()).max().unwrap_or(0);
+        for (line, row) in lines.iter_mut().zip(&rows) {
+            let TableCell { text, style } = &row[column];
+            *line += &paint(*style, text);
+            if column + 1 < TITLES.len() {
+                *line += &" ".repeat(width + GUTTER - text.chars().count());
+            }
+        }
+    }
+    lines.push(paint(FAINT, legend));
+    lines
 }
 
 fn cells(prediction: &Prediction) -> [String; 6] {

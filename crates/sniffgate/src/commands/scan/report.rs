@@ -25,14 +25,6 @@ use crate::{
 /// The exit status when there is a finding.
 const EXIT_FOUND: u8 = 1;
 
-/// How the summary counts each finding.
-const SUMMARY_WORDS: [(Finding, &str); 4] = [
-    (Finding::Script, "can run script"),
-    (Finding::Disagreement, "that browsers disagree on"),
-    (Finding::Mislabelled, "mislabelled"),
-    (Finding::Unreadable, "unreadable"),
-];
-
 /// Prints entries as they come, and keeps only their counts.
 pub struct ScanReport<'a> {
     args: &'a ScanArgs,
@@ -41,14 +33,14 @@ pub struct ScanReport<'a> {
     scanned: usize,
     clean: usize,
     /// How many entries have each finding, indexed by [`Finding`].
-    found: [usize; SUMMARY_WORDS.len()],
+    found: [usize; Finding::ALL.len()],
 }
 
 /// A line of `--json`.
 #[derive(Serialize)]
 struct JsonLine<'a> {
     source: &'a str,
-    findings: &'a [Finding],
+    findings: Vec<&'static str>,
     error: Option<&'a String>,
     label: Option<&'a str>,
     content: Option<&'a str>,
@@ -84,10 +76,13 @@ impl<'a> ScanReport<'a> {
         self.progress.finish_and_clear();
         let mut summary =
             format!("{} {} clean", paint(STRONG, format_args!("Scanned {}:", self.scanned)), self.clean);
-        for (finding, words) in SUMMARY_WORDS {
-            if let number @ 1.. = self.found[finding as usize] {
-                summary += &format!(", {number} {words}");
-            }
+        for (&finding, number) in Finding::ALL.iter().zip(self.found).filter(|&(_, number)| number > 0) {
+            let words = match finding {
+                Finding::Script => "can run script",
+                Finding::Disagreement => "that browsers disagree on",
+                Finding::Mislabelled | Finding::Unreadable => finding.name(),
+            };
+            summary += &format!(", {number} {words}");
         }
         if self.args.json {
             writeln!(anstream::stderr(), "{summary}")?;
@@ -109,7 +104,7 @@ fn json(entry: &ScanEntry, findings: &[Finding]) -> serde_json::Result<String> {
     let audit = entry.audit.as_ref().ok();
     inspect::json(&JsonLine {
         source: &entry.source,
-        findings,
+        findings: findings.iter().map(|finding| finding.name()).collect(),
         error: entry.audit.as_ref().err(),
         label: audit.and_then(|audit| audit.label.as_deref()),
         content: audit.and_then(|audit| audit.actual_type),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use tokio::{runtime::Handle, task};
 
 use super::{
@@ -10,6 +11,9 @@ use super::{
     walk::{Unreadable, Walk},
 };
 use crate::inspect::{self, Fetcher, RawField, ResponseReader, url};
+
+/// What a link to a file would escape in its name, such as `?`, `#` and `%`.
+const ESCAPED_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
 /// One thing to audit.
 pub enum ScanTarget {
@@ -64,7 +68,8 @@ fn open_as_served(path: &Path) -> anyhow::Result<ResponseReader> {
         extension => mime_guess::from_ext(extension).first_raw(),
     };
     let response = &mut reader.response;
-    response.path = format!("/file.{extension}");
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    response.path = format!("/{}", percent_encode(name, ESCAPED_IN_NAME));
     response.fields.extend(label.map(|label| RawField::new("Content-Type", label)));
     response.fields.extend((extension == "svgz").then(|| RawField::new("Content-Encoding", "gzip")));
     Ok(reader)

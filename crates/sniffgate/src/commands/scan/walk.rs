@@ -42,7 +42,7 @@ impl Iterator for Walk {
                     Some(Err(cause)) => (directory, Err(cause)),
                     Some(Ok(entry)) => {
                         self.current = Some((directory, entries));
-                        (entry.path(), self.sort_entry(&entry))
+                        (entry.path(), self.visit_entry(&entry))
                     }
                 },
             };
@@ -75,7 +75,7 @@ impl Walk {
     }
 
     /// Returns whether `entry` is a file. If it is a directory, keeps it for later.
-    fn sort_entry(&mut self, entry: &DirEntry) -> io::Result<bool> {
+    fn visit_entry(&mut self, entry: &DirEntry) -> io::Result<bool> {
         let own_type = entry.file_type()?;
         let target_type =
             if own_type.is_symlink() { fs::metadata(entry.path())?.file_type() } else { own_type };
