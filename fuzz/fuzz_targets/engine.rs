@@ -8,7 +8,10 @@
 #[path = "../../crates/sniffgate-engine/tests/editions/invariants/streaming.rs"]
 mod streaming;
 
-use sniffgate_engine::{Context, Head, Profile, Window, format};
+use sniffgate_engine::{
+    Context, Head, Profile, Window,
+    format::{self, Extension},
+};
 
 use crate::streaming::{assert_sniffs, assert_streams};
 
@@ -31,6 +34,8 @@ const LABELS: [&str; 16] = [
     "application/vnd.ms-fontobject",
 ];
 const PATHS: [&str; 4] = ["/", "/a.html", "/a.txt", "/a.png"];
+/// No name, and those under which weaker evidence is looked for.
+const NAMES: [&str; 5] = ["", "a.pdf", "a.svg", "a.mp3", "a.ts"];
 
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let [choices, context, high, low, body @ ..] = data else { return };
@@ -52,4 +57,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     }
     assert_streams(body, window, |prefix| format::prove(prefix.within(window)));
     assert_streams(body, window, |prefix| format::describe(prefix.within(window)));
+    assert_streams(body, window, |prefix| format::text(prefix.within(window)));
+    for name in NAMES {
+        let extension = Extension::of(name.as_bytes());
+        assert_streams(body, window, |prefix| format::detect(prefix.within(window), extension));
+    }
 });
