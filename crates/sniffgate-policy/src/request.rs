@@ -1,11 +1,12 @@
 //! The request's side: what a decision needs from it, the one edit to it, and the probe made from it.
 
 use http::{HeaderName, Method, Request, header};
+use sniffgate_engine::format::Extension;
 
 use crate::{
     header::{Edit, signature, syntax::field_value},
     settings::{Mode, Settings},
-    types::{Extension, extension_of_path},
+    types::extension_of_path,
 };
 
 /// The conditions that can turn a GET into a 304.

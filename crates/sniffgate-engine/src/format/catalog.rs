@@ -60,19 +60,19 @@ catalog! {
 
     // Camera RAW.
 
-    DNG = format(Image, "DNG raw photo").built_on(&[TIFF]),
+    DNG = format(Image, "DNG raw photo").built_on(&[TIFF, OTHER_RAW]),
         labels ["image/x-adobe-dng"] misspelt ["image/dng", "image/x-dng"] extensions ["dng"];
     CR2 = format(Image, "Canon CR2 raw photo").built_on(&[TIFF]),
         labels ["image/x-canon-cr2"] misspelt ["image/cr2"] extensions ["cr2"];
     CR3 = format(Image, "Canon CR3 raw photo"),
         labels ["image/x-canon-cr3"] misspelt ["image/cr3"] extensions ["cr3"];
-    NEF = format(Image, "Nikon raw photo").built_on(&[TIFF]),
+    NEF = format(Image, "Nikon raw photo").built_on(&[TIFF, OTHER_RAW]),
         labels ["image/x-nikon-nef", "image/x-nikon-nrw"] misspelt ["image/nef"] extensions ["nef", "nrw"];
-    ARW = format(Image, "Sony raw photo").built_on(&[TIFF]),
+    ARW = format(Image, "Sony raw photo").built_on(&[TIFF, OTHER_RAW]),
         labels ["image/x-sony-arw", "image/x-sony-sr2", "image/x-sony-srf"]
         misspelt ["image/arw"]
         extensions ["arw", "sr2", "srf"];
-    PEF = format(Image, "Pentax raw photo").built_on(&[TIFF]),
+    PEF = format(Image, "Pentax raw photo").built_on(&[TIFF, OTHER_RAW]),
         labels ["image/x-pentax-pef"] extensions ["pef"];
     ORF = format(Image, "Olympus raw photo"),
         labels ["image/x-olympus-orf"] extensions ["orf"];
@@ -80,7 +80,7 @@ catalog! {
         labels ["image/x-panasonic-rw2", "image/x-panasonic-raw"] extensions ["rw2", "rwl"];
     RAF = format(Image, "Fujifilm raw photo"),
         labels ["image/x-fuji-raf", "image/x-fujifilm-raf"] extensions ["raf"];
-    OTHER_RAW = format(Image, "raw photo").built_on(&[TIFF]),
+    OTHER_RAW = format(Image, "raw photo").container().built_on(&[TIFF]),
         labels ["image/x-dcraw", "image/x-samsung-srw", "image/x-hasselblad-3fr", "image/x-epson-erf",
             "image/x-kodak-dcr", "image/x-kodak-kdc", "image/x-mamiya-mef", "image/x-leaf-mos",
             "image/x-phaseone-iiq"]

@@ -29,6 +29,7 @@ pub struct Detection {
     used_name: bool,
     name_agrees: bool,
     has_office_parts: bool,
+    is_named_as_package: bool,
 }
 
 /// The format that the bytes prove, narrowed by what the window shows of a container, or else by the name.
@@ -41,6 +42,9 @@ pub fn detect_proved(prefix: Prefix<'_>, extension: Option<Extension>) -> Answer
     let detection = Detection { is_proved: true, ..Detection::new(shown, named) };
     if detection.name_agrees {
         return Ok(Some(detection));
+    }
+    if shown == catalog::ZIP && extension.is_some_and(|extension| extension.is_zip_package) {
+        return Ok(Some(Detection { is_named_as_package: true, ..detection }));
     }
     // The names of a ZIP's entries do not tell DOCX from DOCM, so they count for less than the file's name.
     Ok(Some(match magic::zip_entries(shown, prefix)? {
@@ -84,6 +88,7 @@ impl Detection {
             used_name: narrowed.is_some(),
             name_agrees: named.is_some_and(|named| format.fits(named.essence())),
             has_office_parts: false,
+            is_named_as_package: false,
         }
     }
 
@@ -121,9 +126,9 @@ impl Detection {
         self.widest.is_container() && !self.name_agrees
     }
 
-    /// Whether the file is a ZIP laid out like an Office file, of a kind that neither the window nor the name
-    /// shows. Under ZIP's label it would be saved as `.zip`.
-    pub fn is_unknown_office_package(self) -> bool {
-        self.has_office_parts && self.format == self.widest
+    /// Whether the file is built on ZIP, but no format in the table is known to be its own: it is laid out like
+    /// some Office file, or named like a package (`.ipa`, `.whl`). Under ZIP's label it would be saved as `.zip`.
+    pub fn is_unknown_package(self) -> bool {
+        self.is_named_as_package || (self.has_office_parts && self.format == self.widest)
     }
 }

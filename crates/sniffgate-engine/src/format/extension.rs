@@ -6,7 +6,8 @@ use crate::bytes::slices::file_extension;
 /// No extension in the tables is longer.
 const LONGEST: usize = 16;
 
-/// A file extension that names a [`Format`], a [`TextFormat`] or both. HTML's and XML's name neither.
+/// A file extension that names a [`Format`], a [`TextFormat`], both, or a package built on ZIP. HTML's and XML's
+/// name none of these.
 ///
 /// ```
 /// use sniffgate_engine::format::Extension;
@@ -22,6 +23,7 @@ pub struct Extension {
     format: Option<Format>,
     text: Option<TextFormat>,
     wrong_labels: &'static [&'static str],
+    pub(super) is_zip_package: bool,
 }
 
 impl Extension {
@@ -36,10 +38,12 @@ impl Extension {
 
         let format = catalog::by_extension(extension);
         let text = TextFormat::by_extension(extension);
-        (format.is_some() || text.is_some()).then(|| Self {
+        let is_zip_package = format.is_none() && is_zip_package(extension);
+        (format.is_some() || text.is_some() || is_zip_package).then(|| Self {
             format,
             text,
             wrong_labels: wrong_labels(extension),
+            is_zip_package,
         })
     }
 
@@ -59,6 +63,19 @@ impl Extension {
     }
 }
 
+/// Apps, libraries and documents that are ZIP archives, and have no label that is agreed on.
+#[rustfmt::skip]
+fn is_zip_package(extension: &str) -> bool {
+    matches!(
+        extension,
+        "ipa" | "aab" | "apks" | "apkm" | "xapk" | "appx" | "appxbundle" | "msix" | "msixbundle" | "vsix" | "nupkg"
+        | "snupkg" | "whl" | "egg" | "conda" | "oxt" | "air" | "love" | "mcpack" | "mcaddon" | "mcworld" | "mrpack"
+        | "osz" | "pk3" | "sb3" | "apkg" | "ggb" | "h5p" | "sketch" | "fig" | "xd" | "xmind" | "procreate" | "idml"
+        | "cdr" | "hwpx" | "ofd" | "pbix" | "twbx" | "qgz" | "mscz" | "mxl" | "fcstd" | "f3d" | "slx" | "npz"
+        | "keras" | "pt" | "pth" | "lottie" | "wacz" | "asice" | "pkpasses" | "potm" | "ppam" | "thmx" | "vsdm"
+    )
+}
+
 /// What Windows, Apache's `mime.types` and freedesktop.org's database make of the extensions of text files.
 #[rustfmt::skip]
 fn wrong_labels(extension: &str) -> &'static [&'static str] {
@@ -69,7 +86,12 @@ fn wrong_labels(extension: &str) -> &'static [&'static str] {
             "text/vnd.qt.linguist", "text/texmacs",
         ],
         "tsx" => &["application/x-tiled-tsx"],
+        "css" => &["application/x-pointplus"],
         "md" => &["application/x-genesis-rom"],
+        "mdx" => &["application/x-genesis-32x-rom"],
+        "pm" => &["application/x-pagemaker"],
+        "vb" => &["application/x-virtual-boy-rom"],
+        "py" => &["application/x-python-code"],
         "rs" => &["application/rls-services+xml"],
         "m" => &["application/vnd.wolfram.mathematica.package"],
         "mm" => &["application/x-freemind"],

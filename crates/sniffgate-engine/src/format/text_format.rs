@@ -88,7 +88,7 @@ impl TextFormat {
             "srt" => SUBRIP,
             // Prose, logs and subtitles.
             "txt" | "text" | "log" | "out" | "err" | "nfo" | "rst" | "adoc" | "asciidoc" | "org" | "textile" | "wiki"
-            | "tex" | "bib" | "po" | "pot" | "ass" | "ssa" | "sub" | "sbv" | "lrc" => PLAIN,
+            | "tex" | "bib" | "po" | "pot" | "ass" | "ssa" | "sub" | "sbv" | "lrc" | "rdoc" | "pod" => PLAIN,
             // Settings, keys and data.
             "ini" | "cfg" | "conf" | "config" | "env" | "properties" | "lock" | "mod" | "sum" | "gitignore" | "tf"
             | "hcl" | "nix" | "asc" | "pem" | "pub" | "key" | "md5" | "sha1" | "sha256" | "sha512" | "tsv" | "jsonl"
@@ -100,7 +100,8 @@ impl TextFormat {
             | "groovy" | "gradle" | "clj" | "go" | "rs" | "zig" | "swift" | "dart" | "py" | "pyi" | "rb" | "pl" | "pm"
             | "lua" | "r" | "jl" | "hs" | "ml" | "ex" | "exs" | "erl" | "el" | "lisp" | "scm" | "tcl" | "asm" | "s"
             | "sql" | "graphql" | "proto" | "sh" | "bash" | "zsh" | "fish" | "ps1" | "bat" | "cmd" | "mk" | "cmake"
-            | "dockerfile" => PLAIN,
+            | "dockerfile" | "awk" | "csh" | "ksh" | "psm1" | "vbs" | "nim" | "pas" | "f90" | "sol" | "sv" | "vhdl"
+            | "liquid" | "njk" | "mustache" | "jinja" | "razor" | "cshtml" => PLAIN,
             _ => return None,
         })
     }
@@ -140,5 +141,7 @@ fn is_source_code(essence: &str) -> bool {
         "sh" | "shellscript" | "csh" | "bash" | "zsh" | "bat" | "powershell" | "awk" | "perl" | "python" | "ruby"
         | "php" | "httpd-php" | "httpd-php-source" | "tcl" | "lua" | "typescript" | "vnd.dart" | "sql" | "graphql"
         | "tex" | "latex" | "bibtex" | "json5" | "log" | "ini" | "wine-extension-ini" | "ass" | "ssa"
+        | "rst" | "yml" | "jsonc" | "properties" | "vnd.coffeescript" | "coffeescript" | "ksh" | "fishscript"
+        | "shell" | "batch" | "go" | "rust" | "kotlin" | "csharp" | "swift" | "scala" | "r" | "texinfo" | "cmake"
     )
 }

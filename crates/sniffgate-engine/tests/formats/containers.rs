@@ -61,7 +61,7 @@ fn the_window_narrows_a_container() {
     ] {
         let found = detection(&bytes, "").unwrap();
         assert_eq!(found.format().extension(), extension);
-        assert!(found.is_proved() && !found.used_name() && !found.is_unknown_office_package(), "{found:?}");
+        assert!(found.is_proved() && !found.used_name() && !found.is_unknown_package(), "{found:?}");
     }
 }
 
@@ -158,7 +158,7 @@ fn an_unknown_label_may_be_right_on_a_container_whose_name_does_not_side_with_th
 
 #[test]
 fn an_office_file_of_unknown_kind_is_told_from_a_plain_zip() {
-    let is_unknown_package = |bytes: &[u8], name| detection(bytes, name).unwrap().is_unknown_office_package();
+    let is_unknown_package = |bytes: &[u8], name| detection(bytes, name).unwrap().is_unknown_package();
     assert!(is_unknown_package(&large_office(), ""));
     assert!(!is_unknown_package(&large_office(), "a.docx") && !is_unknown_package(&large_office(), "a.zip"));
     assert!(!is_unknown_package(&sample("hello.zip"), ""));

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, error::Error, fmt};
 
-use sniffgate_engine::MimeType;
+use sniffgate_engine::{MimeType, format::TextFormat};
 
 use crate::types::{Essence, MediaType, TypeClass};
 
@@ -25,11 +25,11 @@ impl PassiveList {
     }
 
     pub(crate) fn has_added(&self, media_type: &MediaType) -> bool {
-        self.added.contains(key(media_type))
+        !self.added.is_empty() && self.added.contains(key(media_type))
     }
 
     pub(crate) fn has_removed(&self, media_type: &MediaType) -> bool {
-        self.removed.contains(key(media_type))
+        !self.removed.is_empty() && self.removed.contains(key(media_type))
     }
 
     pub(crate) fn added(&self) -> impl Iterator<Item = &str> {
@@ -70,9 +70,11 @@ impl PassiveList {
 
 /// The one name under which the list holds every spelling of a type.
 fn key(media_type: &MediaType) -> &str {
+    let essence = &*media_type.essence;
     match media_type.class {
         TypeClass::Format(format) => format.essence(),
-        _ => &media_type.essence,
+        TypeClass::PassiveText if essence.ends_with("+json") => "application/json",
+        _ => TextFormat::named(essence).map_or(essence, |text| text.essence()),
     }
 }
 

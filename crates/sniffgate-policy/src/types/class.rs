@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use http::{HeaderMap, header};
 use sniffgate_engine::{
     MimeType,
-    format::{self, Format},
+    format::{self, Extension, Format, TextFormat},
 };
 
-use super::{Essence, OCTET_STREAM, PLAIN_TEXT, text};
+use super::{Essence, OCTET_STREAM, PLAIN_TEXT};
 
 /// What kind of file a type stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,27 +56,41 @@ fn listed(essence: &str) -> Option<MediaType> {
     use TypeClass::*;
     table! { essence;
         "text/plain" | "text/csv" | "text/css" | "text/vtt" | "application/json" => PassiveText,
+        "application/ld+json" | "application/geo+json" | "application/manifest+json" => PassiveText,
+        "application/problem+json" | "application/hal+json" | "application/vnd.api+json" => PassiveText,
+        "application/activity+json" | "application/feed+json" => PassiveText,
         "text/html" | "text/xml" | "text/xsl" | "application/xml" | "image/svg+xml" => Active,
         "text/javascript" | "application/javascript" => Script,
 
-        "unknown/unknown" | "application/unknown" | "application/x-unknown" => Vague,
-        "application/x-unknown-content-type" | "content/unknown" | "www/unknown" => Vague,
-        "application/octet-stream" | "binary/octet-stream" | "application/x-octet-stream" => Vague,
-        "application/octetstream" | "application/octet_stream" | "application/octet" => Vague,
-        "application/octec-stream" | "application/octect-stream" | "application/octet-steam" => Vague,
-        "application/octet-binary" | "application/stream" | "binary/octet" | "octet/stream" => Vague,
-        "application/binary" | "application/x-binary" | "binary/data" | "application/data" => Vague,
-        "application/x-empty" | "inode/x-empty" => Vague,
+        "application/octet-stream" | "binary/octet-stream" | "octet/stream" | "b2/x-auto" => Vague,
         "application/x-www-form-urlencoded" | "multipart/form-data" => Vague,
-
-        "application/force-download" | "application/x-force-download" => ForceDownload,
-        "application/forcedownload" | "application/x-forcedownload" | "application/forced-download" => ForceDownload,
-        "application/download" | "application/x-download" | "application/x-file-download" => ForceDownload,
-        "application/save" | "application/save-as" | "application/x-file-to-save" => ForceDownload,
 
         "text/event-stream" => Stream { is_passive: true },
         "application/x-ndjson" | "application/ndjson" | "application/jsonl" => Stream { is_passive: false },
     }
+}
+
+/// The class of a label whose subtype says nothing about the file, whichever type it is put behind.
+#[rustfmt::skip]
+fn empty_subtype(essence: &str) -> Option<TypeClass> {
+    let (_, subtype) = essence.split_once('/')?;
+    match subtype.strip_prefix("x-").unwrap_or(subtype) {
+        "*" | "unknown" | "unknown-content-type" | "undefined" | "null" | "none" | "empty" | "zerosize"
+        | "binary" | "data" | "file" | "stream" | "www-form-urlencoded" | "www-urlencoded" | "form-data"
+        | "octet" | "octet-stream" | "octetstream" | "octet_stream" | "octet-binary" | "octet-string"
+        | "octet-steam" | "octec-stream" | "octect-stream" | "octed-stream" | "ocet-stream" | "oct-stream"
+        => Some(TypeClass::Vague),
+        "download" | "force-download" | "force_download" | "forcedownload" | "forced-download" | "file-download"
+        | "attachment" | "save" | "save-as" | "file-to-save"
+        => Some(TypeClass::ForceDownload),
+        _ => None,
+    }
+}
+
+/// The usual name of the passive text type that `essence` names, by any spelling.
+fn passive_text_named(essence: &str) -> Option<&'static str> {
+    let usual = TextFormat::named(essence)?.essence();
+    listed(usual).is_some_and(|listed| listed.class == TypeClass::PassiveText).then_some(usual)
 }
 
 impl MediaType {
@@ -99,10 +113,12 @@ impl MediaType {
             None if mime_type.is_javascript() => TypeClass::Script,
             None if essence.starts_with("multipart/") => TypeClass::Multipart,
             None if essence.starts_with("application/grpc") => TypeClass::Stream { is_passive: false },
-            None if essence.ends_with("/*") => TypeClass::Vague,
-            None if text::respell(&essence).is_some() => TypeClass::PassiveText,
-            None if text::is_for_reading(&essence) => TypeClass::ReadableText,
-            None => TypeClass::Unknown,
+            None if passive_text_named(&essence).is_some() => TypeClass::PassiveText,
+            None => match empty_subtype(&essence) {
+                Some(class) => class,
+                None if format::is_for_reading(&essence) => TypeClass::ReadableText,
+                None => TypeClass::Unknown,
+            },
         };
         match format::respell(&essence) {
             Some(name) if name == essence => Self::known(name, class),
@@ -113,22 +129,32 @@ impl MediaType {
     /// The type that a format is served under.
     pub(crate) fn of_format(format: Format) -> Self {
         let class = match format.essence() {
-            "image/svg+xml" => TypeClass::Active,
             "text/vtt" => TypeClass::PassiveText,
+            essence if essence.ends_with("+xml") => TypeClass::Active,
             _ => TypeClass::Format(format),
         };
         Self::known(format.essence(), class)
     }
 
     /// The type that a kind of text is served under.
-    pub(crate) fn of_text(text: super::TextType) -> Self {
+    pub(crate) fn of_text(text: TextFormat) -> Self {
+        if text.is_for_reading() {
+            return Self::PLAIN_TEXT;
+        }
         listed(text.essence()).unwrap_or(Self::known(text.essence(), TypeClass::Unknown))
+    }
+
+    /// The type that a name stands for. Of the two meanings of `.ts`, it is video.
+    pub(crate) fn of_name(name: Extension) -> Option<Self> {
+        name.format().map(Self::of_format).or_else(|| name.text().map(Self::of_text))
     }
 
     /// The same type under a name that browsers know: `image/jpeg` for `image/jpg`.
     pub(crate) fn respelt(&self) -> Self {
-        let usual = format::respell(&self.essence).or_else(|| text::respell(&self.essence));
-        usual.map_or_else(|| self.clone(), |essence| Self::known(essence, self.class))
+        // An essence that is not allocated came from a table of good spellings.
+        let Cow::Owned(essence) = &self.essence else { return self.clone() };
+        let usual = format::respell(essence).or_else(|| passive_text_named(essence));
+        usual.map_or_else(|| self.clone(), |usual| Self::known(usual, self.class))
     }
 
     /// The format that the type names, if it is in the engine's table.
@@ -136,6 +162,17 @@ impl MediaType {
         match self.class {
             TypeClass::Format(format) => Some(format),
             _ => self.is_svg().then_some(Format::SVG),
+        }
+    }
+
+    /// Whether the type says that the file is not text: it names a format, or some picture, sound or video.
+    pub(crate) fn denies_text(&self) -> bool {
+        match self.class {
+            TypeClass::Format(_) => true,
+            TypeClass::Unknown => {
+                matches!(self.essence.split_once('/'), Some(("image" | "audio" | "video", _)))
+            }
+            _ => false,
         }
     }
 

@@ -2,15 +2,13 @@
 
 mod class;
 mod name;
-mod text;
 
 use std::borrow::Cow;
 
 pub use self::class::{is_event_stream, never_waits_for};
 pub(crate) use self::{
     class::{MediaType, TypeClass},
-    name::{Extension, extension_of, extension_of_path},
-    text::TextType,
+    name::{extension_of, extension_of_path},
 };
 
 /// A `type/subtype` in lower case and printable ASCII. The usual ones are not allocated.

@@ -1,19 +1,13 @@
-//! A file's name as a witness. Only its extension counts.
+//! Finding a file's name in a request or a response. Only its extension counts.
 
 use std::borrow::Cow;
 
 use percent_encoding::percent_decode;
-
-use super::TextType;
-
-/// The kind of text that an extension names.
-pub(crate) type Extension = TextType;
+use sniffgate_engine::format::Extension;
 
 /// The extension of a file name, which may be percent-encoded.
 pub(crate) fn extension_of(name: &[u8]) -> Option<Extension> {
-    let name = Cow::from(percent_decode(name));
-    let (_, extension) = str::from_utf8(&name).ok()?.rsplit_once('.')?;
-    TextType::for_extension(&extension.to_ascii_lowercase())
+    Extension::of(Cow::from(percent_decode(name)).trim_ascii_end())
 }
 
 /// That of the last segment of a URL's path. A query and parameters (`;jsessionid=`) are left out.

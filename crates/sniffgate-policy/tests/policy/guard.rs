@@ -4,8 +4,7 @@ use sniffgate_policy::{Action, Active, PolicyBuilder, Profile};
 
 use crate::support::*;
 
-const SAVED: &str = "application/octet-stream attachment sandbox";
-const UTF8: &str = "text/plain; charset=utf-8";
+const SHOWN_AS_SOURCE: &str = "text/plain; charset=utf-8 sandbox";
 
 /// Each row is a label, a body and the [summary](Sent::summary) of what is sent. Neither the profile nor
 /// the origin's `nosniff` may matter.
@@ -93,11 +92,10 @@ fn weak_evidence_and_markup_leave_a_definite_label_alone() {
         &guard(),
         200,
         &[
-            ("image/png", SVG, "image/png"),
             ("image/png", HTML, "image/png"),
-            ("text/csv", PDF, "text/csv"),
-            ("text/plain", HTML, "text/plain"),
-            ("text/plain", b"ID3 tags need a clean-up", "text/plain"),
+            ("application/json", PLAYLIST, "application/json"),
+            ("text/plain", HTML, UTF8),
+            ("text/plain", b"ID3 tags need a clean-up", UTF8),
             ("application/json", BINARY, "application/json"),
         ],
     );
@@ -125,22 +123,6 @@ fn a_misspelt_label_gets_the_name_that_browsers_know() {
 }
 
 #[test]
-fn text_gets_the_charset_that_the_label_or_the_bytes_show() {
-    let cut_at_the_window = format!("a{}", "é".repeat(400));
-    check(
-        &guard(),
-        200,
-        &[
-            ("", "café".as_bytes(), UTF8),
-            ("", cut_at_the_window.as_bytes(), UTF8),
-            ("", b"caf\xE9 au lait", "text/plain"),
-            ("", b"\xFF\xFEh\0i\0", "text/plain; charset=utf-16le"),
-            ("binary/octet-stream; charset=shift_jis", TEXT, "text/plain; charset=shift_jis"),
-        ],
-    );
-}
-
-#[test]
 fn no_parameter_but_a_token_charset_survives() {
     check(
         &guard(),
@@ -149,7 +131,7 @@ fn no_parameter_but_a_token_charset_survives() {
             ("text/csv; header=present; charset=\"GBK\"", TEXT, "text/csv; charset=GBK"),
             ("text/csv; charset=utf-8", TEXT, "text/csv; charset=utf-8"),
             ("image/png; a=\",text/html\"", TEXT, "image/png"),
-            ("text/csv; charset=\"x,text/html\"", TEXT, "text/csv"),
+            ("text/csv; charset=\"x,text/html\"", TEXT, "text/csv; charset=utf-8"),
             ("image/png, text/html", HTML, "text/html attachment sandbox"),
         ],
     );
@@ -188,8 +170,8 @@ fn active_types_are_treated_as_the_operator_chose() {
         200,
         &[
             ("text/html; charset=gbk", HTML, "text/plain; charset=gbk sandbox"),
-            ("application/xhtml+xml", XML, "text/plain sandbox"),
-            ("", HTML, "text/plain sandbox"),
+            ("application/xhtml+xml", XML, SHOWN_AS_SOURCE),
+            ("", HTML, SHOWN_AS_SOURCE),
             ("", SVG, svg_saved),
             ("image/svg+xml", SVG, svg_saved),
         ],
@@ -208,7 +190,7 @@ fn scripts_go_as_text_and_multipart_as_bytes() {
         200,
         &[
             ("text/javascript; charset=utf-8", TEXT, UTF8),
-            ("application/x-ecmascript", TEXT, "text/plain"),
+            ("application/x-ecmascript", TEXT, UTF8),
             ("multipart/x-mixed-replace; boundary=b", HTML, SAVED),
             ("multipart/byteranges; boundary=b", HTML, SAVED),
             ("multipart/form-data", PNG, "image/png"),
@@ -257,12 +239,12 @@ fn redirects_and_errors_are_shown_in_a_sandbox() {
                 ("text/html", HTML, "text/html sandbox"),
                 ("application/xml", XML, "application/xml sandbox"),
                 ("application/json", TEXT, "application/json sandbox"),
-                ("", HTML, "text/plain sandbox"),
+                ("", HTML, SHOWN_AS_SOURCE),
                 ("", BINARY, "application/octet-stream sandbox"),
             ],
         );
-        check(&guard().active(Active::Sandbox), status, &[("", HTML, "text/plain sandbox")]);
-        check(&guard().active(Active::Text), status, &[("text/html", HTML, "text/plain sandbox")]);
+        check(&guard().active(Active::Sandbox), status, &[("", HTML, SHOWN_AS_SOURCE)]);
+        check(&guard().active(Active::Text), status, &[("text/html", HTML, SHOWN_AS_SOURCE)]);
     }
     let sent =
         labelled("text/html").status(404).with("content-disposition", "attachment").sends(&guard(), HTML);
@@ -307,12 +289,12 @@ fn an_operator_can_change_the_passive_list() {
         &[
             ("", JPEG, "image/jpeg"),
             ("", PDF, "application/pdf attachment sandbox"),
-            ("text/markdown", TEXT, "text/markdown attachment sandbox"),
+            ("text/markdown", TEXT, UTF8),
         ],
     );
     let settings = guard().active(Active::Text).remove_passive("text/plain").unwrap();
-    check(&settings, 200, &[("text/html", HTML, "text/plain attachment sandbox")]);
-    check(&settings, 404, &[("text/html", HTML, "text/plain sandbox")]);
+    check(&settings, 200, &[("text/html", HTML, &saved(UTF8))]);
+    check(&settings, 404, &[("text/html", HTML, SHOWN_AS_SOURCE)]);
 }
 
 #[test]

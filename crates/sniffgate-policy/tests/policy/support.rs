@@ -12,6 +12,8 @@ macro_rules! sample {
         include_bytes!(concat!("../../../sniffgate-engine/tests/samples/", $name))
     };
 }
+#[allow(unused_imports, reason = "the layer's tests have enough in the constants")]
+pub(crate) use sample;
 
 pub const PNG: &[u8] = sample!("red.png");
 pub const JPEG: &[u8] = sample!("red.jpg");
@@ -26,9 +28,12 @@ pub const SVG: &[u8] = sample!("red.svg");
 pub const HTML: &[u8] = b"<html><script>alert(1)</script></html>";
 pub const XML: &[u8] = b"<?xml version=\"1.0\"?><notes/>";
 pub const TEXT: &[u8] = b"plain words\n";
+pub const PLAYLIST: &[u8] = b"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1.0,\n0.ts\n";
 pub const BINARY: &[u8] = b"data\0\x01\x02 more";
 
 pub const OCTETS: &str = "application/octet-stream";
+pub const UTF8: &str = "text/plain; charset=utf-8";
+pub const SAVED: &str = "application/octet-stream attachment sandbox";
 pub const POLICY: &str = "default-src 'none'; img-src 'self' data:; font-src data:; media-src 'self'; style-src 'unsafe-inline'; form-action 'none'";
 
 pub fn observe() -> PolicyBuilder {
@@ -144,6 +149,24 @@ impl Sent {
         let attachment = if is_attachment { " attachment" } else { "" };
         let sandbox = if self.is_sandboxed() { " sandbox" } else { "" };
         format!("{}{attachment}{sandbox}", self.get("content-type")).trim().to_owned()
+    }
+}
+
+/// The summary of a sandboxed download.
+pub fn saved(content_type: &str) -> String {
+    format!("{content_type} attachment sandbox")
+}
+
+/// Each row is a path, a label, a body and the [summary](Sent::summary) of what is sent. Neither the origin's
+/// `nosniff` nor the size of the body's pieces may matter.
+#[track_caller]
+pub fn assert_served(settings: &PolicyBuilder, rows: &[(&str, &str, &[u8], &str)]) {
+    for &(path, label, body, expected) in rows {
+        let origin = labelled(label).at(path);
+        let pinned = origin.clone().with("x-content-type-options", "nosniff");
+        for sent in [origin.sends(settings, body), pinned.sends_pieces(settings, body.chunks(1))] {
+            assert_eq!(sent.summary(), expected, "{path} labelled {label:?}: {:?}", sent.decision.reason());
+        }
     }
 }
 

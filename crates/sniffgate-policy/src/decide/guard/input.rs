@@ -1,7 +1,7 @@
 //! What the guard knows of one response, and whether bytes or a probe could tell it more.
 
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
-use sniffgate_engine::{Answer, Label, NeedMore, Prefix};
+use sniffgate_engine::{Answer, Label, NeedMore, Prefix, format::Extension};
 
 use super::{
     choose::{self, ServedType},
@@ -15,7 +15,7 @@ use crate::{
     },
     request::RequestInfo,
     settings::Settings,
-    types::{Extension, MediaType, TypeClass, extension_of},
+    types::{MediaType, TypeClass, extension_of},
 };
 
 #[derive(Debug)]
@@ -129,10 +129,8 @@ impl GuardInput {
             return Ok(());
         }
         self.subject = match prefix.bytes() {
-            [] if !self.request.is_read() => {
-                let has_ended = prefix == Prefix::complete(b"");
-                has_ended.then_some(Subject::Empty).ok_or(NeedMore)?
-            }
+            [] if !self.request.is_read() && prefix.is_final() => Subject::Empty,
+            [] if !self.request.is_read() => return Err(NeedMore),
             _ => Subject::File(choose::from_evidence(&self.witnesses, prefix)?),
         };
         Ok(())
@@ -182,7 +180,7 @@ impl GuardInput {
     }
 
     pub(super) fn asks_for_attachment(&self) -> bool {
-        self.disposition.is_attachment || self.witnesses.label.class == TypeClass::ForceDownload
+        self.disposition.is_attachment || self.witnesses.forces_download()
     }
 
     /// Whether the type was chosen without something that the next response for this file may well have.

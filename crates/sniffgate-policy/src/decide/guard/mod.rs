@@ -3,6 +3,7 @@
 //! The label, the bytes and the name take part only in the first step. So a wrong guess can cost
 //! convenience, but never safety.
 
+mod charset;
 mod choose;
 mod headers;
 mod input;

@@ -18,7 +18,6 @@ named_enum! {
 
 /// The rule that chose a type.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(dead_code)]
 pub(crate) enum Reason {
     LabelStands,
     LabelFits,
@@ -30,6 +29,7 @@ pub(crate) enum Reason {
     NothingKnown,
     Proved,
     Suggested,
+    Package,
     Program,
     Markup,
     Text,
@@ -63,6 +63,7 @@ impl Reason {
             Self::NothingKnown => (Label, "the label is vague, and no bytes were seen"),
             Self::Proved => (Bytes, "the bytes prove a format that the label does not name"),
             Self::Suggested => (Bytes, "the bytes suggest a format, and the label is too weak to stand against it"),
+            Self::Package => (Bytes, "the file is some document or package built on ZIP, which must not be saved as .zip"),
             Self::Program => (Bytes, "the bytes are a program, and no file is promoted to one"),
             Self::Markup => (Bytes, "the label is vague, and the bytes open like HTML or XML"),
             Self::Text => (Bytes, "the label is vague, and the bytes are text"),

@@ -1,11 +1,15 @@
 //! What the heads say about a file: its label and its name. The third witness is its bytes.
 
 use http::StatusCode;
-use sniffgate_engine::{Label, MimeType, field::is_token};
+use sniffgate_engine::{
+    Label, MimeType,
+    field::is_token,
+    format::{Extension, TextFormat},
+};
 
 use crate::{
     settings::{Active, DefaultCharset, Settings},
-    types::{Essence, Extension, MediaType},
+    types::{Essence, MediaType, TypeClass},
 };
 
 /// All that the choice of a type depends on, besides the bytes.
@@ -27,7 +31,6 @@ pub(super) struct Witnesses {
     /// Whether the response is an error or a redirect, which must be shown rather than saved.
     pub(super) is_error: bool,
     pub(super) active: Active,
-    #[allow(dead_code)]
     pub(super) default_charset: DefaultCharset,
 }
 
@@ -73,10 +76,29 @@ impl Witnesses {
         }
         witnesses
     }
+
+    /// Whether the label is one that origins send to make browsers save a file.
+    pub(super) fn forces_download(&self) -> bool {
+        // Windows programs have the second by right, so it is not vague.
+        self.label.class == TypeClass::ForceDownload
+            || (self.label.essence == "application/x-msdownload" && !self.is_known_mistake())
+    }
+
+    /// Whether some system's table of extensions wrongly gives this label to text with this name.
+    pub(super) fn is_known_mistake(&self) -> bool {
+        self.name.zip(self.supplied.as_deref()).is_some_and(|(name, label)| name.is_mislabelled_as(label))
+    }
+
+    /// The kind of text that the name stands for, if it is a text name.
+    pub(super) fn named_text(&self) -> Option<TextFormat> {
+        self.name?.text()
+    }
 }
 
 fn names_a_removed_type(settings: &Settings, name: Extension) -> bool {
-    settings.passive.has_removed(&MediaType::of_text(name))
+    let format = name.format().map(MediaType::of_format);
+    let text = name.text().map(MediaType::of_text);
+    [format, text].iter().flatten().any(|named| settings.passive.has_removed(named))
 }
 
 fn charset(label: &Label<'_>) -> Option<Essence> {
