@@ -143,7 +143,7 @@ fn control_characters_never_reach_the_terminal() {
 fn the_answer_comes_while_the_pipe_is_still_open() {
     let inputs = [
         (b"GIF89a\x01\0\x01\0\0\0\0".to_vec(), &[][..]),
-        (response(200, &["Content-Type: a/b"], ""), &["--http"]),
+        (response(200, &["Content-Type: text/event-stream"], ""), &["--http"]),
     ];
     for (input, args) in inputs {
         let mut command = sniffgate();

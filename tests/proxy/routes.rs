@@ -21,8 +21,8 @@ fn each_route_has_its_own_origin_and_settings() {
         ("app.test", "/", "", ""),
         ("app.test", "/old/x", "text/plain", "profile=html5-2007"),
         ("a.files.test:81", "/notes", "application/octet-stream", "action=download"),
-        ("APP.test.:81", "/notes/x", "text/plain", "action=text"),
-        ("app.test", "/old/%2e%2e/notes/x", "text/plain", "action=text"),
+        ("APP.test.:81", "/notes/x", "text/plain; charset=utf-8", "action=text"),
+        ("app.test", "/old/%2e%2e/notes/x", "text/plain; charset=utf-8", "action=text"),
     ] {
         let response = get(host, path);
         assert_eq!(response.get("content-type"), served, "{host}{path}");

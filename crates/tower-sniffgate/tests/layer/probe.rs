@@ -97,7 +97,7 @@ async fn no_probe_is_made_that_could_not_help() {
     for (layer, first) in [
         (SniffLayer::guard(), middle("video/webm")),
         (SniffLayer::guard(), middle("image/svg+xml")),
-        (SniffLayer::guard(), middle("application/x-unheard-of")),
+        (SniffLayer::guard(), middle("text/event-stream")),
         (SniffLayer::guard(), Origin { method: http::Method::POST, ..middle("") }),
         (SniffLayer::guard(), untagged()),
         (SniffLayer::guard(), untagged().with("etag", "W/\"v1\"")),

@@ -31,7 +31,6 @@ fn a_head_that_settles_the_matter_costs_no_poll_and_no_timer() {
     let mut rows = vec![
         (SniffLayer::observe(), labelled("text/html")),
         (SniffLayer::rewrite(), labelled("image/gif").with("x-content-type-options", "nosniff")),
-        (SniffLayer::guard(), labelled("application/x-unheard-of")),
         (SniffLayer::guard(), labelled("").head()),
     ];
     for label in
@@ -58,7 +57,8 @@ fn no_frame_is_polled_once_the_answer_is_known_or_the_window_is_full() {
         (Mode::Observe, "", vec![&[b' '; 511][..], b" "]),
         (Mode::Observe, "image/png", vec![b"hello"]),
         (Mode::Guard, "", vec![b"<html>"]),
-        (Mode::Guard, "application/json", vec![b"{\"a\":1}"]),
+        (Mode::Guard, "application/x-unheard-of", vec![b"{\"a\":1}"]),
+        (Mode::Guard, "text/csv; charset=gbk", vec![b"a,b\n1,2\n"]),
     ] {
         let body = Script::new(frames.iter().map(|frame| data(frame)).chain([data(b"more")]));
         let polls = body.polls.clone();
