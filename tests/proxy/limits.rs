@@ -115,7 +115,7 @@ fn a_body_that_stalls_anywhere_is_given_up() {
         !(0..1000).all(|_| is_read_no_more.send(vec![0; 1 << 20]))
             || is_read_no_more.response().status() == 504
     );
-    proxy.expect_metric(r#"origin_errors_total{kind="head-timeout"} 1"#);
+    proxy.expect_metric(r#"origin_errors_total{kind="upload-timeout"} 1"#);
 }
 
 #[test]

@@ -109,9 +109,9 @@ fn a_log_that_nobody_reads_stops_no_request_and_says_what_it_lost() {
     let mut events = lines.map(|line| serde_json::from_str::<serde_json::Value>(&line.unwrap()).unwrap());
 
     let mut client = Wire::connect(events.next().unwrap()["address"].as_str().unwrap().parse().unwrap());
-    let path = "/a".repeat(25_000);
-    (0..120).for_each(|_| assert_eq!(client.get(&path).status(), 200));
-    rustix::process::kill_process(rustix::process::Pid::from_child(&proxy.0), rustix::process::Signal::TERM)
-        .unwrap();
-    assert!(events.any(|event| event["lines"].as_u64().is_some_and(|lost| lost > 0)));
+    // More lines than the queue and the pipe hold together.
+    (0..9000).for_each(|_| assert_eq!(client.get("/").status(), 200));
+    let (sender, note) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(events.find_map(|event| event["lines"].as_u64())));
+    assert!(note.recv_timeout(PATIENCE).unwrap().unwrap() > 0);
 }

@@ -2,15 +2,34 @@
 
 #![forbid(unsafe_code)]
 
-mod cli;
-mod commands;
-mod config;
+// Each module uses only those above it.
+
 mod duration;
-mod inspect;
-mod logging;
-mod net;
-mod serve;
 mod text;
+
+mod net;
+
+mod message;
+
+mod telemetry;
+
+mod route;
+
+mod config;
+
+mod upstream;
+
+mod proxy;
+
+mod downstream;
+
+mod server;
+
+mod inspect;
+
+mod commands;
+
+mod cli;
 
 use std::{
     io::{self, Write},
@@ -21,7 +40,7 @@ use clap::CommandFactory;
 
 use crate::{
     cli::{Cli, Command},
-    commands::{demo, explain, is_broken_pipe, scan},
+    commands::{check, demo, explain, is_broken_pipe, scan, serve},
 };
 
 /// The exit status for bad usage or unreadable input.
@@ -43,7 +62,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Demo(options) => demo::run(&options)?,
         Command::Serve(options) => serve::run(&options)?,
-        Command::Check(options) => write!(io::stdout(), "{}", options.load()?)?,
+        Command::Check(options) => check::run(&options)?,
         Command::Explain(options) => explain::run(&options)?,
         Command::Scan(options) => return scan::run(&options),
         Command::Completions { shell } => {

@@ -1,8 +1,10 @@
-//! The subcommands. Each has its `Options`, which are its flags, and a `run`.
+//! The subcommands. Each has a `run`, which takes its flags.
 
+pub mod check;
 pub mod demo;
 pub mod explain;
 pub mod scan;
+pub mod serve;
 
 use std::io;
 

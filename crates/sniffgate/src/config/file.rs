@@ -9,7 +9,7 @@ use tower_sniffgate::{Active, Mode, Profile, Window};
 use tracing::level_filters::LevelFilter;
 
 use super::value::{HostHeader, Setting, count, setting, size, timeout};
-use crate::{logging::Format, net::Endpoint};
+use crate::{net::Endpoint, telemetry::LogFormat};
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -78,6 +78,9 @@ pub struct Limits {
     pub head_size: usize,
     #[serde(deserialize_with = "count::<_, 10_000_000>")]
     pub connections: usize,
+    /// From one worker to one origin.
+    #[serde(deserialize_with = "count::<_, 10_000_000>")]
+    pub origin_connections: usize,
     /// At once on one HTTP/2 connection.
     #[serde(deserialize_with = "count::<_, 100_000>")]
     pub streams: usize,
@@ -87,7 +90,13 @@ pub struct Limits {
 
 impl Default for Limits {
     fn default() -> Self {
-        Self { head_size: 64 << 10, connections: 32_768, streams: 128, decoder_memory: 64 << 20 }
+        Self {
+            head_size: 64 << 10,
+            connections: 32_768,
+            origin_connections: 16_384,
+            streams: 128,
+            decoder_memory: 64 << 20,
+        }
     }
 }
 
@@ -138,7 +147,7 @@ impl Default for Timeouts {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Log {
-    pub format: Option<Setting<Format>>,
+    pub format: Option<Setting<LogFormat>>,
     pub level: Option<Setting<LevelFilter>>,
     pub access: bool,
 }

@@ -1,24 +1,31 @@
 //! From options and a file to checked settings.
 
-use std::{collections::HashSet, net::Ipv4Addr, path::PathBuf};
+use std::{collections::HashSet, net::Ipv4Addr};
 
 use anyhow::{Context, bail, ensure};
 use toml::Spanned;
-use tower_sniffgate::{Mode, SniffLayer};
+use tower_sniffgate::{Mode, Policy, SniffLayer};
 
 use super::{
-    Config, Listener, Options, Process, Route, Upstream, file,
+    Config, Listener, Options, Process, Upstream, file,
     source::Source,
     value::{HostHeader, Setting},
 };
 use crate::{
-    logging::Log,
     net::{Endpoint, tls},
-    serve::{Router, Strictness},
+    route::{Route, Router},
+    telemetry::Log,
     text,
 };
 
-pub fn load(options: &Options) -> anyhow::Result<Config> {
+impl Options {
+    /// Reads the file, if there is one, and lays these options over it.
+    pub fn load(&self) -> anyhow::Result<Config> {
+        load(self)
+    }
+}
+
+fn load(options: &Options) -> anyhow::Result<Config> {
     let source = options.config.as_deref().map(Source::read).transpose()?.unwrap_or_default();
     let mut file = source.parse()?;
     let upstream = options.upstream.as_deref().map(str::parse).transpose().context("invalid --upstream")?;
@@ -47,7 +54,7 @@ pub fn load(options: &Options) -> anyhow::Result<Config> {
         listeners: loader.listeners()?,
         router: Router::new(&routes),
         routes,
-        upstreams: loader.upstreams.into_iter().map(|(upstream, _)| upstream).collect(),
+        upstreams: loader.upstreams,
         trusted_proxies: file.trusted_proxies.iter().map(|network| network.0).collect(),
         limits: file.limits,
         timeouts: file.timeouts,
@@ -70,8 +77,7 @@ struct Loader<'a> {
     file: &'a file::File,
     /// From `--upstream`.
     upstream: Option<Endpoint>,
-    /// Each with the file of the CA that it trusts.
-    upstreams: Vec<(Upstream, Option<PathBuf>)>,
+    upstreams: Vec<Upstream>,
 }
 
 impl Loader<'_> {
@@ -108,32 +114,15 @@ impl Loader<'_> {
         let host = self.checked(&route.host, Router::host_pattern)?;
         let path = self.checked(&route.path, Router::path_prefix)?.unwrap_or_else(|| "/".to_owned());
         let name = self.checked(&route.name, name)?;
-        let strictness = Strictness {
-            mode: choose(self.options.mode, route.mode).unwrap_or(Mode::Guard),
-            active: choose(self.options.active, route.active).unwrap_or_default(),
-            revalidate: route.revalidate.unwrap_or(true),
-            added: route
-                .trust_as_passive
-                .iter()
-                .map(|essence| essence.get_ref().trim().to_lowercase())
-                .collect(),
-            removed: route
-                .remove_passive
-                .iter()
-                .map(|essence| essence.get_ref().trim().to_lowercase())
-                .collect(),
-        };
-        let is_observed = strictness.mode == Mode::Observe;
+        let policy = self.policy(route)?;
         Ok(Route {
             name: name.unwrap_or_else(|| format!("{}{path}", host.as_deref().unwrap_or_default())),
             host,
             path,
             upstream: self.upstream(entry)?,
             sends_upstream_host: matches!(route.host_header, Some(Setting(HostHeader::Upstream))),
-            layer: self.layer(strictness.mode, route, &strictness)?,
-            preview: is_observed.then(|| self.layer(Mode::Guard, route, &strictness)).transpose()?,
-            probe: route.probe.unwrap_or(true),
-            strictness,
+            preview: (policy.mode() == Mode::Observe).then(|| policy.to_builder().mode(Mode::Guard).build()),
+            policy,
         })
     }
 
@@ -148,29 +137,34 @@ impl Loader<'_> {
         given.as_ref().map(check).transpose()
     }
 
-    fn layer(&self, mode: Mode, route: &file::Route, strictness: &Strictness) -> anyhow::Result<SniffLayer> {
-        let mut layer = SniffLayer::new(mode)
+    fn policy(&self, route: &file::Route) -> anyhow::Result<Policy> {
+        // A Layer's policy counts its decoders together with all others of the process, across reloads.
+        let layer = SniffLayer::new(choose(self.options.mode, route.mode).unwrap_or(Mode::Guard));
+        let mut policy = layer
+            .policy()
+            .to_builder()
             .profile(choose(self.options.profile, route.profile).unwrap_or_default())
             .annotate(route.annotate.unwrap_or(true))
             .decoder_memory(self.file.limits.decoder_memory)
-            .active(strictness.active)
-            .revalidate(strictness.revalidate);
+            .active(choose(self.options.active, route.active).unwrap_or_default())
+            .revalidate(route.revalidate.unwrap_or(true))
+            .probe(route.probe.unwrap_or(true));
         if let Some(window) = choose(self.options.window, route.window) {
-            layer = layer.window(window);
+            policy = policy.window(window);
         }
         if let Some(Setting(limit)) = route.wait {
-            layer = layer.wait(limit);
+            policy = policy.wait(limit);
         }
         for essence in &route.trust_as_passive {
-            layer = layer
+            policy = policy
                 .trust_as_passive(essence.get_ref())
                 .map_err(|e| self.source.error(essence.span(), e))?;
         }
         for essence in &route.remove_passive {
-            layer =
-                layer.remove_passive(essence.get_ref()).map_err(|e| self.source.error(essence.span(), e))?;
+            policy =
+                policy.remove_passive(essence.get_ref()).map_err(|e| self.source.error(essence.span(), e))?;
         }
-        Ok(layer)
+        Ok(policy.build())
     }
 
     /// The index of the route's upstream, which is added if it is new.
@@ -184,14 +178,15 @@ impl Loader<'_> {
         if ca.is_some() && !endpoint.is_https {
             return Err(self.source.error(span, "`upstream_ca` needs an https:// upstream"));
         }
-        if let Some(index) =
-            self.upstreams.iter().position(|(old, old_ca)| old.endpoint == endpoint && *old_ca == ca)
-        {
+        let mut upstream = Upstream { endpoint, ca, tls: None };
+        if let Some(index) = self.upstreams.iter().position(|old| old.is_same_as(&upstream)) {
             return Ok(index);
         }
-        let tls = endpoint.is_https.then(|| tls::client(ca.as_deref())).transpose();
-        let tls = tls.map_err(|error| self.source.error(span, error))?;
-        self.upstreams.push((Upstream { endpoint, tls }, ca));
+        if upstream.endpoint.is_https {
+            upstream.tls =
+                Some(tls::client(upstream.ca.as_deref()).map_err(|error| self.source.error(span, error))?);
+        }
+        self.upstreams.push(upstream);
         Ok(self.upstreams.len() - 1)
     }
 }

@@ -4,14 +4,15 @@ mod file;
 mod load;
 mod mistake;
 mod options;
+#[cfg(test)]
+mod route_tests;
 mod source;
 mod value;
 
-use std::{fmt, net::SocketAddr, sync::Arc};
+use std::{net::SocketAddr, path::PathBuf, sync::Arc};
 
 use ipnet::IpNet;
 use rustls::{ClientConfig, ServerConfig};
-use tower_sniffgate::{Mode, SniffLayer};
 
 pub use self::{
     file::{Limits, Timeouts},
@@ -19,9 +20,9 @@ pub use self::{
     value::address,
 };
 use crate::{
-    logging::Log,
     net::Endpoint,
-    serve::{Router, Strictness},
+    route::{Route, Router},
+    telemetry::Log,
 };
 
 /// Settings that have been checked, with their certificates loaded.
@@ -52,44 +53,17 @@ pub struct Listener {
     pub tls: Option<Arc<ServerConfig>>,
 }
 
-pub struct Route {
-    /// Stands for the route in logs and metrics.
-    pub name: String,
-    pub host: Option<String>,
-    pub path: String,
-    /// An index in [`Config::upstreams`]. Routes to one origin share its connections.
-    pub upstream: usize,
-    pub sends_upstream_host: bool,
-    pub strictness: Strictness,
-    pub layer: SniffLayer,
-    pub probe: bool,
-    /// In `observe` mode, the guard that the route's settings would make.
-    pub preview: Option<SniffLayer>,
-}
-
-impl Route {
-    pub fn mode(&self) -> Mode {
-        self.strictness.mode
-    }
-}
-
 #[derive(Clone)]
 pub struct Upstream {
     pub endpoint: Endpoint,
+    /// The file of the only authorities that are trusted.
+    ca: Option<PathBuf>,
     pub tls: Option<Arc<ClientConfig>>,
 }
 
-/// What `check` prints.
-impl fmt::Display for Config {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Listener { address, tls } in &self.listeners {
-            writeln!(f, "listen {}://{address}", if tls.is_some() { "https" } else { "http" })?;
-        }
-        for route in &self.routes {
-            let (host, upstream) =
-                (route.host.as_deref().unwrap_or("*"), &self.upstreams[route.upstream].endpoint);
-            writeln!(f, "route  {host}{} -> {upstream} ({})", route.path, route.mode())?;
-        }
-        writeln!(f, "the configuration is valid")
+impl Upstream {
+    /// Whether a connection to one serves for the other.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.endpoint == other.endpoint && self.ca == other.ca
     }
 }

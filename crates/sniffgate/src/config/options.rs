@@ -1,14 +1,13 @@
+//! The flags of `serve` and `check`, and their variables.
+
 use std::{net::SocketAddr, path::PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use tower_sniffgate::{Active, Mode, Profile, Window};
 use tracing::level_filters::LevelFilter;
 
-use super::{
-    Config, load,
-    value::{self, Named},
-};
-use crate::logging::Format;
+use super::value::{self, Named};
+use crate::telemetry::LogFormat;
 
 /// The flags of `serve` and `check`. One that names a route's setting applies to every route.
 #[derive(clap::Args, Clone, Default)]
@@ -51,8 +50,8 @@ pub struct Options {
     pub admin: Option<SocketAddr>,
 
     /// How logs are written [default: text]
-    #[arg(long, env = "SNIFFGATE_LOG_FORMAT", value_name = "FORMAT", ignore_case = true, value_parser = one_of::<Format>())]
-    pub log_format: Option<Format>,
+    #[arg(long, env = "SNIFFGATE_LOG_FORMAT", value_name = "FORMAT", ignore_case = true, value_parser = one_of::<LogFormat>())]
+    pub log_format: Option<LogFormat>,
 
     /// The least that is logged [default: info]
     #[arg(long, env = "SNIFFGATE_LOG_LEVEL", value_name = "LEVEL", ignore_case = true, value_parser = one_of::<LevelFilter>())]
@@ -62,13 +61,6 @@ pub struct Options {
     #[arg(long, env = "SNIFFGATE_ACCESS_LOG", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
     #[arg(value_parser = clap::builder::BoolishValueParser::new())]
     pub access_log: Option<bool>,
-}
-
-impl Options {
-    /// Reads the file, if there is one, and lays these options over it.
-    pub fn load(&self) -> anyhow::Result<Config> {
-        load::load(self)
-    }
 }
 
 /// Parses a name, and lists the names for help and completion.

@@ -14,7 +14,7 @@ use toml::Value;
 use tower_sniffgate::{Active, Mode, Profile, Window};
 use tracing::level_filters::LevelFilter;
 
-use crate::{logging::Format, net::Endpoint};
+use crate::{net::Endpoint, telemetry::LogFormat};
 
 /// A type with a closed set of named values.
 pub trait Named: Copy + Send + Sync + 'static {
@@ -54,7 +54,7 @@ macro_rules! named {
         }
     };
 }
-named!(Format { Text => "text", Json => "json" });
+named!(LogFormat { Text => "text", Json => "json" });
 named!(LevelFilter { ERROR => "error", WARN => "warn", INFO => "info", DEBUG => "debug" });
 named!(HostHeader { Client => "client", Upstream => "upstream" });
 

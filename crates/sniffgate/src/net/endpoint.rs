@@ -1,73 +1,64 @@
-use std::{fmt, io, net::SocketAddr, str::FromStr, sync::Arc, time::Duration};
+//! The address of an HTTP server, and connecting to it.
+
+use std::{fmt, io, str::FromStr, sync::Arc};
 
 use anyhow::{Context, bail, ensure};
 use http::{Uri, uri::Authority};
 use rustls::{ClientConfig, pki_types::ServerName};
-use tokio::{
-    net::{TcpStream, lookup_host},
-    time::timeout,
-};
 use tokio_rustls::TlsConnector;
 
-use super::Stream;
-
-/// How long one of a name's addresses may take before the next is tried.
-const PER_ADDRESS: Duration = Duration::from_secs(2);
+use super::{
+    resolver::Host,
+    stream::{self, Stream},
+};
 
 /// The scheme, host and port of an HTTP server.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Endpoint {
     pub is_https: bool,
     pub authority: Authority,
     name: ServerName<'static>,
+    host: Arc<Host>,
     port: u16,
 }
 
 impl Endpoint {
     /// The server that `url` names. Errors never repeat the URL, which may hold a password.
     pub fn of(url: &Uri) -> anyhow::Result<Self> {
-        let is_https = match url.scheme_str() {
-            Some("http") => false,
-            Some("https") => true,
+        let (is_https, default_port) = match url.scheme_str() {
+            Some("http") => (false, 80),
+            Some("https") => (true, 443),
             _ => bail!("the URL must start with http:// or https://"),
         };
         let authority = url.authority().context("the URL has no host")?.clone();
         ensure!(!authority.as_str().contains('@'), "the URL must not hold a user name or password");
         let port = match authority.port_u16() {
-            None if authority.as_str() == authority.host() => {
-                if is_https {
-                    443
-                } else {
-                    80
-                }
-            }
+            None if authority.as_str() == authority.host() => default_port,
             port => port.filter(|&port| port != 0).context("the URL's port must be from 1 to 65535")?,
         };
         let host = authority.host().trim_matches(['[', ']']).to_owned();
         let name =
             ServerName::try_from(host).ok().context("the URL's host is neither a name nor an address")?;
-        Ok(Self { is_https, authority, name, port })
+        Ok(Self { is_https, authority, host: Host::named(&name.to_str()), name, port })
     }
 
-    /// Resolves the name afresh and connects. `tls` is for an HTTPS endpoint.
+    /// `tls` is for an HTTPS endpoint.
     pub async fn connect(&self, tls: Option<&Arc<ClientConfig>>) -> io::Result<Stream> {
-        let addresses: Vec<SocketAddr> = lookup_host((&*self.name.to_str(), self.port)).await?.collect();
-        let (&last, others) =
-            addresses.split_last().ok_or_else(|| io::Error::other("the name has no address"))?;
-        let tcp = 'connected: {
-            for &address in others {
-                if let Ok(Ok(tcp)) = timeout(PER_ADDRESS, TcpStream::connect(address)).await {
-                    break 'connected tcp;
-                }
-            }
-            TcpStream::connect(last).await?
-        };
-        tcp.set_nodelay(true)?;
+        let tcp = self.host.connect(self.port).await?;
+        stream::configure(&tcp)?;
         let Some(config) = tls else { return Ok(Stream::Plain(tcp)) };
         let tls = Box::pin(TlsConnector::from(Arc::clone(config)).connect(self.name.clone(), tcp)).await?;
         Ok(Stream::Tls(Box::new(tls.into())))
     }
 }
+
+impl PartialEq for Endpoint {
+    fn eq(&self, other: &Self) -> bool {
+        self.is_https == other.is_https && self.authority == other.authority
+    }
+}
+
+impl Eq for Endpoint {}
 
 /// An upstream: `HOST:PORT`, or a URL with no path.
 impl FromStr for Endpoint {

@@ -1,3 +1,5 @@
+//! A TCP connection, in the clear or under TLS.
+
 use std::{
     io::{self, IoSlice},
     mem::MaybeUninit,
@@ -11,7 +13,17 @@ use tokio::{
 };
 use tokio_rustls::TlsStream;
 
-/// A TCP connection, in the clear or under TLS.
+use super::Transport;
+
+/// Sets the options that every connection of ours has.
+pub fn configure(tcp: &TcpStream) -> io::Result<()> {
+    // Unlimited, the kernel queues megabytes for a slow peer, and all that time a write says nothing of the
+    // peer's progress. Bytes in flight do not count, so a long link stays full. Some sandboxes lack the option.
+    #[cfg(target_os = "linux")]
+    let _ = socket2::SockRef::from(tcp).set_tcp_notsent_lowat(128 << 10);
+    tcp.set_nodelay(true)
+}
+
 #[derive(Debug)]
 pub enum Stream {
     Plain(TcpStream),
@@ -27,12 +39,16 @@ macro_rules! either {
     };
 }
 
-impl Stream {
-    pub fn tcp(&self) -> &TcpStream {
-        match self {
+impl Transport for Stream {
+    fn tcp(&self) -> Option<&TcpStream> {
+        Some(match self {
             Self::Plain(tcp) => tcp,
             Self::Tls(tls) => tls.get_ref().0,
-        }
+        })
+    }
+
+    fn is_plain_tcp(&self) -> bool {
+        matches!(self, Self::Plain(_))
     }
 }
 

@@ -27,7 +27,9 @@ use tower_sniffgate::Mode;
 use self::{app::App, store::Store};
 use crate::{
     config::{self, Config},
-    serve::{self, Router, Server, Signals},
+    net,
+    route::{Route, Router},
+    server::{Server, Signals, runtime},
 };
 
 const DEFAULT: SocketAddr = loopback(8080);
@@ -43,9 +45,9 @@ pub struct DemoArgs {
 
 /// Serves until any signal comes. Nothing here is worth draining or reloading.
 pub fn run(options: &DemoArgs) -> anyhow::Result<()> {
-    serve::runtime()?.block_on(async {
+    runtime()?.block_on(async {
         let mut signals = Signals::new()?;
-        let (app_port, host_port) = (serve::bind(FREE_PORT)?, serve::bind(FREE_PORT)?);
+        let (app_port, host_port) = (net::bind(FREE_PORT)?, net::bind(FREE_PORT)?);
         let (app_address, host_address) = (app_port.local_addr()?, host_port.local_addr()?);
         let start = |listen| Server::start(proxy_config(listen, app_address, host_address)?);
         let proxy = match options.listen {
@@ -75,7 +77,7 @@ fn proxy_config(listen: SocketAddr, app: SocketAddr, host: SocketAddr) -> anyhow
     let (mut config, guard) = (load(app, Mode::Observe)?, load(host, Mode::Guard)?);
     for route in guard.routes {
         let upstream = config.upstreams.len() + route.upstream;
-        config.routes.push(config::Route { path: store::FILES.to_owned(), upstream, ..route });
+        config.routes.push(Route { path: store::FILES.to_owned(), upstream, ..route });
     }
     config.upstreams.extend(guard.upstreams);
     config.router = Router::new(&config.routes);

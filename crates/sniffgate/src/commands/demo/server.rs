@@ -15,7 +15,7 @@ use tokio::{
     time::timeout,
 };
 
-use crate::serve;
+use crate::net;
 
 pub const MAX_CONNECTIONS: usize = 256;
 const MAX_CONNECTION_TIME: Duration = Duration::from_secs(30);
@@ -65,7 +65,7 @@ where
 {
     let (answer, slots) = (Arc::new(answer), Arc::new(Semaphore::new(MAX_CONNECTIONS)));
     while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
-        let ((socket, _), answer) = (serve::accept(&listener).await, Arc::clone(&answer));
+        let ((socket, _), answer) = (net::accept(&listener).await, Arc::clone(&answer));
         tokio::spawn(async move {
             let _ = timeout(MAX_CONNECTION_TIME, serve_connection(socket, &*answer)).await;
             drop(slot);

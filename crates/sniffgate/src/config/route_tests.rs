@@ -1,0 +1,140 @@
+//! Which route a request takes, for routes as a file gives them.
+
+use super::{Config, Options};
+use crate::message::Rejection;
+
+/// Routes as `name host path upstream-port settings...`, with `-` for any host.
+fn config(routes: &[&str]) -> Config {
+    let mut text = String::new();
+    for route in routes {
+        let words: Vec<_> = route.split(' ').collect();
+        let [name, host, path, port, settings @ ..] = &words[..] else { panic!("{route}") };
+        text += &format!("[[route]]\nname='{name}'\npath='{path}'\nupstream='127.0.0.1:{port}'\n");
+        text += &format!("{}\n", settings.join("\n"));
+        if *host != "-" {
+            text += &format!("host='{host}'\n");
+        }
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    Options { config: Some(file.path().into()), ..Options::default() }.load().unwrap()
+}
+
+fn find<'a>(config: &'a Config, host: &str, path: &str) -> Result<&'a str, Rejection> {
+    config.router.find(&config.routes, host.as_bytes(), path).map(|index| &*config.routes[index].name)
+}
+
+const WAYS_INTO_UPLOADS: &[&str] = &[
+    "/app/../uploads/x",
+    "/app/%2e%2E/uploads/x",
+    "/app/.%252e/uploads/x",
+    "/app/..%2fuploads/x",
+    "/app/..\\uploads\\x",
+    "/app/..;a/uploads/x",
+    "/app/..%20/uploads/x",
+    "/./uploads/x",
+    "//uploads/x",
+    "//host/uploads/x",
+    "/\\uploads/x",
+    "/uploads%2Fx",
+    "/uploads%5cx",
+    "/%75ploads/x",
+    "/%25%37%35ploads/x",
+    "/UPLOADS/x",
+    "/uploads;v=1/x",
+    "/;x/uploads/x",
+    "/uploads./x",
+    "/uploads%20/x",
+    "/uploads%00/x",
+    "/uploads%3F/x",
+];
+
+#[test]
+fn the_longest_prefix_wins_at_a_segment_boundary() {
+    let config = config(&["root - / 1", "a - /a/ 2", "ab - /a/b 3", "cafe - /café 4"]);
+    for (path, name) in [
+        ("/", "root"),
+        ("*", "root"),
+        ("/a", "a"),
+        ("/a/", "a"),
+        ("/ab", "root"),
+        ("/a/bc", "a"),
+        ("/a/b/c/d", "ab"),
+        ("/x/a", "root"),
+        ("/caf%C3%A9/x", "cafe"),
+    ] {
+        assert_eq!(find(&config, "h", path), Ok(name), "{path}");
+    }
+}
+
+#[test]
+fn a_name_beats_a_wildcard_which_beats_any_host() {
+    let config = config(&[
+        "any - /x 1",
+        "wild *.example.com /x 2",
+        "deep *.b.example.com / 3",
+        "exact a.example.com /x/y 4",
+    ]);
+    for (host, path, name) in [
+        ("A.Example.com.", "/x/y", Ok("exact")),
+        ("a.example.com", "/x", Ok("wild")),
+        ("c.b.example.com", "/x", Ok("deep")),
+        ("example.com", "/x", Ok("any")),
+        ("badexample.com", "/x", Ok("any")),
+        ("a.example.com", "/z", Err(Rejection::NoRoute)),
+    ] {
+        assert_eq!(find(&config, host, path), name, "{host}{path}");
+    }
+}
+
+#[test]
+fn a_path_that_could_lead_into_a_guarded_prefix_is_guarded() {
+    let config =
+        config(&["root - / 1 mode='observe'", "app - /app 1 mode='rewrite'", "uploads - /uploads 1"]);
+    for path in WAYS_INTO_UPLOADS.iter().chain(&["/uploads/../app/x"]) {
+        assert_eq!(find(&config, "h", path), Ok("uploads"), "{path}");
+    }
+}
+
+#[test]
+fn it_is_refused_where_that_prefix_has_another_origin() {
+    let config = config(&["root - / 1 mode='observe'", "uploads - /uploads 2"]);
+    for path in WAYS_INTO_UPLOADS {
+        assert_eq!(find(&config, "h", path), Err(Rejection::AmbiguousPath), "{path}");
+    }
+}
+
+#[test]
+fn a_path_that_could_lead_out_of_a_lax_prefix_is_guarded() {
+    let config = config(&["rest - / 1", "app a.example /app 1 mode='observe'"]);
+    for path in ["/app/../x", "/app/%2e%2e%2fx", "/%61pp/x", "/APP/x", "//app/x"] {
+        assert_eq!(find(&config, "a.example", path), Ok("rest"), "{path}");
+    }
+    assert_eq!(find(&config, "a.example", "/app/A%2Fb//c."), Ok("app"));
+}
+
+#[test]
+fn odd_paths_that_lead_nowhere_stricter_keep_their_route() {
+    let config = config(&["root - / 1 mode='observe'", "uploads - /uploads 2"]);
+    for path in ["/a//b", "/a/../b", "/a%2Fb", "/a;v=1", "/a/uploads/b", "/uploadsx/.."] {
+        assert_eq!(find(&config, "h", path), Ok("root"), "{path}");
+        assert_eq!(find(&config, "h", &format!("/uploads{path}")), Ok("uploads"), "{path}");
+    }
+}
+
+#[test]
+fn guards_are_compared_setting_by_setting() {
+    for (lax, strict) in [
+        ("active='sandbox'", "active='text'"),
+        ("active='text'", "active='download'"),
+        ("trust_as_passive=['text/markdown']", "mode='guard'"),
+        ("mode='guard'", "remove_passive=['application/pdf']"),
+        ("mode='guard'", "revalidate=false"),
+    ] {
+        let config = config(&[&format!("lax - /a 1 {lax}"), &format!("strict - /b 1 {strict}")]);
+        assert_eq!(find(&config, "h", "/a/../b"), Ok("strict"), "{lax}");
+        assert_eq!(find(&config, "h", "/b/../a"), Ok("strict"), "{lax}");
+    }
+    let config = config(&["a - /a 1 active='sandbox' revalidate=false", "b - /b 1"]);
+    assert_eq!(find(&config, "h", "/a/../b"), Err(Rejection::AmbiguousPath));
+}

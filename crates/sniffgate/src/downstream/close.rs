@@ -1,0 +1,69 @@
+//! Closing a connection so that the client still gets all that we wrote.
+//!
+//! Bytes that arrive at a closed socket draw a reset, which destroys whatever the client has yet to receive.
+//! So we shut down our side first, and discard what comes until it is safe to let go.
+
+use std::time::Duration;
+
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
+    time::{Instant, timeout, timeout_at},
+};
+
+use super::connection::Connection;
+use crate::{message::Rejection, net::Progress};
+
+/// A client that may be sending is listened to until it has been silent for this long.
+const SILENCE: Duration = Duration::from_secs(5);
+/// It is listened to for no longer than this, once it has everything.
+const MAX_LINGER: Duration = Duration::from_secs(30);
+/// How often we look whether the client has everything. Most have closed their side before the first look.
+const LOOK_EVERY: Duration = Duration::from_millis(250);
+
+/// Gives up on a client that takes nothing for `timeouts.body`.
+pub async fn close(connection: &Connection, may_be_sending: bool) {
+    connection.resets_if_cut.set(false);
+    let stall = connection.downstream.timeouts.get().body;
+    let mut socket = connection.socket.clone();
+    if !matches!(timeout(stall, socket.shutdown()).await, Ok(Ok(()))) {
+        return;
+    }
+    let mut progress = Progress::at(Instant::now());
+    let mut heard_at = may_be_sending.then(Instant::now);
+    loop {
+        let look_at = Instant::now() + LOOK_EVERY;
+        while let Ok(read) = timeout_at(look_at, discard_some(&mut socket)).await {
+            if !matches!(read, Ok(1..)) {
+                return;
+            }
+            heard_at = Some(Instant::now());
+            if Instant::now() >= look_at {
+                break;
+            }
+        }
+        let backlog = socket.backlog();
+        progress.look(Instant::now(), backlog);
+        let is_done = if backlog.is_some_and(|bytes| bytes > 0) {
+            progress.has_stalled(stall)
+        } else {
+            heard_at.is_none_or(|at| at.elapsed() >= SILENCE) || progress.has_stalled(MAX_LINGER)
+        };
+        if is_done {
+            return;
+        }
+    }
+}
+
+async fn discard_some(socket: &mut (impl AsyncRead + Unpin)) -> std::io::Result<usize> {
+    socket.read(&mut [0; 8192]).await
+}
+
+/// Answers in HTTP/1.1 without having read a request, and closes.
+pub async fn reject(mut io: impl AsyncRead + AsyncWrite + Unpin, rejection: Rejection) {
+    let answer = async {
+        io.write_all(rejection.to_wire().as_bytes()).await?;
+        io.shutdown().await?;
+        tokio::io::copy(&mut io, &mut tokio::io::sink()).await
+    };
+    let _ = timeout(SILENCE, answer).await;
+}

@@ -1,0 +1,181 @@
+//! One client's connection: what its task, its requests and hyper's view of its socket all refer to.
+
+use std::{
+    cell::{Cell, RefCell},
+    io::{self, IoSlice},
+    mem::MaybeUninit,
+    pin::Pin,
+    rc::Rc,
+    task::{Context, Poll, ready},
+};
+
+use bytes::{Buf, Bytes};
+use hyper_util::rt::TokioIo;
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+
+use super::{
+    shared::Downstream,
+    timeouts::{ConnectionTimeouts, Timeout, without_line_ends},
+    timer::Timer,
+};
+use crate::net::Socket;
+
+/// The most that is read behind a request, to see whether the client has closed.
+const MAX_AHEAD: usize = 32 << 10;
+
+pub struct Connection {
+    pub downstream: Rc<Downstream>,
+    pub socket: Socket,
+    pub timeouts: RefCell<ConnectionTimeouts>,
+    pub is_http2: Cell<bool>,
+    /// Read from the socket, but not yet by hyper.
+    pub ahead: RefCell<Bytes>,
+    /// Whether hyper is waiting for bytes, and so would notice a close.
+    pub is_hyper_reading: Cell<bool>,
+    /// HTTP/1: the latest request's body has not been read to its end.
+    pub has_unread_body: Cell<bool>,
+    /// To HTTP/1.0, a close can mean that the body is complete. Only a reset says that it is not.
+    pub resets_if_cut: Cell<bool>,
+    /// How many times the client has taken a piece of any response.
+    pub turns: Cell<u64>,
+}
+
+impl Connection {
+    pub fn new(downstream: Rc<Downstream>, socket: Socket, timeouts: ConnectionTimeouts) -> Rc<Self> {
+        Rc::new(Self {
+            downstream,
+            socket,
+            timeouts: RefCell::new(timeouts),
+            is_http2: Cell::new(false),
+            ahead: RefCell::default(),
+            is_hyper_reading: Cell::new(false),
+            has_unread_body: Cell::new(false),
+            resets_if_cut: Cell::new(false),
+            turns: Cell::new(0),
+        })
+    }
+
+    /// The socket as hyper sees it.
+    pub fn io(self: &Rc<Self>) -> TokioIo<ConnectionIo> {
+        TokioIo::new(ConnectionIo { socket: self.socket.clone(), connection: Rc::clone(self) })
+    }
+
+    /// Reads ahead while `needs_more`, holding no buffer as it waits. False if the client closes first.
+    pub fn poll_read_ahead(&self, cx: &mut Context<'_>, needs_more: impl Fn(&[u8]) -> bool) -> Poll<bool> {
+        let mut ahead = self.ahead.borrow_mut();
+        while needs_more(&ahead) {
+            let mut space = [MaybeUninit::uninit(); 4096];
+            let mut buf = ReadBuf::uninit(&mut space);
+            let read = ready!(Pin::new(&mut self.socket.clone()).poll_read(cx, &mut buf));
+            if read.is_err() || buf.filled().is_empty() {
+                return Poll::Ready(false);
+            }
+            *ahead = [&ahead, buf.filled()].concat().into();
+        }
+        Poll::Ready(true)
+    }
+
+    /// Puts back what hyper had read and not used.
+    pub fn unread(&self, bytes: &[u8]) {
+        self.ahead.replace_with(|ahead| [bytes, ahead].concat().into());
+    }
+
+    /// Between HTTP/1 requests, forgets the empty lines that were read ahead.
+    pub fn skip_line_ends(&self) {
+        self.ahead.replace_with(|ahead| Bytes::copy_from_slice(without_line_ends(ahead)));
+    }
+
+    /// Ready with the connection's next timeout.
+    pub fn poll_timeout(&self, cx: &mut Context<'_>, timer: &mut Timer<'_>, may_park: bool) -> Poll<Timeout> {
+        timer.poll(cx, &mut self.timeouts.borrow_mut(), may_park, || self.socket.backlog())
+    }
+
+    /// Ready if an HTTP/1 client has closed in the middle of a response.
+    ///
+    /// hyper notices that only while it has nothing in its buffer, not behind a pipelined request.
+    pub fn poll_departure(&self, cx: &mut Context<'_>) -> Poll<()> {
+        match self.poll_read_ahead(cx, |ahead| ahead.len() < MAX_AHEAD) {
+            Poll::Ready(false) => Poll::Ready(()),
+            _ => Poll::Pending,
+        }
+    }
+
+    /// Takes note of the outcome of a write.
+    pub fn note_write<T>(&self, polled: Poll<T>) -> Poll<T> {
+        let mut timeouts = self.timeouts.borrow_mut();
+        if polled.is_pending() {
+            timeouts.write_blocked();
+        } else {
+            timeouts.wrote();
+        }
+        polled
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        if self.resets_if_cut.get() {
+            self.socket.reset_on_close();
+        }
+    }
+}
+
+/// Reads what was read ahead first, and reports progress to the connection's timeouts.
+pub struct ConnectionIo {
+    connection: Rc<Connection>,
+    socket: Socket,
+}
+
+impl ConnectionIo {
+    fn write<T>(&mut self, write: impl FnOnce(Pin<&mut Socket>) -> Poll<T>) -> Poll<T> {
+        self.connection.note_write(write(Pin::new(&mut self.socket)))
+    }
+}
+
+impl AsyncRead for ConnectionIo {
+    fn poll_read(self: Pin<&mut Self>, cx: &mut Context<'_>, buf: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
+        let Self { connection, socket } = self.get_mut();
+        let mut ahead = connection.ahead.borrow_mut();
+        let polled = if ahead.is_empty() {
+            Pin::new(socket).poll_read(cx, buf)
+        } else {
+            let length = ahead.len().min(buf.remaining());
+            buf.put_slice(&ahead[..length]);
+            ahead.advance(length);
+            Poll::Ready(Ok(()))
+        };
+        connection.is_hyper_reading.set(polled.is_pending());
+        if polled.is_ready() && !connection.is_http2.get() {
+            connection.timeouts.borrow_mut().read(buf.filled());
+        }
+        polled
+    }
+}
+
+impl AsyncWrite for ConnectionIo {
+    fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buf: &[u8]) -> Poll<io::Result<usize>> {
+        self.write(|socket| socket.poll_write(cx, buf))
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        bufs: &[IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        self.write(|socket| socket.poll_write_vectored(cx, bufs))
+    }
+
+    /// Otherwise hyper would copy each body into a buffer of its own, and we could not see it leave.
+    fn is_write_vectored(&self) -> bool {
+        true
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.write(|socket| socket.poll_flush(cx))
+    }
+
+    /// Only flushes. The connection may outlive hyper, and we close it ourselves.
+    fn poll_shutdown(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.poll_flush(cx)
+    }
+}

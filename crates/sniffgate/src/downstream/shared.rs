@@ -1,0 +1,51 @@
+//! What all the client connections of one worker share.
+
+use std::{cell::Cell, rc::Rc};
+
+use tokio::sync::{Notify, futures::Notified};
+
+use crate::{
+    config::{Limits, Timeouts},
+    telemetry::LocalMetrics,
+};
+
+/// A worker's side that faces clients: the settings in force, and whether it drains.
+pub struct Downstream {
+    pub(super) limits: Cell<Limits>,
+    pub(super) timeouts: Cell<Timeouts>,
+    pub(super) metrics: Rc<LocalMetrics>,
+    is_draining: Cell<bool>,
+    drain: Notify,
+}
+
+impl Downstream {
+    pub fn new(limits: Limits, timeouts: Timeouts, metrics: Rc<LocalMetrics>) -> Rc<Self> {
+        Rc::new(Self {
+            limits: Cell::new(limits),
+            timeouts: Cell::new(timeouts),
+            metrics,
+            is_draining: Cell::new(false),
+            drain: Notify::new(),
+        })
+    }
+
+    pub fn configure(&self, limits: Limits, timeouts: Timeouts) {
+        self.limits.set(limits);
+        self.timeouts.set(timeouts);
+    }
+
+    /// Has every connection close once its requests are over.
+    pub fn drain(&self) {
+        self.is_draining.set(true);
+        self.drain.notify_waiters();
+    }
+
+    pub(super) fn is_draining(&self) -> bool {
+        self.is_draining.get()
+    }
+
+    /// Completes when the drain begins.
+    pub(super) fn drain_begins(&self) -> Notified<'_> {
+        self.drain.notified()
+    }
+}

@@ -1,0 +1,52 @@
+//! Turns a failure to reach an origin into the response that the client gets.
+
+use std::{
+    convert::Infallible,
+    task::{Context, Poll},
+};
+
+use futures_util::{FutureExt, future::Map};
+use http::{Response, StatusCode};
+use tower::Service;
+
+use crate::{
+    message::plain_text,
+    upstream::{UpstreamBody, UpstreamError},
+};
+
+type Outcome<E> = Result<Response<UpstreamBody>, E>;
+
+#[derive(Clone)]
+pub struct ErrorsToResponses<S>(pub S);
+
+impl<S, R> Service<R> for ErrorsToResponses<S>
+where
+    S: Service<R, Response = Response<UpstreamBody>, Error = UpstreamError>,
+{
+    type Response = Response<UpstreamBody>;
+    type Error = Infallible;
+    type Future = Map<S::Future, fn(Outcome<UpstreamError>) -> Outcome<Infallible>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: R) -> Self::Future {
+        self.0.call(request).map(|outcome| Ok(outcome.unwrap_or_else(response_for)))
+    }
+}
+
+fn response_for(error: UpstreamError) -> Response<UpstreamBody> {
+    let (status, text) = match error {
+        UpstreamError::Client(rejection) => return rejection.response(),
+        UpstreamError::ConnectTimeout | UpstreamError::HeadTimeout | UpstreamError::UploadTimeout => {
+            (StatusCode::GATEWAY_TIMEOUT, "The origin took too long.\n")
+        }
+        UpstreamError::TooManyConnections => {
+            (StatusCode::SERVICE_UNAVAILABLE, "The origin is busy. Try again.\n")
+        }
+        UpstreamError::Connect(_) => (StatusCode::BAD_GATEWAY, "The origin could not be reached.\n"),
+        _ => (StatusCode::BAD_GATEWAY, "The origin gave no valid response.\n"),
+    };
+    plain_text(status, text.into())
+}

@@ -1,0 +1,12 @@
+//! What happens to a request between the client's connection and the origin's. Start at [`stack`].
+
+mod errors;
+mod forwarded;
+mod replay;
+mod request_log;
+mod response_body;
+mod retry;
+mod stack;
+mod validate;
+
+pub use self::{forwarded::Client, stack::RouteTable};

@@ -1,0 +1,116 @@
+//! A response's body on its way to the client. It carries the request's log, which ends with it.
+
+use std::{
+    pin::Pin,
+    task::{Context, Poll, ready},
+};
+
+use bytes::Bytes;
+use http::Response;
+use http_body::{Body, Frame, SizeHint};
+use tower_sniffgate::SniffBody;
+
+use super::request_log::RequestLog;
+use crate::{
+    message::{DirectBody, Rejection, Upgraded},
+    net::Pipe,
+    upstream::{UpstreamBody, UpstreamError},
+};
+
+pub struct ResponseBody {
+    content: Content,
+    log: RequestLog,
+}
+
+enum Content {
+    Relayed(SniffBody<UpstreamBody>),
+    /// The text of a rejection.
+    Own(UpstreamBody),
+}
+
+impl ResponseBody {
+    pub(super) fn relay(response: Response<SniffBody<UpstreamBody>>, log: RequestLog) -> Response<Self> {
+        Self::wrap(response.map(Content::Relayed), log)
+    }
+
+    pub(super) fn reject(rejection: Rejection, mut log: RequestLog) -> Response<Self> {
+        log.note_rejection(rejection);
+        Self::wrap(rejection.response().map(Content::Own), log)
+    }
+
+    fn wrap(response: Response<Content>, mut log: RequestLog) -> Response<Self> {
+        log.note_head(&response);
+        let mut response = response.map(|content| Self { content, log });
+        if response.body().is_end_stream() {
+            response.body_mut().log.note_end();
+        }
+        response
+    }
+
+    /// The origin's body, behind any frames that the Layer still holds.
+    fn upstream(&mut self) -> &mut UpstreamBody {
+        match &mut self.content {
+            Content::Relayed(body) => body.get_mut(),
+            Content::Own(body) => body,
+        }
+    }
+}
+
+impl Body for ResponseBody {
+    type Data = Bytes;
+    type Error = UpstreamError;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, UpstreamError>>> {
+        let frame = ready!(match &mut self.content {
+            Content::Relayed(body) => Pin::new(body).poll_frame(cx),
+            Content::Own(body) => Pin::new(body).poll_frame(cx),
+        })
+        .transpose()?;
+        let data = frame.as_ref().and_then(Frame::data_ref);
+        if let Some(data) = data {
+            self.log.note_data(data);
+        }
+        if data.is_none() || self.is_end_stream() {
+            self.log.note_end();
+        }
+        Poll::Ready(frame.map(Ok))
+    }
+
+    fn is_end_stream(&self) -> bool {
+        match &self.content {
+            Content::Relayed(body) => body.is_end_stream(),
+            Content::Own(body) => body.is_end_stream(),
+        }
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        match &self.content {
+            Content::Relayed(body) => body.size_hint(),
+            Content::Own(body) => body.size_hint(),
+        }
+    }
+}
+
+impl DirectBody for ResponseBody {
+    fn take_upgraded(&mut self) -> Option<Upgraded> {
+        self.upstream().take_upgraded()
+    }
+
+    fn can_splice(&self) -> bool {
+        let Content::Relayed(body) = &self.content else { return false };
+        let holds_no_frame = body.size_hint().exact() == body.get_ref().size_hint().exact();
+        holds_no_frame && body.get_ref().can_splice() && !self.log.wants_data()
+    }
+
+    fn poll_splice(&mut self, cx: &mut Context<'_>, pipe: &mut Pipe) -> Poll<Result<usize, UpstreamError>> {
+        let moved = ready!(self.upstream().poll_splice(cx, pipe))?;
+        match moved {
+            0 => self.log.note_end(),
+            _ => self.log.count_bytes(moved),
+        }
+        Poll::Ready(Ok(moved))
+    }
+}

@@ -1,0 +1,75 @@
+//! `/healthz`, `/readyz` and `/metrics`.
+
+use std::{
+    collections::VecDeque,
+    convert::Infallible,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::Duration,
+};
+
+use http::{HeaderValue, Method, Request, Response, StatusCode, header};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::{net::TcpListener, task::JoinHandle};
+
+use super::{open_connections::OpenConnections, worker::Workers};
+use crate::{message::plain_text, net, telemetry::Metrics};
+
+/// Past this the oldest connection is closed, so that a crowd of silent ones cannot keep a health check out.
+const MAX_CONNECTIONS: usize = 256;
+const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
+
+#[derive(Clone)]
+pub struct Admin {
+    pub is_ready: Arc<AtomicBool>,
+    pub metrics: Arc<Metrics>,
+    pub open: OpenConnections,
+    pub workers: Arc<Workers>,
+}
+
+impl Admin {
+    pub async fn serve(self, listener: TcpListener) {
+        let mut connections: VecDeque<JoinHandle<()>> = VecDeque::new();
+        loop {
+            let (socket, _) = net::accept(&listener).await;
+            connections.retain(|task| !task.is_finished());
+            if connections.len() == MAX_CONNECTIONS {
+                connections.pop_front().inspect(JoinHandle::abort);
+            }
+            let admin = self.clone();
+            connections.push_back(tokio::spawn(async move {
+                let service = service_fn(|request| admin.answer(request));
+                let mut builder = http1::Builder::new();
+                builder.timer(TokioTimer::new()).header_read_timeout(HEAD_TIMEOUT);
+                let _ = builder.serve_connection(TokioIo::new(socket), service).await;
+            }));
+        }
+    }
+
+    async fn answer(&self, request: Request<Incoming>) -> Result<Response<String>, Infallible> {
+        let text = |status, text: &str| plain_text(status, text.to_owned());
+        // HAProxy's health checks use OPTIONS unless told otherwise.
+        if !matches!(*request.method(), Method::GET | Method::HEAD | Method::OPTIONS) {
+            let mut response = text(StatusCode::METHOD_NOT_ALLOWED, "use GET\n");
+            response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("GET, HEAD, OPTIONS"));
+            return Ok(response);
+        }
+        Ok(match request.uri().path() {
+            "/healthz" => text(StatusCode::OK, "ok\n"),
+            "/readyz" if self.is_ready.load(Relaxed) => text(StatusCode::OK, "ready\n"),
+            "/readyz" => text(StatusCode::SERVICE_UNAVAILABLE, "draining\n"),
+            "/metrics" => {
+                self.workers.flush().await;
+                let mut response = Response::new(self.metrics.render(self.open.count()));
+                response
+                    .headers_mut()
+                    .insert(header::CONTENT_TYPE, HeaderValue::from_static(prometheus::TEXT_FORMAT));
+                response
+            }
+            _ => text(StatusCode::NOT_FOUND, "try /healthz, /readyz or /metrics\n"),
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! Accepting connections, and handing them to the workers.
+
+use std::{net::SocketAddr, sync::Arc};
+
+use rustls::ServerConfig;
+use tokio::{
+    net::{TcpListener, TcpStream},
+    sync::{Semaphore, watch},
+    task::JoinHandle,
+};
+use tracing::info;
+
+use super::{
+    open_connections::OpenConnections,
+    worker::{Accepted, Workers},
+};
+use crate::{
+    config::Config,
+    downstream,
+    message::Rejection,
+    net::{BACKLOG, accept, bind},
+    telemetry::Metrics,
+};
+
+/// Connections over the limit that are told so. Any more are just closed.
+static REJECTING: Semaphore = Semaphore::const_new(256);
+
+pub struct Listeners {
+    open: Vec<Open>,
+    intake: Intake,
+}
+
+struct Open {
+    /// As configured, so with port 0 where the system chose.
+    configured: SocketAddr,
+    bound: SocketAddr,
+    /// Dropping it closes the listener.
+    settings: watch::Sender<Settings>,
+    task: JoinHandle<()>,
+}
+
+#[derive(Clone)]
+struct Settings {
+    tls: Option<Arc<ServerConfig>>,
+    connections: usize,
+}
+
+/// Where accepted connections go.
+#[derive(Clone)]
+pub struct Intake {
+    pub workers: Arc<Workers>,
+    pub open: OpenConnections,
+    pub metrics: Arc<Metrics>,
+}
+
+impl Listeners {
+    pub fn new(intake: Intake) -> Self {
+        Self { open: Vec::new(), intake }
+    }
+
+    /// Opens the new addresses, keeps the old ones open and closes the rest. An error changes nothing.
+    pub fn configure(&mut self, config: &Config) -> anyhow::Result<()> {
+        let mut unclaimed: Vec<_> = self.open.iter().map(|open| open.configured).collect();
+        let mut fresh = Vec::new();
+        for listener in &config.listeners {
+            fresh.push(match unclaimed.iter().position(|&address| address == listener.address) {
+                Some(index) => {
+                    unclaimed.remove(index);
+                    None
+                }
+                None => Some(bind(listener.address)?),
+            });
+        }
+
+        let mut old = std::mem::take(&mut self.open);
+        for (listener, socket) in config.listeners.iter().zip(fresh) {
+            let settings = Settings { tls: listener.tls.clone(), connections: config.limits.connections };
+            if let Some(socket) = socket {
+                self.open.push(self.spawn(socket, listener.address, settings));
+            } else if let Some(index) = old.iter().position(|open| open.configured == listener.address) {
+                old[index].settings.send_replace(settings);
+                self.open.push(old.remove(index));
+            }
+        }
+        Ok(())
+    }
+
+    fn spawn(&self, socket: TcpListener, configured: SocketAddr, settings: Settings) -> Open {
+        let bound = socket.local_addr().unwrap_or(configured);
+        info!(address = %bound, tls = settings.tls.is_some(), "listening");
+        let (settings, receiver) = watch::channel(settings);
+        let acceptor = Acceptor { settings: receiver, intake: self.intake.clone() };
+        Open { configured, bound, settings, task: tokio::spawn(acceptor.run(socket)) }
+    }
+
+    pub fn addresses(&self) -> impl Iterator<Item = SocketAddr> {
+        self.open.iter().map(|open| open.bound)
+    }
+
+    /// Returns once every connection that had arrived is with a worker.
+    pub async fn close(&mut self) {
+        let tasks: Vec<_> = self.open.drain(..).map(|open| open.task).collect();
+        for task in tasks {
+            let _ = task.await;
+        }
+    }
+}
+
+struct Acceptor {
+    settings: watch::Receiver<Settings>,
+    intake: Intake,
+}
+
+impl Acceptor {
+    async fn run(self, listener: TcpListener) {
+        let mut changes = self.settings.clone();
+        loop {
+            tokio::select! {
+                (socket, peer) = accept(&listener) => self.admit(socket, peer),
+                changed = changes.changed() => if changed.is_err() { break },
+            }
+        }
+        // Closing would reset the connections that wait in the backlog.
+        let Ok(listener) = listener.into_std() else { return };
+        for (socket, peer) in std::iter::from_fn(|| listener.accept().ok()).take(BACKLOG as usize) {
+            if let Ok(socket) = socket.set_nonblocking(true).and_then(|()| TcpStream::from_std(socket)) {
+                self.admit(socket, peer);
+            }
+        }
+    }
+
+    fn admit(&self, socket: TcpStream, peer: SocketAddr) {
+        let Settings { tls, connections } = self.settings.borrow().clone();
+        let Some(admission) = self.intake.open.admit(connections) else {
+            self.intake.metrics.count_rejection(Rejection::TooManyConnections);
+            if let (None, Ok(permit)) = (tls, REJECTING.try_acquire()) {
+                tokio::spawn(async move {
+                    downstream::reject(socket, Rejection::TooManyConnections).await;
+                    drop(permit);
+                });
+            }
+            return;
+        };
+        if let Ok(socket) = socket.into_std() {
+            self.intake.workers.hand_over(Accepted { socket, peer, tls, admission });
+        }
+    }
+}

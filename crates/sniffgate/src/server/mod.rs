@@ -1,0 +1,20 @@
+//! The running proxy: its threads, its listeners, and its life from start to drain.
+//!
+//! The main thread accepts connections, answers the admin port and heeds signals. Each worker thread has
+//! a runtime, routes, origin connections and counters of its own, so no request takes a shared lock.
+
+mod admin;
+mod lifecycle;
+mod listeners;
+mod open_connections;
+mod signals;
+mod worker;
+
+use anyhow::Context;
+
+pub use self::{lifecycle::Server, signals::Signals};
+
+/// A runtime for one thread.
+pub fn runtime() -> anyhow::Result<tokio::runtime::Runtime> {
+    tokio::runtime::Builder::new_current_thread().enable_all().build().context("cannot start a runtime")
+}

@@ -1,0 +1,178 @@
+//! The threads that serve connections.
+
+use std::{
+    cell::RefCell,
+    net::SocketAddr,
+    rc::Rc,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    thread,
+    time::Duration,
+};
+
+use anyhow::Context;
+use http::Request;
+use rustls::ServerConfig;
+use tokio::{
+    net::TcpStream,
+    sync::{mpsc, oneshot},
+    task::{LocalSet, spawn_local},
+    time::timeout,
+};
+use tokio_rustls::TlsAcceptor;
+
+use super::open_connections::Admission;
+use crate::{
+    config::Config,
+    downstream::{self, Downstream, RequestBody},
+    net::{self, Socket, Stream},
+    proxy::{Client, RouteTable},
+    telemetry::{LocalMetrics, Metrics},
+    upstream::Origins,
+};
+
+/// How long the main thread waits for a worker to answer.
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// A connection on its way to a worker.
+pub struct Accepted {
+    pub socket: std::net::TcpStream,
+    pub peer: SocketAddr,
+    pub tls: Option<Arc<ServerConfig>>,
+    pub admission: Admission,
+}
+
+/// The main thread's handle on the workers.
+pub struct Workers {
+    inboxes: Vec<mpsc::UnboundedSender<Message>>,
+    turn: AtomicUsize,
+}
+
+/// The connection limit bounds how many of these can wait.
+enum Message {
+    Serve(Accepted),
+    Configure(Arc<Config>),
+    Flush(oneshot::Sender<()>),
+    Drain,
+    Stop(oneshot::Sender<()>),
+}
+
+impl Workers {
+    pub fn start(config: &Arc<Config>, metrics: &Arc<Metrics>) -> anyhow::Result<Self> {
+        let mut inboxes = Vec::new();
+        for index in 0..config.process.workers {
+            let (sender, inbox) = mpsc::unbounded_channel();
+            let runtime = super::runtime()?;
+            let config = Arc::clone(config);
+            let metrics = Arc::clone(metrics);
+            let work = move || {
+                let tasks = LocalSet::new();
+                let stopped = tasks.block_on(&runtime, run(config, &metrics, inbox));
+                // Connections that are cut off are closed properly before the main thread hears of it.
+                let _context = runtime.enter();
+                drop(tasks);
+                drop(stopped);
+            };
+            thread::Builder::new()
+                .name(format!("worker-{index}"))
+                .spawn(work)
+                .context("cannot start a worker")?;
+            inboxes.push(sender);
+        }
+        Ok(Self { inboxes, turn: AtomicUsize::new(0) })
+    }
+
+    pub fn hand_over(&self, accepted: Accepted) {
+        let _ =
+            self.inboxes[self.turn.fetch_add(1, Relaxed) % self.inboxes.len()].send(Message::Serve(accepted));
+    }
+
+    /// Requests in flight finish under the old settings.
+    pub fn configure(&self, config: &Arc<Config>) {
+        self.tell(|| Message::Configure(Arc::clone(config)));
+    }
+
+    /// Has each worker add its counts to the shared metrics.
+    pub async fn flush(&self) {
+        self.ask(Message::Flush).await;
+    }
+
+    pub fn drain(&self) {
+        self.tell(|| Message::Drain);
+    }
+
+    pub async fn stop(&self) {
+        self.ask(Message::Stop).await;
+    }
+
+    fn tell(&self, mut message: impl FnMut() -> Message) {
+        for inbox in &self.inboxes {
+            let _ = inbox.send(message());
+        }
+    }
+
+    /// Waits until each worker has dropped the sender that it was given.
+    async fn ask(&self, message: fn(oneshot::Sender<()>) -> Message) {
+        let mut answers = Vec::new();
+        self.tell(|| {
+            let (sender, answer) = oneshot::channel();
+            answers.push(answer);
+            message(sender)
+        });
+        let all = async {
+            for answer in answers {
+                let _ = answer.await;
+            }
+        };
+        let _ = timeout(ANSWER_TIMEOUT, all).await;
+    }
+}
+
+/// A worker's whole life. It gives back the sender that waits for its end.
+async fn run(
+    config: Arc<Config>,
+    metrics: &Metrics,
+    mut inbox: mpsc::UnboundedReceiver<Message>,
+) -> Option<oneshot::Sender<()>> {
+    let metrics = Rc::new(LocalMetrics::new(metrics));
+    let downstream = Downstream::new(config.limits, config.timeouts, Rc::clone(&metrics));
+    let mut origins = Origins::default();
+    let mut route_table = |config: Arc<Config>| {
+        let origins = origins.configure(&config, &metrics);
+        RouteTable::new(config, &origins, Rc::clone(&metrics))
+    };
+    let routes = Rc::new(RefCell::new(route_table(config)));
+    loop {
+        match inbox.recv().await? {
+            Message::Serve(accepted) => {
+                drop(spawn_local(serve(Rc::clone(&downstream), Rc::clone(&routes), accepted)))
+            }
+            Message::Configure(config) => {
+                downstream.configure(config.limits, config.timeouts);
+                routes.replace(route_table(config));
+            }
+            Message::Flush(_done) => metrics.flush(),
+            Message::Drain => downstream.drain(),
+            Message::Stop(done) => return Some(done),
+        }
+    }
+}
+
+async fn serve(downstream: Rc<Downstream>, routes: Rc<RefCell<RouteTable>>, accepted: Accepted) {
+    let Accepted { socket, peer, tls, admission: _admission } = accepted;
+    let client = Client::new(peer.ip(), tls.is_some());
+    // Each request takes the routes that are in force when it comes.
+    let service = move |request: Request<RequestBody>| routes.borrow().answer(&client, request);
+    downstream::serve(&downstream, Box::pin(open(socket, tls)), service).await;
+}
+
+/// Takes a connection onto this thread, and shakes hands if its listener has TLS.
+async fn open(socket: std::net::TcpStream, tls: Option<Arc<ServerConfig>>) -> Option<Socket> {
+    let tcp = TcpStream::from_std(socket).ok()?;
+    net::configure(&tcp).ok()?;
+    let Some(config) = tls else { return Some(Socket::new(Stream::Plain(tcp))) };
+    let tls = Box::pin(TlsAcceptor::from(config).accept(tcp)).await.ok()?;
+    Some(Socket::new(Stream::Tls(Box::new(tls.into()))))
+}

@@ -1,0 +1,66 @@
+//! The ways in which an exchange with an origin can fail.
+
+use std::{error::Error, fmt, io};
+
+use super::framing::Invalid;
+use crate::message::Rejection;
+
+#[derive(Debug)]
+pub enum UpstreamError {
+    Connect(io::Error),
+    ConnectTimeout,
+    /// `limits.origin_connections` were in use for all of `timeouts.connect`.
+    TooManyConnections,
+    /// A pooled connection closed with no answer: the origin may have been closing it as the request went out.
+    Stale {
+        was_sent: bool,
+    },
+    Closed(io::Error),
+    Invalid(Invalid),
+    HeadTimeout,
+    /// The origin stopped reading the request's body.
+    UploadTimeout,
+    Body(io::Error),
+    BodyTimeout,
+    /// The fault lies with the client's upload.
+    Client(Rejection),
+}
+
+impl UpstreamError {
+    /// The name in metrics and logs.
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Connect(error) if error.get_ref().is_some_and(|cause| cause.is::<rustls::Error>()) => "tls",
+            Self::Connect(_) => "connect",
+            Self::ConnectTimeout => "connect-timeout",
+            Self::TooManyConnections => "too-many-connections",
+            Self::Stale { .. } | Self::Closed(_) => "closed",
+            Self::Invalid(_) => "invalid",
+            Self::HeadTimeout => "head-timeout",
+            Self::UploadTimeout => "upload-timeout",
+            Self::Body(_) => "body",
+            Self::BodyTimeout => "body-timeout",
+            Self::Client(rejection) => rejection.name(),
+        }
+    }
+}
+
+impl fmt::Display for UpstreamError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Connect(error) => error.fmt(f),
+            Self::ConnectTimeout => f.write_str("no connection within timeouts.connect"),
+            Self::TooManyConnections => f.write_str("all of limits.origin_connections are in use"),
+            Self::Stale { .. } => f.write_str("it closed a kept connection without an answer"),
+            Self::Closed(error) => write!(f, "the connection ended before the response's head: {error}"),
+            Self::Invalid(cause) => cause.fmt(f),
+            Self::HeadTimeout => f.write_str("no response within timeouts.origin_head"),
+            Self::UploadTimeout => f.write_str("it stopped reading the request's body"),
+            Self::Body(error) => write!(f, "the response's body broke off: {error}"),
+            Self::BodyTimeout => f.write_str("the response's body stalled"),
+            Self::Client(rejection) => write!(f, "the client's request was given up: {}", rejection.name()),
+        }
+    }
+}
+
+impl Error for UpstreamError {}

@@ -1,0 +1,188 @@
+//! Sends one request over one connection, and waits for the response's head.
+
+use std::{
+    future::poll_fn,
+    io,
+    pin::Pin,
+    rc::Rc,
+    task::{Context, Poll, ready},
+};
+
+use bytes::Bytes;
+use http::{HeaderMap, Response, StatusCode, header, request::Parts};
+use http_body::Body;
+use hyper::ext::ReasonPhrase;
+use tokio::io::AsyncWrite;
+
+use super::{
+    body::UpstreamBody,
+    error::UpstreamError,
+    exchange::Exchange,
+    framing::{Head, HeadReader, Invalid, Parsed, request},
+    origin::Origin,
+    upload::{Upload, UploadState},
+};
+use crate::{
+    message::{Upgraded, hop},
+    net::buffer::Buffer,
+};
+
+/// Whether a request may go over a connection from the pool.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reuse {
+    Allowed,
+    Never,
+}
+
+/// After an error of the kind [`UpstreamError::Stale`], `request` is as it was and can be sent again.
+pub async fn send<B>(
+    origin: &Rc<Origin>,
+    request: &mut Parts,
+    body: B,
+    reuse: Reuse,
+) -> Result<Response<UpstreamBody>, UpstreamError>
+where
+    B: Body<Data = Bytes> + Unpin + 'static,
+{
+    // The waits that few requests meet are boxed, so that they do not make every request's future larger.
+    let slot = match origin.pool.try_slot() {
+        Some(slot) => slot,
+        None => Box::pin(origin.wait_for_slot()).await?,
+    };
+    let pooled = if reuse == Reuse::Allowed { origin.pool.take() } else { None };
+    let is_reused = pooled.is_some();
+    let connection = match pooled {
+        Some(connection) => connection,
+        None => {
+            origin.pool.close_oldest();
+            Box::pin(origin.connect()).await?
+        }
+    };
+    let mut exchange = Exchange::new(Rc::clone(origin), connection, slot);
+
+    let length = body.size_hint().exact();
+    let mut writer = HeadWriter { head: request::head(request, length), written: 0 };
+    match poll_fn(|cx| writer.poll(cx, &mut exchange)).await {
+        Err(UpstreamError::Closed(_)) if is_reused => {
+            return Err(UpstreamError::Stale { was_sent: writer.written > 0 });
+        }
+        outcome => outcome?,
+    }
+    drop(writer);
+    if length != Some(0) {
+        let socket = exchange.connection.socket.clone();
+        exchange.upload = Some(Upload::start(socket, &request.headers, body, length));
+    }
+
+    let may_switch = request.headers.contains_key(header::UPGRADE);
+    let mut reader = HeadReader::new(&request.method, origin.head_size);
+    match poll_fn(|cx| poll_head(cx, &mut exchange, &mut reader, &mut request.headers)).await {
+        Ok(answer) if answer.head.status == StatusCode::SWITCHING_PROTOCOLS => {
+            answer.switch(exchange, may_switch)
+        }
+        Ok(answer) => Ok(answer.stream(exchange)),
+        Err(UpstreamError::Closed(_)) if is_reused && reader.is_untouched() => {
+            Err(UpstreamError::Stale { was_sent: true })
+        }
+        Err(error) => Err(error),
+    }
+}
+
+struct HeadWriter {
+    head: Vec<u8>,
+    written: usize,
+}
+
+impl HeadWriter {
+    fn poll(&mut self, cx: &mut Context<'_>, exchange: &mut Exchange) -> Poll<Result<(), UpstreamError>> {
+        match self.poll_write(cx, exchange) {
+            Poll::Ready(outcome) => Poll::Ready(outcome.map_err(UpstreamError::Closed)),
+            Poll::Pending => exchange.poll_head_failure(cx).map(Err),
+        }
+    }
+
+    fn poll_write(&mut self, cx: &mut Context<'_>, exchange: &mut Exchange) -> Poll<io::Result<()>> {
+        let mut socket = Pin::new(&mut exchange.connection.socket);
+        while self.written < self.head.len() {
+            match ready!(socket.as_mut().poll_write(cx, &self.head[self.written..]))? {
+                0 => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
+                written => self.written += written,
+            }
+        }
+        socket.poll_flush(cx)
+    }
+}
+
+/// Reads up to the final head. What has arrived is read first, so an answer outlives a failed upload.
+fn poll_head(
+    cx: &mut Context<'_>,
+    exchange: &mut Exchange,
+    reader: &mut HeadReader,
+    spare: &mut HeaderMap,
+) -> Poll<Result<Answer, UpstreamError>> {
+    loop {
+        let (buffer, end) = match exchange.poll_read(cx) {
+            Poll::Ready(Ok((_, 0))) => {
+                return Poll::Ready(Err(UpstreamError::Closed(io::ErrorKind::UnexpectedEof.into())));
+            }
+            Poll::Ready(read) => read.map_err(UpstreamError::Closed)?,
+            Poll::Pending => return exchange.poll_head_failure(cx).map(Err),
+        };
+        let mut start = 0;
+        while start < end {
+            match reader.read(&buffer[start..end], spare).map_err(UpstreamError::Invalid)? {
+                Parsed::NeedMore => break,
+                Parsed::Interim { status, used } => {
+                    exchange.upload.iter_mut().for_each(|upload| upload.origin_answered(status));
+                    start += used;
+                }
+                Parsed::Final { head, used } => {
+                    exchange.upload.iter_mut().for_each(|upload| upload.origin_answered(head.status));
+                    exchange.end_wait();
+                    return Poll::Ready(Ok(Answer { head, buffer, behind: start + used..end }));
+                }
+            }
+        }
+    }
+}
+
+/// A final head, and the bytes that came in the same read.
+struct Answer {
+    head: Head,
+    buffer: Buffer,
+    behind: std::ops::Range<usize>,
+}
+
+impl Answer {
+    fn stream(self, exchange: Exchange) -> Response<UpstreamBody> {
+        let body = UpstreamBody::new(exchange, &self.head, self.buffer, self.behind);
+        response(self.head, body)
+    }
+
+    fn switch(
+        mut self,
+        exchange: Exchange,
+        may_switch: bool,
+    ) -> Result<Response<UpstreamBody>, UpstreamError> {
+        let is_expected = may_switch && exchange.upload_state() == UploadState::Sent;
+        let Some(protocol) = self.head.upgrade.take().filter(|_| is_expected) else {
+            return Err(UpstreamError::Invalid(Invalid::Because(
+                "it switched to a protocol that was not asked for",
+            )));
+        };
+        hop::put_upgrade(&mut self.head.fields, protocol);
+        let (socket, slot) = exchange.into_tunnel();
+        let upgraded = Upgraded { socket, ahead: self.buffer.freeze(self.behind), slot };
+        Ok(response(self.head, UpstreamBody::upgraded(upgraded)))
+    }
+}
+
+fn response(head: Head, body: UpstreamBody) -> Response<UpstreamBody> {
+    let mut response = Response::new(body);
+    *response.status_mut() = head.status;
+    *response.headers_mut() = head.fields;
+    if let Some(reason) = head.reason.and_then(|reason| ReasonPhrase::try_from(reason).ok()) {
+        response.extensions_mut().insert(reason);
+    }
+    response
+}
