@@ -24,7 +24,7 @@ mod policy;
 pub use decide::{Action, Decision, Witness};
 pub use decode::{Decoder, DecoderBudget};
 pub use evidence::{Evidence, Skipped};
-pub use header::{Edit, is_caching_field, is_guarded_field};
+pub use header::{Edit, InvalidSecurityPolicy, is_caching_field, is_guarded_field};
 pub use peeker::Peeker;
 pub use policy::{Policy, PolicyBuilder};
 pub use request::RequestInfo;

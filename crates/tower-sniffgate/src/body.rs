@@ -7,7 +7,7 @@ use std::{
     task::{Context, Poll, ready},
 };
 
-use bytes::{Bytes, BytesMut};
+use bytes::{Buf, Bytes, BytesMut};
 use http::HeaderMap;
 use http_body::{Body, Frame, SizeHint};
 use pin_project_lite::pin_project;
@@ -20,6 +20,8 @@ const EMPTY_FRAMES_KEPT: usize = 1024;
 
 pin_project! {
     /// The response body of [`Sniff`](crate::Sniff): the inner body's frames, trailers and error, as they came.
+    ///
+    /// The inner body's data may be any `Buf`. It comes out as `Bytes`, which copies all but `Bytes` and `BytesMut`.
     pub struct SniffBody<B: Body> {
         #[pin]
         kind: Kind<B>,
@@ -76,7 +78,7 @@ impl<B: Body> SniffBody<B> {
     }
 }
 
-impl<B: Body<Data = Bytes>> Body for SniffBody<B> {
+impl<B: Body> Body for SniffBody<B> {
     type Data = Bytes;
     type Error = B::Error;
 
@@ -86,7 +88,7 @@ impl<B: Body<Data = Bytes>> Body for SniffBody<B> {
         cx: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, B::Error>>> {
         match self.project().kind.project() {
-            KindProjection::Direct { body } => body.poll_frame(cx),
+            KindProjection::Direct { body } => poll_bytes(body, cx),
             KindProjection::Replayed { replay } => replay.as_mut().poll_frame(cx),
         }
     }
@@ -119,6 +121,14 @@ impl<B: Body> fmt::Debug for SniffBody<B> {
     }
 }
 
+#[inline]
+fn poll_bytes<B: Body>(
+    body: Pin<&mut B>,
+    cx: &mut Context<'_>,
+) -> Poll<Option<Result<Frame<Bytes>, B::Error>>> {
+    body.poll_frame(cx).map_ok(|frame| frame.map_data(|mut data| data.copy_to_bytes(data.remaining())))
+}
+
 pin_project! {
     /// A body, and what was taken from it while peeking.
     pub(crate) struct Replay<B: Body> {
@@ -137,7 +147,7 @@ enum Tail<E> {
     End,
 }
 
-impl<B: Body<Data = Bytes>> Replay<B> {
+impl<B: Body> Replay<B> {
     pub(crate) fn new(body: B) -> Pin<Box<Self>> {
         let held = HeldFrames { initial_hint: body.size_hint(), ..HeldFrames::default() };
         Box::pin(Self { body, held, tail: Tail::Stream })
@@ -154,7 +164,7 @@ impl<B: Body<Data = Bytes>> Replay<B> {
                 peeker.end();
                 continue;
             }
-            match ready!(this.body.as_mut().poll_frame(cx)).map(|frame| frame.map(Frame::into_data)) {
+            match ready!(poll_bytes(this.body.as_mut(), cx)).map(|frame| frame.map(Frame::into_data)) {
                 Some(Ok(Ok(data))) => {
                     peeker.feed(&data);
                     this.held.push(data, !peeker.wants_bytes());
@@ -186,7 +196,7 @@ impl<B: Body<Data = Bytes>> Replay<B> {
             return Poll::Ready(Some(Ok(Frame::data(data))));
         }
         if let Tail::Stream = this.tail {
-            return this.body.poll_frame(cx);
+            return poll_bytes(this.body, cx);
         }
         Poll::Ready(match mem::replace(this.tail, Tail::End) {
             Tail::Trailers(trailers) => Some(Ok(Frame::trailers(*trailers))),

@@ -29,6 +29,8 @@
 //!
 //! `gzip`, `deflate`, `br` and `zstd`, all on by default, let the layer see through that
 //! `Content-Encoding`. Without one, a body in that coding is judged by its label alone.
+//!
+//! `serde` lets an application keep a [`Policy`] in its settings file. `SniffLayer::from` makes a layer of it.
 
 #![forbid(unsafe_code)]
 
@@ -37,7 +39,7 @@ mod budget;
 mod response;
 
 pub use body::SniffBody;
-pub use response::{NoProbe, RangeProbe, ResponseFuture, Sniff, SniffLayer, Trusted};
+pub use response::{NoProbe, OptionalBody, RangeProbe, ResponseFuture, Sniff, SniffLayer, Trusted};
 pub use sniffgate_policy::*;
 
 /// Compiles the manual's examples.

@@ -35,6 +35,8 @@ pub struct Decision {
     pub(super) rule: Rule,
     pub(super) supplied: Option<Essence>,
     pub(super) computed: Computed,
+    /// What `observe` or `rewrite` found. The guard keeps its own.
+    pub(super) format: Option<Format>,
     pub(super) skipped: Option<Skipped>,
     pub(super) changes: Changes,
     pub(super) annotate: bool,
@@ -107,9 +109,9 @@ impl Decision {
         }
     }
 
-    /// The format that the guard found in the bytes.
+    /// The format that was found in the bytes: by the guard, or [on request](crate::PolicyBuilder::find_format).
     pub fn format(&self) -> Option<&'static str> {
-        self.guard()?.format.map(Format::essence)
+        self.guard().map_or(self.format, |guard| guard.format).map(Format::essence)
     }
 
     /// What the guard took the served type from. `None` if it chose no type, and in the other modes.

@@ -40,6 +40,7 @@ pub(crate) fn decide(settings: &Settings, response: &ResponseInfo, missing: Opti
         rule: response.sniffer.rule(),
         supplied: response.supplied.clone(),
         computed,
+        format: response.format.unwrap_or_default(),
         skipped: missing.map(Into::into),
         changes,
         // Without them a cache keeps the annotations of the 200.

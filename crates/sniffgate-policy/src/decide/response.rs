@@ -1,7 +1,10 @@
 //! All that a decision needs from a response: its head, read once, and what its bytes have shown.
 
 use http::{HeaderMap, HeaderName, StatusCode, header};
-use sniffgate_engine::{Answer, Head, Label, NeedMore, Prefix, Profile, Sniffer, Verdict};
+use sniffgate_engine::{
+    Answer, Head, Label, NeedMore, Prefix, Profile, Sniffer, Verdict,
+    format::{self, Detection, Format},
+};
 
 use super::{content_type::ContentType, guard::GuardInput};
 use crate::{
@@ -25,6 +28,8 @@ pub(crate) struct ResponseInfo {
     may_wait: bool,
     /// In `rewrite`, the label with its parameters.
     pub(super) whole_label: Option<ContentType>,
+    /// The format, where it is looked for outside the guard.
+    pub(super) format: Answer<Option<Format>>,
     guard: Option<GuardInput>,
 }
 
@@ -55,14 +60,17 @@ impl ResponseInfo {
                 read_for_guard(settings, request, status, headers, &head)
             }
         });
+        let may_wait = !supplied.as_ref().is_some_and(|supplied| supplied.class.never_waits());
+        let wants_format = settings.find_format && guard.is_none() && may_wait;
         Self {
             status,
             profile: settings.profile,
-            may_wait: !supplied.as_ref().is_some_and(|supplied| supplied.class.never_waits()),
+            may_wait,
             supplied: supplied.map(|supplied| supplied.essence),
             sniffer,
             verdict: sniffer.sniff(Prefix::partial(b"")).ok(),
             whole_label,
+            format: if wants_format { Err(NeedMore) } else { Ok(None) },
             guard,
         }
     }
@@ -72,8 +80,11 @@ impl ResponseInfo {
         if self.wants_verdict() {
             self.verdict = self.sniffer.sniff(prefix).ok();
         }
+        if self.format.is_err() {
+            self.format = format::detect(prefix, None).map(|found| found.map(Detection::format));
+        }
         let guard_answer = self.examine_for_guard(prefix);
-        if self.wants_verdict() { Err(NeedMore) } else { guard_answer }
+        if self.wants_verdict() || self.format.is_err() { Err(NeedMore) } else { guard_answer }
     }
 
     /// Answers the guard's question alone. That is all a probe is for: a browser never sees its bytes.
@@ -83,7 +94,7 @@ impl ResponseInfo {
 
     /// Whether a question is still open.
     pub(crate) fn wants_evidence(&self) -> bool {
-        self.wants_verdict() || self.guard().is_some_and(GuardInput::wants_evidence)
+        self.wants_verdict() || self.format.is_err() || self.guard().is_some_and(GuardInput::wants_evidence)
     }
 
     /// Takes from the head of a probe's answer what this response left out.

@@ -1,20 +1,86 @@
 //! The two values of `Content-Security-Policy` that the guard sends.
 
+use std::{error::Error, fmt};
+
 use http::{HeaderMap, HeaderValue, header};
 
-/// A macro, so that `concat!` can build the second value from the first.
-macro_rules! directives {
+use super::syntax::field_value;
+
+/// Stops script in every measured browser, and still lets pictures, sound, video and PDF open in a tab.
+///
+/// It is a macro so that `concat!` can add the sandbox.
+macro_rules! default_directives {
     () => {
         "default-src 'none'; img-src 'self' data:; font-src data:; media-src 'self'; \
          style-src 'unsafe-inline'; form-action 'none'"
     };
 }
 
-/// Stops script in every measured browser, and still lets pictures, sound, video and PDF open in a tab.
-pub(crate) const PASSIVE: HeaderValue = HeaderValue::from_static(directives!());
-pub(crate) const SANDBOXED: HeaderValue = HeaderValue::from_static(concat!(directives!(), "; sandbox"));
+const SANDBOX: &str = "; sandbox";
 
-/// Whether one of the field's lines is exactly `policy`.
-pub(crate) fn is_sent(policy: &HeaderValue, headers: &HeaderMap) -> bool {
-    headers.get_all(header::CONTENT_SECURITY_POLICY).iter().any(|line| line == policy)
+/// One list of directives, without and with `sandbox`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct SecurityPolicy {
+    pub(crate) passive: HeaderValue,
+    pub(crate) sandboxed: HeaderValue,
 }
+
+impl Default for SecurityPolicy {
+    fn default() -> Self {
+        Self {
+            passive: HeaderValue::from_static(default_directives!()),
+            sandboxed: HeaderValue::from_static(concat!(default_directives!(), "; sandbox")),
+        }
+    }
+}
+
+impl SecurityPolicy {
+    /// Reads an operator's directives, which may be spread over several lines.
+    pub(crate) fn parse(text: &str) -> Result<Self, InvalidSecurityPolicy> {
+        let directives: Vec<Vec<&str>> = text
+            .split(';')
+            .map(|directive| directive.split_ascii_whitespace().collect::<Vec<_>>())
+            .filter(|words| !words.is_empty())
+            .collect();
+        let refuse = |cause| Err(InvalidSecurityPolicy(cause));
+        if directives.is_empty() {
+            return refuse("is empty");
+        }
+        if !text.chars().all(|c| c.is_ascii_graphic() || c.is_ascii_whitespace()) {
+            return refuse("may hold only printable ASCII");
+        }
+        if text.contains(',') {
+            return refuse("has a comma, which would start a second policy; separate directives with `;`");
+        }
+        // Browsers obey the first `sandbox`, so `sandbox allow-scripts` here would undo the guard's.
+        if directives.iter().any(|words| words[0].eq_ignore_ascii_case("sandbox")) {
+            return refuse("may not have `sandbox`: the guard adds it to every type that is not passive");
+        }
+        let line = directives.iter().map(|words| words.join(" ")).collect::<Vec<_>>().join("; ");
+        Ok(Self { sandboxed: field_value([&line, SANDBOX].concat()), passive: field_value(line) })
+    }
+
+    pub(crate) fn directives(&self) -> &str {
+        self.passive.to_str().expect("the directives are printable ASCII")
+    }
+}
+
+/// Whether one of the field's lines is `policy`, or `policy` with a sandbox.
+pub(crate) fn is_sent(policy: &HeaderValue, headers: &HeaderMap) -> bool {
+    headers.get_all(header::CONTENT_SECURITY_POLICY).iter().any(|line| {
+        let rest = line.as_bytes().strip_prefix(policy.as_bytes());
+        rest.is_some_and(|rest| rest.is_empty() || rest == SANDBOX.as_bytes())
+    })
+}
+
+/// An operator's own security policy was refused. The message says why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct InvalidSecurityPolicy(&'static str);
+
+impl fmt::Display for InvalidSecurityPolicy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the security policy {}", self.0)
+    }
+}
+
+impl Error for InvalidSecurityPolicy {}

@@ -7,6 +7,7 @@ use sniffgate_engine::{Profile, Window};
 use super::Policy;
 use crate::{
     decode::DecoderBudget,
+    header::security_policy::{InvalidSecurityPolicy, SecurityPolicy},
     settings::{Active, DefaultCharset, InvalidPassiveType, Mode, Settings},
 };
 
@@ -57,6 +58,13 @@ impl PolicyBuilder {
         self
     }
 
+    /// Whether `observe` and `rewrite` also look for the file's format, and report it as the guard does. By
+    /// default they do not, since a head may then wait for bytes that its label would not need.
+    pub fn find_format(mut self, enabled: bool) -> Self {
+        self.settings.find_format = enabled;
+        self
+    }
+
     /// How many bytes all waiting decoders of the [budget](Self::decoder_budget) may hold. Past that, an
     /// encoded response that would have to wait too gives no evidence. The default is 64 MiB.
     pub fn decoder_memory(mut self, bytes: usize) -> Self {
@@ -75,6 +83,17 @@ impl PolicyBuilder {
     pub fn active(mut self, active: Active) -> Self {
         self.settings.active = active;
         self
+    }
+
+    /// Replaces the directives that the guard sends as `Content-Security-Policy`. It still adds `sandbox` to
+    /// every type that is not passive, so no script runs whatever they allow.
+    ///
+    /// # Errors
+    ///
+    /// If they are empty, are not printable ASCII, or have a comma or a `sandbox` of their own.
+    pub fn security_policy(mut self, directives: &str) -> Result<Self, InvalidSecurityPolicy> {
+        self.settings.security_policy = SecurityPolicy::parse(directives)?;
+        Ok(self)
     }
 
     /// With `false`, the guard drops `If-None-Match` and `If-Modified-Since` from GET and HEAD, so that

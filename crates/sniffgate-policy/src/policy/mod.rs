@@ -1,6 +1,8 @@
 //! The crate's front door: settings, with a method for each step of an exchange.
 
 mod builder;
+#[cfg(feature = "serde")]
+mod file;
 
 use std::time::Duration;
 
@@ -155,6 +157,11 @@ impl Policy {
         self.settings.annotate
     }
 
+    /// Whether `observe` and `rewrite` look for the file's format.
+    pub fn finds_format(&self) -> bool {
+        self.settings.find_format
+    }
+
     /// How many bytes the waiting decoders of its budget may hold.
     pub fn decoder_memory(&self) -> usize {
         self.settings.decoder_memory
@@ -163,6 +170,11 @@ impl Policy {
     /// What the guard does with HTML and XML.
     pub fn active(&self) -> Active {
         self.settings.active
+    }
+
+    /// The directives that the guard sends as `Content-Security-Policy`, without the sandbox.
+    pub fn security_policy(&self) -> &str {
+        self.settings.security_policy.directives()
     }
 
     /// Whether the guard lets browsers revalidate their copies.

@@ -12,7 +12,7 @@ pub use self::{
     choices::{Active, DefaultCharset, InvalidSetting, Mode},
     passive::InvalidPassiveType,
 };
-use crate::decode::DecoderBudget;
+use crate::{decode::DecoderBudget, header::security_policy::SecurityPolicy};
 
 /// The fields are described at the methods of [`PolicyBuilder`](crate::PolicyBuilder) that set them.
 #[derive(Clone, Debug)]
@@ -24,7 +24,9 @@ pub(crate) struct Settings {
     pub(crate) decoder_memory: usize,
     pub(crate) decoder_budget: DecoderBudget,
     pub(crate) annotate: bool,
+    pub(crate) find_format: bool,
     pub(crate) active: Active,
+    pub(crate) security_policy: SecurityPolicy,
     pub(crate) revalidate: bool,
     pub(crate) names: bool,
     pub(crate) default_charset: DefaultCharset,
@@ -42,7 +44,9 @@ impl Settings {
             decoder_memory: 64 << 20,
             decoder_budget: DecoderBudget::new(),
             annotate: true,
+            find_format: false,
             active: Active::default(),
+            security_policy: SecurityPolicy::default(),
             revalidate: true,
             names: true,
             default_charset: DefaultCharset::default(),
@@ -58,6 +62,7 @@ impl Settings {
                 self.active.strictness() >= other.active.strictness()
                     && (other.revalidate || !self.revalidate)
                     && (other.names || !self.names)
+                    && self.security_policy == other.security_policy
                     && self.passive.is_subset_of(&other.passive)
             }
             (Mode::Guard, _) | (_, Mode::Observe) => true,

@@ -319,3 +319,18 @@ fn a_type_that_could_run_script_cannot_be_made_passive() {
         guard().remove_passive("aplication/pdf").unwrap_err().to_string().contains("not on the passive list")
     );
 }
+
+#[test]
+fn a_guard_fails_closed_on_a_peeker_that_another_policy_made() {
+    let lenient = guard().active(Active::Sandbox).trust_as_passive("a/b").unwrap();
+    for other in [observe().build(), rewrite().build(), lenient.build()] {
+        for origin in [labelled("text/html"), labelled(""), labelled("a/b")] {
+            let mut peeker = origin.peek(&other);
+            peeker.feed(HTML);
+            peeker.end();
+            let sent = origin.decided(&guard().build(), &peeker);
+            assert_eq!(sent.decision.action(), Action::Download);
+            assert!(sent.summary().ends_with("attachment sandbox"), "{sent:?}");
+        }
+    }
+}

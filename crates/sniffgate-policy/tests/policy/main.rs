@@ -10,6 +10,8 @@ mod disposition;
 mod formats;
 mod guard;
 mod names;
+mod outside;
+mod probes;
 mod properties;
 mod requests;
 mod rewrite;

@@ -1,7 +1,8 @@
-//! The guard's first promise, over arbitrary heads and bytes.
+//! The guard's first promise, for any label, name and bytes.
 
 use proptest::prelude::*;
-use sniffgate_policy::{Mode, Profile};
+use sniffgate_engine::MimeType;
+use sniffgate_policy::{Active, Mode, Profile};
 
 use crate::{arbitrary::*, support::*};
 
@@ -16,8 +17,21 @@ fn is_inert(essence: &str) -> bool {
         "text/event-stream",
         "application/json",
         "application/pdf",
+        "application/ogg",
+        "application/vnd.apple.mpegurl",
+        "application/x-mpegurl",
+        "application/vnd.ms-asf",
+        "application/vnd.ms-fontobject",
     ];
     (is_media && !essence.contains(['+', '*'])) || others.contains(&essence)
+}
+
+fn is_script(essence: &str) -> bool {
+    MimeType::parse(essence.as_bytes()).is_ok_and(|mime_type| mime_type.is_javascript())
+}
+
+fn is_markup(essence: &str) -> bool {
+    ["/html", "/xml", "+xml", "/xsl"].iter().any(|ending| essence.ends_with(ending))
 }
 
 proptest! {
@@ -38,10 +52,25 @@ proptest! {
             let essence = label.split(';').next().unwrap();
             prop_assert!(sent.headers.get_all("content-type").iter().count() == 1 && !label.contains(','), "{}", label);
             prop_assert!(sent.is_sandboxed() || (is_inert(essence) && sent.get("content-security-policy").ends_with(POLICY)), "{}", label);
-            prop_assert_ne!(essence, "text/javascript");
+            prop_assert!(!is_script(essence));
             prop_assert!(!essence.starts_with("multipart/") || (origin.status == 206 && essence == "multipart/byteranges"));
         }
         let plain = origin.sends(&settings.profile(Profile::Whatwg), &body);
         prop_assert_eq!([sent.summary(), sent.get("cache-control")], [plain.summary(), plain.get("cache-control")]);
+    }
+
+    #[test]
+    fn nothing_is_promoted_to_a_type_that_runs_but_svg(settings in settings(&[Mode::Guard]), origin in origin(), (coding, body) in body()) {
+        let settings = settings.profile(Profile::Whatwg);
+        let sent = origin.with("content-encoding", coding).sends(&settings, &body);
+        let served = sent.decision.served_type().unwrap_or_default();
+        if Some(served) != sent.decision.supplied_type() {
+            prop_assert!(!is_script(served) && served != "application/wasm", "{}", served);
+            if is_markup(served) {
+                // Markup under a vague label is shown as such only if the operator asked for pages.
+                let is_asked_for = settings.build().active() == Active::Sandbox && sent.decision.has_vague_label();
+                prop_assert!(sent.is_sandboxed() && (served == "image/svg+xml" || is_asked_for), "{}", served);
+            }
+        }
     }
 }

@@ -8,13 +8,12 @@ use std::{
     time::Duration,
 };
 
-use bytes::Bytes;
 use http::{Response, response::Parts};
 use http_body::Body;
 use pin_project_lite::pin_project;
-use sniffgate_policy::{Decision, Peeker, Policy, RequestInfo};
+use sniffgate_policy::{Peeker, Policy, RequestInfo};
 
-use super::{Trusted, wait::Wait};
+use super::{predicate::ScopedPolicy, wait::Wait};
 use crate::body::{Replay, SniffBody};
 
 const POLLED_AFTER_READY: &str = "a response future was polled after it had finished";
@@ -24,7 +23,7 @@ pin_project! {
     pub struct ResponseFuture<F, B: Body, P = F> {
         #[pin]
         state: State<F, B, P>,
-        policy: Arc<Policy>,
+        scoped: Arc<ScopedPolicy>,
     }
 }
 
@@ -45,10 +44,10 @@ impl<F, B: Body, P> ResponseFuture<F, B, P> {
     pub(super) fn new(
         future: F,
         request: RequestInfo,
-        policy: Arc<Policy>,
+        scoped: Arc<ScopedPolicy>,
         probe: Option<Pin<Box<P>>>,
     ) -> Self {
-        Self { state: State::Calling { future, request, probe }, policy }
+        Self { state: State::Calling { future, request, probe }, scoped }
     }
 }
 
@@ -56,18 +55,18 @@ impl<F, B, P, E> Future for ResponseFuture<F, B, P>
 where
     F: Future<Output = Result<Response<B>, E>>,
     P: Future<Output = Result<Response<B>, E>>,
-    B: Body<Data = Bytes>,
+    B: Body,
 {
     type Output = Result<Response<SniffBody<B>>, E>;
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let mut this = self.project();
-        let policy = &**this.policy;
+        let policy = &this.scoped.policy;
         loop {
             match this.state.as_mut().project() {
                 StateProjection::Calling { future, request, probe } => {
                     let (head, body) = ready!(future.poll(cx))?.into_parts();
-                    if is_exempt(policy, &head) {
+                    if this.scoped.exempts(&head) {
                         return Poll::Ready(Ok(Response::from_parts(head, SniffBody::direct(body))));
                     }
                     let mut peeker = policy.peek_response(request, head.status, &head.headers);
@@ -89,19 +88,8 @@ where
     }
 }
 
-/// Whether the response passes untouched: it is a 101, the application's own, or an inner guard's.
-fn is_exempt(policy: &Policy, head: &Parts) -> bool {
-    head.status.is_informational()
-        || head.extensions.get::<Trusted>().is_some()
-        || head.extensions.get::<Decision>().is_some_and(|inner| policy.defers_to(inner, &head.headers))
-}
-
 /// Shows the peeker the frames that came with the head. They are usually enough, and then no timer is made.
-fn peek_at_ready_frames<B: Body<Data = Bytes>>(
-    body: B,
-    peeker: &mut Peeker,
-    cx: &mut Context<'_>,
-) -> SniffBody<B> {
+fn peek_at_ready_frames<B: Body>(body: B, peeker: &mut Peeker, cx: &mut Context<'_>) -> SniffBody<B> {
     if !peeker.wants_bytes() {
         return SniffBody::direct(body);
     }
@@ -117,6 +105,7 @@ fn finish<B>(policy: &Policy, mut head: Parts, body: B, peeker: &Peeker, waited:
     tracing::debug!(
         target: "tower_sniffgate",
         status = head.status.as_u16(),
+        mode = decision.mode().name(),
         profile = decision.profile().name(),
         rule = decision.rule().name(),
         supplied = decision.supplied_type(),
@@ -126,6 +115,9 @@ fn finish<B>(policy: &Policy, mut head: Parts, body: B, peeker: &Peeker, waited:
         format = decision.format(),
         action = decision.action().name(),
         witness = decision.witness().map(|witness| witness.name()),
+        attachment = decision.is_attachment(),
+        no_store = decision.is_no_store(),
+        waited = ?decision.waited(),
         "decided",
     );
     head.extensions.insert(decision);

@@ -1,13 +1,16 @@
 //! The layer, and its builder methods.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
+use http::{Extensions, HeaderMap, StatusCode, Version};
 use sniffgate_policy::{
-    Active, DefaultCharset, InvalidPassiveType, Mode, Policy, PolicyBuilder, Profile, Window,
+    Active, DefaultCharset, InvalidPassiveType, InvalidSecurityPolicy, Mode, Policy, PolicyBuilder, Profile,
+    Window,
 };
 use tower::Layer;
 
 use super::{
+    predicate::{Predicate, ScopedPolicy},
     probe::{NoProbe, RangeProbe},
     service::Sniff,
 };
@@ -29,6 +32,7 @@ use crate::budget;
 #[must_use]
 pub struct SniffLayer<P = NoProbe> {
     policy: Policy,
+    predicate: Option<Predicate>,
     probe: P,
 }
 
@@ -59,13 +63,34 @@ impl SniffLayer {
     /// Lets the guard ask the service once more, for the window alone, when a 206 or the answer to a
     /// HEAD does not show what the file is. A player or a link preview then sees the type that a GET gives.
     ///
-    /// The service must be `Clone`, its request body `Default`, and its responses need a strong `ETag`.
+    /// The service must be `Clone`, and its responses need a strong `ETag`. Its request body must be `Default`:
+    /// on a bare hyper server, use [`OptionalBody`](crate::OptionalBody).
     pub fn probe_ranges(self) -> SniffLayer<RangeProbe> {
-        SniffLayer { policy: self.policy, probe: RangeProbe(()) }
+        SniffLayer { policy: self.policy, predicate: self.predicate, probe: RangeProbe(()) }
     }
 }
 
 impl<P> SniffLayer<P> {
+    /// Applies the layer only to the responses that `predicate` chooses. The others pass **untouched**.
+    ///
+    /// Choose by something that the application sets, such as an extension. An uploader can set
+    /// `Content-Type`, `Content-Disposition` and often more, and would use them to get past a guard.
+    ///
+    /// ```
+    /// use tower_sniffgate::SniffLayer;
+    ///
+    /// #[derive(Clone)]
+    /// struct Uploaded;
+    ///
+    /// let layer = SniffLayer::guard().sniff_when(|_, _, _, extensions| extensions.get::<Uploaded>().is_some());
+    /// ```
+    pub fn sniff_when<F>(self, predicate: F) -> Self
+    where
+        F: Fn(StatusCode, Version, &HeaderMap, &Extensions) -> bool + Send + Sync + 'static,
+    {
+        Self { predicate: Some(Predicate::new(Arc::new(predicate))), ..self }
+    }
+
     /// Whose sniffing `Sniffed-Type` and [`rewrite`](SniffLayer::rewrite) follow. The default is today's
     /// standard. What the guard sends does not depend on it.
     pub fn profile(self, profile: Profile) -> Self {
@@ -87,6 +112,12 @@ impl<P> SniffLayer<P> {
         self.configure(|policy| policy.annotate(enabled))
     }
 
+    /// Whether `observe` and `rewrite` also look for the file's format, and report it as the guard does. By
+    /// default they do not, since a head may then wait for bytes that its label would not need.
+    pub fn find_format(self, enabled: bool) -> Self {
+        self.configure(|policy| policy.find_format(enabled))
+    }
+
     /// How many bytes all waiting decoders of the process may hold before this layer judges an encoded
     /// response by its label instead of waiting too. The default is 64 MiB.
     pub fn decoder_memory(self, bytes: usize) -> Self {
@@ -96,6 +127,18 @@ impl<P> SniffLayer<P> {
     /// What the guard does with HTML and XML. The default is [`Active::Download`].
     pub fn active(self, active: Active) -> Self {
         self.configure(|policy| policy.active(active))
+    }
+
+    /// Replaces the directives that the guard sends as `Content-Security-Policy`. It still adds `sandbox` to
+    /// every type that is not passive, so no script runs whatever they allow.
+    ///
+    /// Use this rather than an outer layer that overrides the field, which would erase the sandbox.
+    ///
+    /// # Errors
+    ///
+    /// If they are empty, are not printable ASCII, or have a comma or a `sandbox` of their own.
+    pub fn security_policy(self, directives: &str) -> Result<Self, InvalidSecurityPolicy> {
+        Ok(Self { policy: self.policy.to_builder().security_policy(directives)?.build(), ..self })
     }
 
     /// With `false`, the guard drops `If-None-Match` and `If-Modified-Since` from GET and HEAD, so that
@@ -157,7 +200,11 @@ impl SniffLayer<RangeProbe> {
 /// A layer with the policy's settings. Like every layer, it uses the process's one decoder budget.
 impl From<Policy> for SniffLayer {
     fn from(policy: Policy) -> Self {
-        Self { policy: policy.to_builder().decoder_budget(budget::of_process()).build(), probe: NoProbe(()) }
+        Self {
+            policy: policy.to_builder().decoder_budget(budget::of_process()).build(),
+            predicate: None,
+            probe: NoProbe(()),
+        }
     }
 }
 
@@ -165,6 +212,7 @@ impl<S, P: Clone> Layer<S> for SniffLayer<P> {
     type Service = Sniff<S, P>;
 
     fn layer(&self, inner: S) -> Sniff<S, P> {
-        Sniff::new(inner, self.policy.clone(), self.probe.clone())
+        let scoped = ScopedPolicy { policy: self.policy.clone(), predicate: self.predicate.clone() };
+        Sniff::new(inner, scoped, self.probe.clone())
     }
 }

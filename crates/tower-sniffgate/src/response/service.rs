@@ -5,14 +5,13 @@ use std::{
     task::{Context, Poll},
 };
 
-use bytes::Bytes;
 use http::{Request, Response};
 use http_body::Body;
-use sniffgate_policy::Policy;
 use tower::Service;
 
 use super::{
     future::ResponseFuture,
+    predicate::ScopedPolicy,
     probe::{NoProbe, Probe},
 };
 use crate::body::SniffBody;
@@ -21,13 +20,13 @@ use crate::body::SniffBody;
 #[derive(Clone, Debug)]
 pub struct Sniff<S, P = NoProbe> {
     inner: S,
-    policy: Arc<Policy>,
+    scoped: Arc<ScopedPolicy>,
     probe: P,
 }
 
 impl<S, P> Sniff<S, P> {
-    pub(super) fn new(inner: S, policy: Policy, probe: P) -> Self {
-        Self { inner, policy: Arc::new(policy), probe }
+    pub(super) fn new(inner: S, scoped: ScopedPolicy, probe: P) -> Self {
+        Self { inner, scoped: Arc::new(scoped), probe }
     }
 
     /// The inner service.
@@ -50,7 +49,7 @@ impl<S, P, ReqBody, B> Service<Request<ReqBody>> for Sniff<S, P>
 where
     S: Service<Request<ReqBody>, Response = Response<B>>,
     P: Probe<S, ReqBody>,
-    B: Body<Data = Bytes>,
+    B: Body,
 {
     type Response = Response<SniffBody<B>>;
     type Error = S::Error;
@@ -62,8 +61,8 @@ where
     }
 
     fn call(&mut self, mut request: Request<ReqBody>) -> Self::Future {
-        let request_info = self.policy.prepare(&mut request);
-        let probe = self.probe.prepare(&self.inner, &request, &self.policy);
-        ResponseFuture::new(self.inner.call(request), request_info, Arc::clone(&self.policy), probe)
+        let request_info = self.scoped.policy.prepare(&mut request);
+        let probe = self.probe.prepare(&self.inner, &request, &self.scoped.policy);
+        ResponseFuture::new(self.inner.call(request), request_info, Arc::clone(&self.scoped), probe)
     }
 }

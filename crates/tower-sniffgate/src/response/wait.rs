@@ -6,7 +6,6 @@ use std::{
     time::Duration,
 };
 
-use bytes::Bytes;
 use http::{Response, response::Parts};
 use http_body::Body;
 use sniffgate_policy::{Peeker, Policy};
@@ -34,7 +33,7 @@ enum Stage<B: Body, P> {
 
 impl<B, P, E> Wait<B, P>
 where
-    B: Body<Data = Bytes>,
+    B: Body,
     P: Future<Output = Result<Response<B>, E>>,
 {
     pub(super) fn new(

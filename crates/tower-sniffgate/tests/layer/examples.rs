@@ -70,3 +70,10 @@ async fn the_hyper_example_guards_what_it_echoes() {
         );
     }
 }
+
+#[tokio::test]
+async fn the_hyper_example_probes() {
+    let (address, listener) = listen().await;
+    tokio::spawn(hyper_server::serve(listener));
+    assert_eq!(send(address, Request::head("/"), b"").await.headers()["content-type"], "image/svg+xml");
+}

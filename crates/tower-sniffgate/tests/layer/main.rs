@@ -7,5 +7,7 @@ mod arbitrary;
 mod examples;
 mod probe;
 mod properties;
+mod settings;
+mod stacking;
 mod streaming;
 mod support;

@@ -92,6 +92,19 @@ async fn only_byte_zero_of_the_same_version_is_accepted() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_head_is_probed_with_a_get_unless_that_is_switched_off_at_run_time() {
+    for (enabled, expected) in [(true, "image/png"), (false, UNKNOWN)] {
+        let layer = SniffLayer::guard().probe_ranges().probe(enabled);
+        let service = layer.layer(service_fn(|request: Request<()>| async move {
+            let body = Script::new((request.method() == "GET").then(|| data(PNG)));
+            Ok::<_, ()>(labelled(OCTETS).with("etag", "\"v1\"").response(body))
+        }));
+        let (sent, body) = Sent::of(service.oneshot(Request::head("/key").body(()).unwrap()).await.unwrap());
+        assert_eq!((&*sent.summary(), drain(body).await), (expected, Vec::new()));
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn no_probe_is_made_that_could_not_help() {
     let untagged = || labelled("").range("bytes 600-699/9000");
     for (layer, first) in [
@@ -104,6 +117,7 @@ async fn no_probe_is_made_that_could_not_help() {
         (SniffLayer::guard(), untagged().with("etag", "")),
         (SniffLayer::guard(), tagged(OCTETS, "bytes 0-1/2")),
         (SniffLayer::rewrite(), middle("")),
+        (SniffLayer::from(guard().probe(false).build()), middle("")),
     ] {
         assert_eq!(fetch(layer, first.clone(), start()).await.1, None, "{first:?}");
     }

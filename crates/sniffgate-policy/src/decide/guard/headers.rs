@@ -10,7 +10,8 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(crate) struct GuardHeaders {
     pub(super) content_type: Option<ContentType>,
-    pub(super) policy: SecurityPolicy,
+    /// Sent beside the origin's own. With `None` neither is sent, so that a cache keeps those that it has.
+    pub(super) policy: Option<HeaderValue>,
     /// The origin's own policies, where only a probe showed them.
     pub(super) origin_policies: Vec<HeaderValue>,
     pub(super) disposition: Option<HeaderValue>,
@@ -19,20 +20,9 @@ pub(crate) struct GuardHeaders {
     pub(crate) no_store: Option<Vec<HeaderName>>,
 }
 
-/// What becomes of `Content-Security-Policy`.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum SecurityPolicy {
-    /// The guard's policy is sent beside the origin's own.
-    Passive,
-    /// The same, with `sandbox`.
-    Sandboxed,
-    /// None is sent, so that a cache keeps those that it has.
-    Cached,
-}
-
 impl GuardHeaders {
     /// A security policy, and no type or disposition.
-    pub(super) fn with_policy(policy: SecurityPolicy) -> Self {
+    pub(super) fn with_policy(policy: Option<HeaderValue>) -> Self {
         Self {
             content_type: None,
             policy,
@@ -56,14 +46,9 @@ impl GuardHeaders {
         for policy in &self.origin_policies {
             edit(Edit::Append(header::CONTENT_SECURITY_POLICY, policy.clone()));
         }
-        edit(match self.policy {
-            SecurityPolicy::Passive => {
-                Edit::Append(header::CONTENT_SECURITY_POLICY, security_policy::PASSIVE)
-            }
-            SecurityPolicy::Sandboxed => {
-                Edit::Append(header::CONTENT_SECURITY_POLICY, security_policy::SANDBOXED)
-            }
-            SecurityPolicy::Cached => Edit::Remove(header::CONTENT_SECURITY_POLICY),
+        edit(match &self.policy {
+            Some(policy) => Edit::Append(header::CONTENT_SECURITY_POLICY, policy.clone()),
+            None => Edit::Remove(header::CONTENT_SECURITY_POLICY),
         });
         edit(set_or_remove(header::CONTENT_DISPOSITION, self.disposition.as_ref()));
         if let Some(caching_fields) = &self.no_store {
@@ -81,13 +66,9 @@ impl GuardHeaders {
             }
             None => !headers.contains_key(header::CONTENT_TYPE),
         };
-        let is_sandboxed = security_policy::is_sent(&security_policy::SANDBOXED, headers);
-        let has_policy = match self.policy {
-            SecurityPolicy::Passive => {
-                is_sandboxed || security_policy::is_sent(&security_policy::PASSIVE, headers)
-            }
-            SecurityPolicy::Sandboxed => is_sandboxed,
-            SecurityPolicy::Cached => !headers.contains_key(header::CONTENT_SECURITY_POLICY),
+        let has_policy = match &self.policy {
+            Some(policy) => security_policy::is_sent(policy, headers),
+            None => !headers.contains_key(header::CONTENT_SECURITY_POLICY),
         };
         has_type
             && has_policy

@@ -72,8 +72,8 @@ impl GuardInput {
             // Only under an active label does the guard send fields that replace the cached ones.
             StatusCode::NOT_MODIFIED => {
                 witnesses.label.class == TypeClass::Active
-                    && !headers.contains_key(header::CONTENT_DISPOSITION)
-                    && !headers.contains_key(header::CONTENT_SECURITY_POLICY)
+                    && !(headers.contains_key(header::CONTENT_DISPOSITION)
+                        && headers.contains_key(header::CONTENT_SECURITY_POLICY))
             }
             _ => false,
         };

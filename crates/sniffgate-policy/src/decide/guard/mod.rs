@@ -15,12 +15,7 @@ use http::HeaderMap;
 use sniffgate_engine::format::Format;
 
 pub(crate) use self::input::{GuardInput, ProbeOutcome};
-use self::{
-    choose::ServedType,
-    headers::{GuardHeaders, SecurityPolicy},
-    input::Subject,
-    reason::Reason,
-};
+use self::{choose::ServedType, headers::GuardHeaders, input::Subject, reason::Reason};
 pub use self::{reason::Witness, treat::Action};
 use super::content_type::ContentType;
 use crate::{
@@ -52,7 +47,7 @@ pub(super) fn decide(settings: &Settings, input: &GuardInput, missing: Option<Sk
             let served = choose::without_evidence(&input.witnesses);
             serve_file(settings, input, &served, missing.or(Some(SkipReason::Error)))
         }
-        Subject::Empty => serve_empty(input),
+        Subject::Empty => serve_empty(settings, input),
         Subject::NotModified => serve_not_modified(settings, input),
     }
 }
@@ -76,9 +71,10 @@ fn serve_file(
     };
     // Browsers put a page of their own in the place of an error that is an attachment.
     let is_attachment = !is_error && (action == Action::Download || input.asks_for_attachment());
+    let policy = &settings.security_policy;
     let headers = GuardHeaders {
         content_type: Some(content_type),
-        policy: if action.is_sandboxed() { SecurityPolicy::Sandboxed } else { SecurityPolicy::Passive },
+        policy: Some(if action.is_sandboxed() { &policy.sandboxed } else { &policy.passive }.clone()),
         disposition: input.disposition.serialize(is_attachment),
         is_attachment,
         no_store: input.must_not_be_cached(missing).then(|| input.caching_fields.clone()),
@@ -96,7 +92,7 @@ fn serve_file(
 }
 
 /// An empty reply is no file: it gains no type and no disposition, and nothing counts as repaired.
-fn serve_empty(input: &GuardInput) -> GuardDecision {
+fn serve_empty(settings: &Settings, input: &GuardInput) -> GuardDecision {
     // The sandbox is there in case the reply is not empty after all. It does not stop these two classes.
     let is_harmless = !matches!(input.witnesses.label.class, TypeClass::Script | TypeClass::Multipart);
     let essence = input.witnesses.supplied.clone().filter(|_| is_harmless);
@@ -109,7 +105,7 @@ fn serve_empty(input: &GuardInput) -> GuardDecision {
         content_type,
         disposition: input.disposition.serialize(is_attachment),
         is_attachment,
-        ..GuardHeaders::with_policy(SecurityPolicy::Sandboxed)
+        ..GuardHeaders::with_policy(Some(settings.security_policy.sandboxed.clone()))
     };
     GuardDecision::without_type(Action::None, headers)
 }
@@ -118,7 +114,7 @@ fn serve_empty(input: &GuardInput) -> GuardDecision {
 fn serve_not_modified(settings: &Settings, input: &GuardInput) -> GuardDecision {
     let label = &input.witnesses.label;
     let Some(action) = treat::active_action(settings, label) else {
-        return GuardDecision::without_type(Action::None, GuardHeaders::with_policy(SecurityPolicy::Cached));
+        return GuardDecision::without_type(Action::None, GuardHeaders::with_policy(None));
     };
     // These fields replace the cached ones, so they keep the origin's own policy and the file's name.
     let is_attachment = action == Action::Download;
@@ -126,7 +122,7 @@ fn serve_not_modified(settings: &Settings, input: &GuardInput) -> GuardDecision 
         disposition: input.disposition.serialize(true).filter(|_| is_attachment),
         is_attachment,
         origin_policies: input.probed_policies.clone(),
-        ..GuardHeaders::with_policy(SecurityPolicy::Sandboxed)
+        ..GuardHeaders::with_policy(Some(settings.security_policy.sandboxed.clone()))
     };
     GuardDecision { treated_as: Some(label.clone()), ..GuardDecision::without_type(action, headers) }
 }
@@ -157,6 +153,9 @@ impl GuardDecision {
             let (_, required) = treat::treat(settings, media_type, self.format, self.is_error);
             [Action::None, self.action].contains(&required) || self.action == Action::Download
         });
-        is_intact && is_strict_enough
+        let own = &settings.security_policy;
+        let has_same_directives =
+            self.headers.policy.as_ref().is_none_or(|sent| [&own.passive, &own.sandboxed].contains(&sent));
+        is_intact && is_strict_enough && has_same_directives
     }
 }

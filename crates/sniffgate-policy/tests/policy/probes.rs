@@ -1,0 +1,120 @@
+//! What a probe adds to a HEAD, a 206 and a 304, and what happens without it.
+
+use http::Request;
+use sniffgate_policy::RequestInfo;
+
+use crate::support::*;
+
+fn stored(label: &str) -> Origin {
+    labelled(label).with("etag", "\"v1\"").with("cache-control", "max-age=9")
+}
+
+/// What the client gets for `first`, which answers a request with `If-Range`. `probe` is the answer to the
+/// probe, which must be wanted, or `None` if it fails.
+#[track_caller]
+fn probed(first: &Origin, probe: Option<(&Origin, &[u8])>) -> Sent {
+    let policy = guard().build();
+    let request = Request::builder().method(&first.method).uri(&first.path).header("if-range", "\"v1\"");
+    let mut peeker =
+        policy.peek_response(&RequestInfo::of(&request.body(()).unwrap()), first.status, &first.headers);
+    assert!(peeker.wants_probe(), "{first:?}");
+    match probe {
+        Some((answer, body)) => {
+            policy.peek_probe(&mut peeker, answer.status, &answer.headers);
+            peeker.feed(body);
+            peeker.end();
+        }
+        None => peeker.probe_failed(),
+    }
+    first.decided(&policy, &peeker)
+}
+
+#[test]
+fn a_head_and_a_range_get_the_type_that_a_get_gives() {
+    for (path, label, body) in [
+        ("/key", OCTETS, PNG),
+        ("/a.jpg", OCTETS, PNG),
+        ("/key", "image/blob", JPEG),
+        ("/key", "text/plain", "é".as_bytes()),
+        ("/a.css", "", TEXT),
+        ("/a.png", OCTETS, HTML),
+        ("/a.docx", "application/zip", ZIP),
+        ("/a.csv", "application/vnd.ms-excel", TEXT),
+    ] {
+        let whole = stored(label).at(path);
+        for excerpt in [whole.clone().head(), whole.clone().range("bytes 1-1/9000")] {
+            let sent = probed(&excerpt, Some((&whole, body)));
+            assert_eq!(sent.summary(), whole.sends(&guard(), body).summary(), "{excerpt:?}");
+            assert_eq!(sent.get("cache-control"), "max-age=9");
+        }
+    }
+}
+
+#[test]
+fn a_head_whose_label_names_a_format_is_not_probed() {
+    for origin in [stored("image/png").at("/a.png"), stored("video/mp4"), stored(OCTETS).status(404)] {
+        assert!(!origin.head().peek(&guard().build()).wants_probe());
+    }
+}
+
+#[test]
+fn after_a_failed_probe_no_cache_may_keep_the_guess() {
+    let caching_fields = [
+        "cdn-cache-control",
+        "cloudflare-cdn-cache-control",
+        "akamai-cache-control",
+        "surrogate-control",
+        "edge-control",
+        "x-accel-expires",
+        "expires",
+    ];
+    for label in [OCTETS, "text/plain", "image/blob"] {
+        let origin = caching_fields.iter().fold(stored(label), |origin, name| origin.with(name, "9"));
+        for excerpt in [origin.clone().head(), origin.range("bytes 9-99/100")] {
+            for answer in [None, Some((&stored("").status(403), XML))] {
+                let sent = probed(&excerpt, answer);
+                assert_eq!(sent.get("cache-control"), "no-store", "{excerpt:?}");
+                assert_eq!(caching_fields.map(|name| sent.get(name)).concat(), "");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_range_that_left_out_its_label_takes_the_probes() {
+    let abridged = stored("").range("bytes 9-99/100");
+    let whole = stored("text/css").with("content-disposition", "inline; filename=a");
+    let sent = probed(&abridged, Some((&whole, TEXT)));
+    assert_eq!([sent.summary(), sent.get("cache-control")], ["text/css", "max-age=9"]);
+    assert_eq!(sent.get("content-disposition"), "inline; filename=\"a\"");
+
+    assert_eq!(probed(&abridged, Some((&stored("text/html"), TEXT))).summary(), saved("text/html"));
+    assert_eq!(probed(&abridged, None).get("cache-control"), "no-store");
+}
+
+#[test]
+fn a_304_with_an_active_label_keeps_the_origins_policy_and_the_files_name() {
+    let described = |origin: Origin| {
+        origin
+            .with("content-security-policy", "frame-ancestors 'none'")
+            .with("content-disposition", "inline; filename=a.svg")
+    };
+    let bare = stored("image/svg+xml").status(304);
+    let whole = described(stored("image/svg+xml"));
+    let unnamed = bare.clone().with("content-security-policy", "frame-ancestors 'none'");
+    for sent in [
+        described(bare.clone()).sends(&guard(), b""),
+        probed(&unnamed, Some((&whole, SVG))),
+        probed(&bare, Some((&whole, SVG))),
+    ] {
+        assert_eq!(
+            sent.get("content-security-policy"),
+            format!("frame-ancestors 'none' | {POLICY}; sandbox")
+        );
+        assert_eq!(
+            [sent.get("content-disposition"), sent.get("content-type")],
+            ["attachment; filename=\"a.svg\"", ""]
+        );
+    }
+    assert_eq!(probed(&bare, None).summary(), "attachment sandbox");
+}
