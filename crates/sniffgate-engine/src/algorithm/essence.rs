@@ -22,7 +22,6 @@ impl ShortEssence {
     }
 
     /// Whether this is a signature's `essence`, in any letter case.
-    #[inline]
     pub(crate) fn is(&self, essence: &str) -> bool {
         debug_assert!((8..=32).contains(&essence.len()), "{essence} cannot be compared");
         let is_same =

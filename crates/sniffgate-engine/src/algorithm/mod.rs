@@ -5,6 +5,7 @@ mod context;
 mod essence;
 mod facts;
 mod rule;
+mod search;
 mod step;
 mod verdict;
 

@@ -1,7 +1,9 @@
 //! The search for binary data bytes, which is the only test that reads a whole window.
 
+use core::ops::Range;
+
 /// How many bytes are tested without a branch. The compiler turns a block into vector instructions.
-const BLOCK: usize = 64;
+const BLOCK: usize = 128;
 
 /// The offset of the first binary data byte.
 pub(crate) fn first_binary(bytes: &[u8]) -> Option<usize> {
@@ -21,22 +23,37 @@ pub(crate) const fn is_binary(byte: u8) -> bool {
 
 /// [`Iterator::position`] for some kind of binary data byte, skipping blocks of plain text.
 #[inline]
-fn position(bytes: &[u8], wanted: impl Fn(u8) -> bool) -> Option<usize> {
-    let search = |start, block: &[u8]| Some(start + block.iter().position(|&byte| wanted(byte))?);
+fn position(bytes: &[u8], is_wanted: impl Fn(u8) -> bool) -> Option<usize> {
+    // Most bytes are no control characters, and one comparison rules those out.
+    let search =
+        |start, block: &[u8]| Some(start + block.iter().position(|&byte| byte < b' ' && is_wanted(byte))?);
     let (blocks, rest) = bytes.as_chunks();
     let mut suspects = blocks.iter().enumerate().filter(|(_, block)| !is_plain_text(block));
     suspects.find_map(|(index, block)| search(index * BLOCK, block)).or_else(|| {
-        // One more block, which overlaps the last, covers the rest.
-        let is_clear = rest.is_empty() || bytes.last_chunk().is_some_and(is_plain_text);
+        let is_clear = rest.is_empty() || is_plain_text(&pad_with_spaces(rest));
         if is_clear { None } else { search(blocks.len() * BLOCK, rest) }
     })
 }
 
-/// Whether a block has no control character but tab, LF and CR. Tab and CR differ in one bit.
 #[inline]
+fn pad_with_spaces(rest: &[u8]) -> [u8; BLOCK] {
+    let mut block = [b' '; BLOCK];
+    block[..rest.len()].copy_from_slice(rest);
+    block
+}
+
+/// Whether a block has no control character but tab, LF, FF and CR.
+#[inline(always)]
 fn is_plain_text(block: &[u8; BLOCK]) -> bool {
-    let is_unusual = |byte: u8| (byte < 0x20) & (byte != b'\n') & (byte | 0x04 != b'\r');
-    !block.iter().fold(false, |found, &byte| found | is_unusual(byte))
+    let has_vertical_tab = block.iter().fold(false, |found, &byte| found | (byte == 0x0B));
+    !(has_byte_in(block, 0x00..0x09) | has_vertical_tab | has_byte_in(block, 0x0E..0x20))
+}
+
+/// Takes one minimum and compares that, which needs fewer vector instructions than comparing each byte.
+#[inline(always)]
+fn has_byte_in(block: &[u8; BLOCK], range: Range<u8>) -> bool {
+    let nearest = block.iter().fold(u8::MAX, |nearest, &byte| nearest.min(byte.wrapping_sub(range.start)));
+    nearest < range.end - range.start
 }
 
 #[cfg(test)]
@@ -56,7 +73,7 @@ mod tests {
         for byte in 0..=u8::MAX {
             assert_eq!(
                 is_plain_text(&[byte; BLOCK]),
-                byte >= b' ' || b"\t\n\r".contains(&byte),
+                byte >= b' ' || b"\t\n\x0C\r".contains(&byte),
                 "{byte:#04x}"
             );
         }

@@ -6,6 +6,8 @@ pub(crate) mod mpeg_audio;
 mod signature;
 pub(crate) mod standard;
 mod table;
+mod table_list;
 
 pub(crate) use signature::{Finder, Signature, row};
 pub(crate) use table::Table;
+pub(crate) use table_list::TableList;

@@ -43,10 +43,9 @@ impl Table {
         Self { no_match, only_if_binary: true, ..*self }
     }
 
-    /// Whether any row can start with the `first` byte. This one look-up rules out most tables.
-    #[inline]
-    pub(crate) fn may_match(&self, first: Option<u8>) -> bool {
-        first.is_none_or(|byte| self.index[0][usize::from(byte)] != 0)
+    /// Whether any row can match a resource that starts with `byte`.
+    pub(super) const fn may_start_with(&self, byte: u8) -> bool {
+        self.index[0][byte as usize] != 0
     }
 
     /// The rows that two bytes do not rule out, in order, each with the offset where its pattern would stand.
