@@ -38,7 +38,8 @@ pub(super) static RULES: ProfileRules = ProfileRules {
         when(APPLICATION, Rule::AudioVideo).trying(&[&MEDIA]),
         when(NO_SNIFF, Rule::NoSniff),
         when(APACHE_DEFAULT, Rule::TextOrBinary).trying(&[&MEDIA, &BOMS, &BINARY]).otherwise(TEXT),
-        when(Condition::always("media overrules any other label"), Rule::AudioVideo).trying(&[&MEDIA]),
+        when(Condition::always("under any other label Firefox looks for media"), Rule::AudioVideo)
+            .trying(&[&MEDIA]),
     ],
     ..WHATWG
 };
@@ -65,7 +66,7 @@ const CODED_OR_OCTET_STREAM: Condition = Condition::any_of(
 );
 const APPLICATION: Condition = Condition::any_of(
     &[Fact::Application],
-    "media overrules an application type, even with the no-sniff flag",
+    "under an application type Firefox looks for media, even with the no-sniff flag",
     "the label is not an application type",
 );
 
