@@ -1,7 +1,8 @@
 //! In every profile and context, and for the formats: an early answer is the final one, and bytes past the
 //! window never count.
 //!
-//! The input is one byte for the head, one for the context, two for the window, and then the body.
+//! The input is one byte each for the question, the head and the context, two for the window, and then the
+//! body. An input asks one question only, so the fuzzer spends its time on those that still find new paths.
 
 #![no_main]
 
@@ -37,12 +38,39 @@ const PATHS: [&str; 4] = ["/", "/a.html", "/a.txt", "/a.png"];
 /// No name, and those under which weaker evidence is looked for.
 const NAMES: [&str; 5] = ["", "a.pdf", "a.svg", "a.mp3", "a.ts"];
 
+#[derive(Clone, Copy)]
+enum Question {
+    Sniff(Profile),
+    Prove,
+    Describe,
+    Text,
+    Detect { name: &'static str },
+}
+
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
-    let [choices, context, high, low, body @ ..] = data else { return };
-    let choices = usize::from(*choices);
+    let [question, choices, context, high, low, body @ ..] = data else { return };
     let context = Context::ALL[usize::from(*context) % Context::ALL.len()];
     let window = Window::new(usize::from(u16::from_be_bytes([*high, *low]))).unwrap_or(Window::CLASSIC);
 
+    let mut questions = (Profile::ALL.iter().copied().map(Question::Sniff))
+        .chain([Question::Prove, Question::Describe, Question::Text])
+        .chain(NAMES.map(|name| Question::Detect { name }))
+        .cycle();
+    match questions.nth(usize::from(*question)).expect("a cycle has no end") {
+        Question::Sniff(profile) => assert_sniffs(profile, context, window, &head(*choices), body),
+        Question::Prove => assert_streams(body, window, |prefix| format::prove(prefix.within(window))),
+        Question::Describe => assert_streams(body, window, |prefix| format::describe(prefix.within(window))),
+        Question::Text => assert_streams(body, window, |prefix| format::text(prefix.within(window))),
+        Question::Detect { name } => {
+            let extension = Extension::of(name.as_bytes());
+            assert_streams(body, window, |prefix| format::detect(prefix.within(window), extension));
+        }
+    }
+});
+
+/// Four bits choose the label, one the status, one `nosniff`, and two the path.
+fn head(choices: u8) -> Head<'static> {
+    let choices = usize::from(choices);
     let status = if choices & 0x10 == 0 { 200 } else { 404 };
     let mut head = Head::new().with_status(status).with_path(PATHS[choices >> 6]);
     if let Some(label) = Some(LABELS[choices & 0x0F]).filter(|label| !label.is_empty()) {
@@ -51,15 +79,5 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     if choices & 0x20 != 0 {
         head.push("X-Content-Type-Options", b"nosniff");
     }
-
-    for &profile in Profile::ALL {
-        assert_sniffs(profile, context, window, &head, body);
-    }
-    assert_streams(body, window, |prefix| format::prove(prefix.within(window)));
-    assert_streams(body, window, |prefix| format::describe(prefix.within(window)));
-    assert_streams(body, window, |prefix| format::text(prefix.within(window)));
-    for name in NAMES {
-        let extension = Extension::of(name.as_bytes());
-        assert_streams(body, window, |prefix| format::detect(prefix.within(window), extension));
-    }
-});
+    head
+}

@@ -48,6 +48,21 @@ fn binary_bytes_overrule_plain_text() {
 }
 
 #[test]
+fn a_labels_parameters_start_at_its_first_semicolon() {
+    let cases = [("xcharset=a/b", None), ("xcharset=a/b;charset=gbk", Some(&b"gbk"[..]))];
+    for (value, charset) in cases {
+        let mut head = Head::new();
+        head.push("Content-Type", value.as_bytes());
+        for profile in BROWSERS {
+            let label = Label::read(profile, &head);
+            let mime_type = label.mime_type().expect("browsers take any label with a slash");
+            assert_eq!(mime_type.essence(), "xcharset=a/b", "{profile}");
+            assert_eq!(mime_type.parameter("charset").as_deref(), charset, "{profile}: {value}");
+        }
+    }
+}
+
+#[test]
 fn each_browser_overrules_other_labels() {
     let no_sniff = "Content-Type: text/html|X-Content-Type-Options: nosniff";
     check(&[

@@ -17,7 +17,7 @@ pub fn assert_streams<T: Debug + PartialEq>(
         assert_eq!(ask(Prefix::complete(header)), last, "the end of the resource counts past the window");
     }
     let mut decided = false;
-    for length in 0..=body.len().min(window.get()) {
+    for length in cuts(body.len().min(window.get())) {
         let early = ask(Prefix::partial(&body[..length]));
         if early.is_ok() && !decided {
             assert_eq!(
@@ -46,4 +46,13 @@ pub fn assert_sniffs(profile: Profile, context: Context, window: Window, head: &
         let reason = step.to_string();
         assert!(!reason.is_empty() && reason.bytes().all(|byte| matches!(byte, b' '..=b'~')), "{reason:?}");
     }
+}
+
+/// The lengths at which to cut a body of `length` bytes.
+///
+/// Tests try them all, which takes quadratic time. The fuzzer tries those near either end and one in 32 of
+/// the rest. Which ones depends on the length, so it can still reach every cut of any prefix.
+fn cuts(length: usize) -> impl Iterator<Item = usize> {
+    let is_sampled = move |cut: usize| cut < 16 || length - cut < 8 || (length - cut).is_multiple_of(32);
+    (0..=length).filter(move |&cut| !cfg!(fuzzing) || is_sampled(cut))
 }
