@@ -21,6 +21,8 @@ mod peeker;
 
 mod policy;
 
+mod upload;
+
 pub use decide::{Action, Decision, Witness};
 pub use decode::{Decoder, DecoderBudget};
 pub use evidence::{Evidence, Skipped};
@@ -29,5 +31,9 @@ pub use peeker::Peeker;
 pub use policy::{Policy, PolicyBuilder};
 pub use request::RequestInfo;
 pub use settings::{Active, DefaultCharset, InvalidPassiveType, InvalidSetting, Mode};
-pub use sniffgate_engine::{Profile, Rule, Window};
+pub use sniffgate_engine::{
+    Profile, Rule, Window,
+    format::{Family, Format, identify},
+};
 pub use types::{is_event_stream, never_waits_for};
+pub use upload::{FoundFile, InvalidAllowedType, Refusal, RefusalReason, UploadCheck, UploadPolicy};

@@ -22,6 +22,8 @@
 //! response of its own with [`Trusted`]. Every other response carries its [`Decision`] as an extension,
 //! and reports it as a `tracing` event at the debug level. Waiting needs a Tokio runtime with timers.
 //!
+//! [`UploadLayer`] works the other way: it checks a request's files by their bytes, before they are stored.
+//!
 //! The decision itself is made by [`sniffgate_policy`], which needs no runtime. This crate re-exports it:
 //! [`Policy`] decides for code that has no `Service`.
 //!
@@ -36,9 +38,11 @@
 
 mod body;
 mod budget;
+mod request;
 mod response;
 
 pub use body::SniffBody;
+pub use request::{FoundFiles, Upload, UploadBody, UploadFuture, UploadLayer, UploadResponseBody};
 pub use response::{NoProbe, OptionalBody, RangeProbe, ResponseFuture, Sniff, SniffLayer, Trusted};
 pub use sniffgate_policy::*;
 
@@ -47,4 +51,5 @@ pub use sniffgate_policy::*;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/layer.md")]
+#[doc = include_str!("../../../docs/uploads.md")]
 struct Manual;

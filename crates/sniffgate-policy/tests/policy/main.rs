@@ -17,3 +17,4 @@ mod requests;
 mod rewrite;
 mod support;
 mod text;
+mod upload;

@@ -11,3 +11,5 @@ mod settings;
 mod stacking;
 mod streaming;
 mod support;
+mod upload;
+mod upload_server;

@@ -1,0 +1,240 @@
+//! A POST's form: which parts are files, what is passed on when, and what is not parsed.
+
+use sniffgate_policy::UploadPolicy;
+
+use super::{allowing, bodies::*, message, outcome, pictures, run_pieces};
+use crate::support::*;
+
+fn post() -> String {
+    format!("POST /\ncontent-type: {FORM_LABEL}")
+}
+
+#[track_caller]
+fn posted(parts: &[Part]) -> String {
+    outcome(&pictures(), &post(), &form(parts))
+}
+
+fn picture() -> Part {
+    file("photo", "a.png", "image/png", PNG)
+}
+
+fn with_head(head: &str, content: &[u8]) -> Part {
+    (head.replace("CD", "Content-Disposition"), content.to_vec())
+}
+
+#[test]
+fn every_file_is_checked_and_other_fields_are_not() {
+    let second = file("photo", "b", OCTETS, JPEG);
+    assert_eq!(
+        posted(&[field("note", HTML), picture(), field("filename", "x"), second]),
+        "image/png image/jpeg"
+    );
+    assert_eq!(posted(&[picture(), file("other", "b.png", "image/png", HTML)]), "415 type");
+    assert_eq!(posted(&[field("note", "no file")]), "");
+    assert_eq!(posted(&[]), "");
+}
+
+#[test]
+fn a_part_is_a_file_if_any_parser_could_take_it_for_one() {
+    for head in [
+        "CD: form-data; name=a; filename=b",
+        "CD: form-data; name=a; filename=\"\"",
+        "CD: form-data; name=a; FileName*=UTF-8''b",
+        "CD: form-data; name=a\r\nContent-Type: image/png",
+        "CD: form-data; name=file",
+        "CD: form-data; name=\"FILE\"",
+        "CD: form-data; name=\"fil\\e\"",
+        "CD: form-data; name=\"a\\\"; filename=\\\"b\"",
+        "CD: form-data; name=\"a; filename=b\"",
+        "X: CD: form-data; filename=b\r\nCD: form-data; name=a",
+    ] {
+        assert_eq!(posted(&[with_head(head, HTML)]), "415 type", "{head}");
+    }
+}
+
+#[test]
+fn the_heads_that_real_clients_write_pass() {
+    for head in [
+        "Content-Type: image/png\r\nCD: form-data; name=a; filename=a.png; filename*=utf-8''a.png",
+        "content-disposition:form-data;name=\"a\";filename=\"a.png\";",
+        "CD: form-data; name=\"a\"; filename=\"C:\\Users\\me\\a.png\"",
+        "CD: form-data; name=\"a\"; filename=\"ends in \\\"",
+        "CD: form-data; name=\"a\"; filename=\"say \\\"hi\\\"; %22写真.png\"",
+        "CD: form-data; filename=\"a.png\"; size=9; name=\"a[]\"\r\nContent-Transfer-Encoding: binary",
+    ] {
+        assert_eq!(posted(&[with_head(head, PNG)]), "image/png", "{head}");
+    }
+    let body = form(&[picture()]);
+    let without_last_line_break = &body[..body.len() - 2];
+    let with_prose = [b"This is a message in MIME format.\r\n", &body[..], b"The end.\r\n"].concat();
+    for body in [without_last_line_break, &with_prose] {
+        assert_eq!(outcome(&pictures(), &post(), body), "image/png");
+    }
+}
+
+#[test]
+fn a_file_input_that_was_left_empty_passes_unless_s3_would_store_it() {
+    assert_eq!(posted(&[file("file", "", OCTETS, b""), picture()]), "image/png");
+    assert_eq!(posted(&[file("file", "empty.png", OCTETS, b"")]), "415 type");
+    assert_eq!(posted(&[field("key", "a"), file("file", "", OCTETS, b"")]), "415 type");
+}
+
+#[test]
+fn labels_and_codings_in_a_form_count() {
+    let object = |content| file("file", "a", OCTETS, content);
+    let coded = encode("gzip", PNG);
+    #[rustfmt::skip]
+    let cases = [
+        (vec![file("a", "a.png", "text/html", PNG)], "415 label"),
+        (vec![field("content-TYPE", "text/html"), picture()], "415 label"),
+        (vec![picture(), field("Content-Type", "image/png\r\ntext/html")], "415 label"),
+        (vec![field("Content-Type", "image/png"), picture()], "image/png"),
+        (vec![field("Content-Type", " ".repeat(1024) + "text/html")], "400 malformed"),
+        (vec![field("key", "a"), field("Content-Encoding", "gzip"), object(&coded)], "image/png"),
+        (vec![field("key", "a"), field("Content-Encoding", "gzip"), object(PNG)], "415 encoding"),
+        (vec![field("Content-Encoding", "gzip"), field("Content-Encoding", "br")], "400 malformed"),
+        (vec![field("x-minio-fanout-list", "{}"), object(PNG)], "415 copy"),
+        (vec![with_head("CD: form-data; name=file\r\nContent-Transfer-Encoding: base64", PNG)], "415 encoding"),
+        (vec![with_head("CD: form-data; name=content-type\r\nContent-Transfer-Encoding: quoted-printable", b"text=2Fhtml")], "415 encoding"),
+    ];
+    for (parts, expected) in cases {
+        assert_eq!(posted(&parts), expected, "{}", parts[0].0);
+    }
+    let whole = encode("gzip", &form(&[picture()]));
+    assert_eq!(outcome(&pictures(), &format!("{}\ncontent-encoding: gzip", post()), &whole), "415 encoding");
+}
+
+#[test]
+fn only_a_post_is_a_form() {
+    let head = format!("PUT /a\ncontent-type: {FORM_LABEL}");
+    assert_eq!(outcome(&pictures(), &head, &form(&[picture()])), "415 type");
+}
+
+#[test]
+fn a_form_needs_one_clear_boundary() {
+    let outcome_under = |parameters: &str, boundary: &str| {
+        let start = format!("--{boundary}\r\nContent-Disposition: form-data; name=file\r\n\r\n");
+        let body = [start.as_bytes(), PNG, format!("\r\n--{boundary}--").as_bytes()].concat();
+        outcome(&pictures(), &format!("POST /\ncontent-type: Multipart/Form-Data{parameters}"), &body)
+    };
+    for (parameters, boundary) in [
+        (";charset=UTF-8;Boundary=abc", "abc"),
+        ("; boundary=\"a b:c\"", "a b:c"),
+        ("; boundary=*****", "*****"),
+        ("; boundary=----=_Part_0_1.2", "----=_Part_0_1.2"),
+    ] {
+        assert_eq!(outcome_under(parameters, boundary), "image/png", "{parameters}");
+    }
+    for parameters in [
+        "",
+        "; boundary=",
+        "; boundary=abc; boundary=xyz",
+        "; boundary=abc; boundary*=utf-8''xyz",
+        "; x=\"boundary=xyz\"; boundary=abc",
+        "; xboundary=xyz; boundary=abc",
+        "; boundary=abc,xyz",
+        "; boundary=\"ab\\c\"",
+        "; boundary = abc",
+        ", image/png; boundary=abc",
+        "x; boundary=abc",
+        "; boundary=abc\ncontent-type: image/png",
+    ] {
+        let outcome = outcome_under(parameters, "abc");
+        assert!(["400 malformed", "415 label"].contains(&outcome.as_str()), "{parameters}: {outcome}");
+    }
+}
+
+#[test]
+fn what_parsers_could_read_differently_gets_400() {
+    let head = "Content-Disposition: form-data; name=a";
+    for body in [
+        "--B\nHEAD\n\nx\n--B--\n",
+        "--B\r\nHEAD\r\n\r\nx\n--B\r\nHEAD\r\n\r\ny\r\n--B--",
+        "--B\r\nHEAD\r\n\r\nx--B\r\nHEAD\r\n\r\ny\r\n--B--",
+        "--B\r\nHEAD\r\n\r\n--B\r\nHEAD\r\n\r\ny\r\n--B--",
+        "--B \r\nHEAD\r\n\r\nx\r\n--B--",
+        "--B\r\nHEAD\r\n\r\nx\r\n--Bx\r\n--B--",
+        "--B\r\nHEAD\r\n\r\nx\r\n--B--\r\n--B\r\nHEAD\r\n\r\ny\r\n--B--",
+        "--B\r\nHEAD\r\nX: --B\r\n\r\nx\r\n--B--",
+        "--B\r\nHEAD\r\n\r\nx",
+        "--B\r\nHEAD\r\n\r\nx\r\n--B\r\n",
+        "--B\r\n\r\nx\r\n--B--",
+        "--B\r\nHEAD\r\nHEAD\r\n\r\nx\r\n--B--",
+        "--B\r\nHEAD;\r\n filename=b\r\n\r\nx\r\n--B--",
+        "--B\r\nHEAD\nX: y\r\n\r\nx\r\n--B--",
+        "--B\r\nHEAD\rX: y\r\n\r\nx\r\n--B--",
+        "--B\r\nHEAD\r\nContent-Type : text/html\r\n\r\nx\r\n--B--",
+        "--B\r\nHEAD; name=file\r\n\r\nx\r\n--B--",
+        "--B\r\nHEAD; name*=utf-8''file\r\n\r\nx\r\n--B--",
+        "--B\r\nHEAD; filename*0=b\r\n\r\nx\r\n--B--",
+        "--B\r\nHEAD; filename=\"b\r\n\r\nx\r\n--B--",
+        "--B\r\nContent-Disposition: attachment; name=a\r\n\r\nx\r\n--B--",
+        "<script>\r\n--B\r\nHEAD\r\n\r\nx\r\n--B--",
+        "no boundary at all",
+    ] {
+        let bytes = body.replace("--B", DELIMITER).replace("HEAD", head);
+        assert_eq!(outcome(&pictures(), &post(), bytes.as_bytes()), "400 malformed", "{body:?}");
+    }
+}
+
+#[test]
+fn what_only_resembles_the_boundary_is_content() {
+    let almost = &DELIMITER.as_bytes()[..DELIMITER.len() - 1];
+    let content = [PNG, b"\r\n", almost, b"\r\n\r", almost, b"\r\n--"].concat();
+    assert_eq!(posted(&[file("a", "a", OCTETS, &content), picture()]), "image/png image/png");
+}
+
+#[test]
+fn endless_forms_are_refused_at_a_stated_limit() {
+    let refusal = |body: &[u8]| message(&pictures(), &post(), body);
+    assert_eq!(
+        run_pieces(&pictures(), &post(), None, &[&form(&vec![field("a", ""); 1000])]).verdict,
+        Ok(vec![])
+    );
+    assert!(refusal(&form(&vec![field("a", ""); 1001])).contains("more than 1000 parts"));
+    assert!(refusal(&form(&[field(&"a".repeat(8192), "")])).contains("longer than 8192 bytes"));
+    assert!(refusal(&[b' '; 2000]).contains("up to 1024 bytes"));
+    assert!(refusal(&[form(&[]), vec![b' '; 2000]].concat()).contains("up to 1024 bytes"));
+}
+
+#[test]
+fn the_size_limit_is_for_the_files_together_with_some_room_for_the_rest() {
+    let policy = UploadPolicy::new().max_size(PNG.len() as u64);
+    assert_eq!(outcome(&policy, &post(), &form(&[field("a", "b"), picture()])), "image/png");
+    assert_eq!(outcome(&policy, &post(), &form(&[picture(), picture()])), "413 size");
+    assert_eq!(outcome(&policy, &post(), &form(&[field("a", noise(70_000))])), "413 size");
+}
+
+#[test]
+fn a_fields_name_stays_text_in_a_message() {
+    let body = form(&[file("a\x1b[2J\u{202e}", "a", OCTETS, HTML)]);
+    assert!(
+        message(&allowing(&[]), &post(), &body)
+            .starts_with(r#"The file in the field "a\u{1b}[2J\u{202e}" is"#)
+    );
+}
+
+#[test]
+fn nothing_of_a_bad_part_is_passed_on_nor_the_end_of_an_object_for_s3() {
+    let passed = |parts: &[Part]| {
+        let body = form(parts);
+        let run = run_pieces(&pictures(), &post(), None, &body.chunks(1).collect::<Vec<_>>());
+        assert!(run.verdict.is_err());
+        body[..run.passed].to_vec()
+    };
+    let bad = || file("b", "b", OCTETS, TEXT);
+    assert_eq!(passed(&[field("a", "b"), bad()]), b"");
+    assert!(passed(&[picture(), field("a", "last good"), bad()]).ends_with(b"last good"));
+    assert!(
+        passed(&[field("key", "a"), file("file", "a", OCTETS, PNG), field("a", "b"), bad()]).ends_with(PNG)
+    );
+}
+
+#[test]
+fn a_long_form_is_passed_on_as_it_comes() {
+    let long = [PNG, &noise(1 << 20)].concat();
+    let body =
+        form(&[field("key", &long), file("file", "a", OCTETS, &long), file("more", "a", OCTETS, &long)]);
+    let run = run_pieces(&pictures(), &post(), None, &body.chunks(1000).collect::<Vec<_>>());
+    assert!(run.verdict.is_ok() && run.most_held <= 64 * 1024, "{run:?}");
+}

@@ -1,0 +1,89 @@
+//! `aws-chunked` bodies.
+
+use super::{bodies::aws_chunked, message, outcome, pictures, request};
+use crate::support::*;
+
+const STREAMING: &str = "PUT /a\nx-amz-content-sha256: STREAMING-AWS4-HMAC-SHA256-PAYLOAD";
+
+#[test]
+fn the_file_is_found_in_the_framing_of_each_sdk() {
+    let checksum = "x-amz-checksum-crc32:AAAAAA==";
+    for (is_signed, trailers) in [
+        (true, String::new()),
+        (false, format!("{checksum}\r\n")),
+        (true, format!("{checksum}\r\nx-amz-trailer-signature:5e\r\n")),
+        (true, format!("{checksum}\n\r\nx-amz-trailer-signature:5e\r\n")),
+        (false, format!("{checksum}\n\r\n")),
+    ] {
+        for size in [1, 7, 65536] {
+            let framed = |data| aws_chunked(data, size, is_signed, &trailers);
+            assert_eq!(outcome(&pictures(), STREAMING, &framed(PNG)), "image/png");
+            assert_eq!(outcome(&pictures(), STREAMING, &framed(HTML)), "415 type");
+            assert_eq!(outcome(&pictures(), STREAMING, &framed(b"")), "415 type");
+        }
+    }
+}
+
+#[test]
+fn a_body_is_framed_if_a_store_would_think_so() {
+    let framed = aws_chunked(PNG, 16, false, "");
+    for head in
+        [STREAMING, "PUT /a\ncontent-encoding: AWS-chunked", "PUT /a?X-Amz-Content-Sha256=STREAMING-X"]
+    {
+        assert_eq!(outcome(&pictures(), head, &framed), "image/png");
+        assert_eq!(outcome(&pictures(), head, PNG), "400 malformed");
+    }
+    let repeated_by_a_tool = "PUT /a\ncontent-encoding: aws-chunked\nx-amz-content-sha256: UNSIGNED-PAYLOAD";
+    assert_eq!(outcome(&pictures(), repeated_by_a_tool, PNG), "image/png");
+    assert_eq!(outcome(&pictures(), repeated_by_a_tool, &framed), "415 type");
+}
+
+#[test]
+fn a_coding_inside_the_framing_is_seen_through() {
+    let head = format!("{STREAMING}\ncontent-encoding: aws-chunked,gzip");
+    assert_eq!(outcome(&pictures(), &head, &aws_chunked(&encode("gzip", PNG), 9, true, "")), "image/png");
+    assert_eq!(outcome(&pictures(), &head, &aws_chunked(&encode("gzip", HTML), 9, true, "")), "415 type");
+}
+
+#[test]
+fn the_size_limit_is_for_the_data() {
+    let (framed, length) = (aws_chunked(PNG, 8, true, ""), PNG.len() as u64);
+    assert_eq!(outcome(&pictures().max_size(length), STREAMING, &framed), "image/png");
+    assert_eq!(outcome(&pictures().max_size(length - 1), STREAMING, &framed), "413 size");
+
+    let declaring = |length| format!("{STREAMING}\nx-amz-decoded-content-length: {length}");
+    assert!(pictures().max_size(length).check(&request(&declaring(length + 1)), None).is_err());
+    assert!(pictures().max_size(length).check(&request(STREAMING), Some(1 << 20)).is_err());
+    assert_eq!(outcome(&pictures(), &declaring(length), &framed), "image/png");
+    for wrong in [length - 1, length + 1] {
+        assert_eq!(outcome(&pictures(), &declaring(wrong), &framed), "400 malformed");
+    }
+}
+
+#[test]
+fn broken_framing_gets_400() {
+    for rest in [
+        "",
+        "0\r\n",
+        "0\r\nx-amz-checksum-crc32:AA\r\n",
+        "0\r\n\r\n<html>",
+        "0\r\n\r\n1\r\na\r\n0\r\n\r\n",
+        "1\r\nab\r\n0\r\n\r\n",
+        "1\na\r\n0\r\n\r\n",
+        "+1\r\na\r\n0\r\n\r\n",
+        "\r\n0\r\n\r\n",
+        "1;<html>\r\na\r\n0\r\n\r\n",
+        "1;chunk-signature=<html>\r\na\r\n0\r\n\r\n",
+        "10000000000000001\r\na\r\n0\r\n\r\n",
+    ] {
+        let body = [format!("{:x}\r\n", PNG.len()).as_bytes(), PNG, b"\r\n", rest.as_bytes()].concat();
+        assert_eq!(outcome(&pictures(), STREAMING, &body), "400 malformed", "{rest:?}");
+    }
+}
+
+#[test]
+fn endless_framing_is_refused_at_a_stated_limit() {
+    assert!(message(&pictures(), STREAMING, &[b'0'; 2000]).contains("longer than 1024 bytes"));
+    let endless_trailers = aws_chunked(PNG, 99, false, &"x-amz-a:b\r\n".repeat(20_000));
+    assert!(message(&pictures(), STREAMING, &endless_trailers).contains("by over 131072 bytes"));
+}

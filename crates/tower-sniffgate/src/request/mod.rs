@@ -1,0 +1,20 @@
+//! The request side: hold an upload until its first bytes have passed, and break it off if later ones do not.
+
+mod found;
+
+mod gate;
+
+mod body;
+
+mod response_body;
+
+mod future;
+
+mod service;
+
+mod layer;
+
+pub use self::{
+    body::UploadBody, found::FoundFiles, future::UploadFuture, layer::UploadLayer,
+    response_body::UploadResponseBody, service::Upload,
+};

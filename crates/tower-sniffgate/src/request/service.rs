@@ -1,0 +1,101 @@
+//! The service: judges the request's head, and hands over to the future.
+
+use std::{
+    mem,
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use http::{Request, Response, header};
+use http_body::Body;
+use sniffgate_policy::UploadPolicy;
+use tower::{BoxError, Service};
+
+use super::{
+    body::{Refused, UploadBody},
+    future::{Timeouts, UploadFuture},
+    gate::Gate,
+    response_body::UploadResponseBody,
+};
+
+/// A service whose uploads are checked. [`UploadLayer`](crate::UploadLayer) makes one.
+#[derive(Clone, Debug)]
+pub struct Upload<S> {
+    inner: S,
+    policy: UploadPolicy,
+    timeouts: Timeouts,
+}
+
+impl<S> Upload<S> {
+    pub(super) fn new(inner: S, policy: UploadPolicy, timeouts: Timeouts) -> Self {
+        Self { inner, policy, timeouts }
+    }
+
+    /// The inner service.
+    pub fn get_ref(&self) -> &S {
+        &self.inner
+    }
+
+    /// The inner service, mutably.
+    pub fn get_mut(&mut self) -> &mut S {
+        &mut self.inner
+    }
+
+    /// Gives the inner service back.
+    pub fn into_inner(self) -> S {
+        self.inner
+    }
+}
+
+impl<S, R, B> Service<Request<R>> for Upload<S>
+where
+    S: Service<Request<UploadBody<R>>, Response = Response<B>> + Clone,
+    R: Body<Data = Bytes, Error: Into<BoxError>>,
+{
+    type Response = Response<UploadResponseBody<B, R>>;
+    type Error = S::Error;
+    type Future = UploadFuture<S, R>;
+
+    #[inline]
+    fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
+        self.inner.poll_ready(cx)
+    }
+
+    fn call(&mut self, request: Request<R>) -> Self::Future {
+        let check = match self.policy.check(&request, declared_length(&request)) {
+            Ok(None) => return UploadFuture::unchecked(&mut self.inner, request, self.timeouts),
+            Ok(Some(check)) => check,
+            Err(refusal) => {
+                let (head, body) = request.into_parts();
+                // A client that waits for a 100 is not sending, and reading its body would ask it to.
+                let is_waiting = head.headers.contains_key(header::EXPECT);
+                let linger = if is_waiting { Duration::ZERO } else { self.timeouts.linger };
+                let refused = Refused { refusal, unread: Some(Box::pin(body)) };
+                return UploadFuture::refusing(refused, head.version, Timeouts { linger, ..self.timeouts });
+            }
+        };
+        let (head, body) = request.into_parts();
+        let gate = Box::new(Gate::new(body, check));
+        if !gate.wants_bytes() {
+            return UploadFuture::calling(&mut self.inner, head, gate, self.timeouts);
+        }
+        // The future takes the service that `poll_ready` made ready, and leaves a clone.
+        let clone = self.inner.clone();
+        UploadFuture::reading(mem::replace(&mut self.inner, clone), head, gate, self.timeouts)
+    }
+}
+
+/// The body's own word counts first: a layer outside this one may have replaced the body.
+fn declared_length(request: &Request<impl Body>) -> Option<u64> {
+    let (body, headers) = (request.body(), request.headers());
+    if body.is_end_stream() {
+        return Some(0);
+    }
+    body.size_hint().exact().or_else(|| {
+        let field =
+            headers.get(header::CONTENT_LENGTH).filter(|_| !headers.contains_key(header::TRANSFER_ENCODING));
+        // A body that may go on is never taken for empty, which would leave it unchecked.
+        field?.to_str().ok()?.parse().ok().filter(|&length| length > 0)
+    })
+}
