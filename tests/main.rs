@@ -4,6 +4,7 @@
 
 mod cli;
 mod demo;
+mod guard;
 mod manual;
 mod proxy;
 mod real;

@@ -60,6 +60,11 @@ impl Site {
         format!("http://{}{path}", self.proxy.address)
     }
 
+    /// The site's page on another origin than that of the uploads.
+    pub fn foreign_page(&self) -> String {
+        format!("http://{}/app", self.origin.address)
+    }
+
     /// The value of `field` in each request for `target` that reached the origin.
     pub fn seen(&self, target: &str, field: &str) -> Vec<String> {
         let requests = self.origin.requests();

@@ -151,3 +151,20 @@ fn ascii_gets_the_default_charset_if_it_is_plain_text_or_csv() {
         ],
     );
 }
+
+#[test]
+fn the_key_of_an_hls_stream_is_not_taken_for_text() {
+    let (typed, random) = (b"0123456789abcdef", b"\x9Ak\xE1~\xC0Zq\xFFr4\xB2\x88nD\xD7+");
+    assert_served(
+        &guard(),
+        &[
+            ("/enc.key", OCTETS, typed, SAVED),
+            ("/enc.key", "text/plain", typed, SAVED),
+            ("/enc.key", "application/vnd.apple.keynote", typed, SAVED),
+            ("/keys/7", OCTETS, random, SAVED),
+            ("/licence.key", OCTETS, b"0123456789abcdef\n", UTF8),
+            ("/a.txt", OCTETS, random, "text/plain"),
+            ("/note", OCTETS, typed, UTF8),
+        ],
+    );
+}

@@ -5,7 +5,7 @@ use std::{net::SocketAddr, path::PathBuf, thread, time::Duration};
 use ipnet::IpNet;
 use serde::Deserialize;
 use toml::Spanned;
-use tower_sniffgate::{Active, Mode, Profile, Window};
+use tower_sniffgate::{Active, DefaultCharset, Mode, Profile, Window};
 use tracing::level_filters::LevelFilter;
 
 use super::value::{HostHeader, Setting, count, setting, size, timeout};
@@ -66,6 +66,8 @@ pub struct Route {
     pub active: Option<Setting<Active>>,
     pub trust_as_passive: Vec<Spanned<String>>,
     pub remove_passive: Vec<Spanned<String>>,
+    pub names: Option<bool>,
+    pub default_charset: Option<Setting<DefaultCharset>>,
     pub revalidate: Option<bool>,
     pub probe: Option<bool>,
 }

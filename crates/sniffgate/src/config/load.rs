@@ -147,6 +147,8 @@ impl Loader<'_> {
             .annotate(route.annotate.unwrap_or(true))
             .decoder_memory(self.file.limits.decoder_memory)
             .active(choose(self.options.active, route.active).unwrap_or_default())
+            .names(route.names.unwrap_or(true))
+            .default_charset(choose(None, route.default_charset).unwrap_or_default())
             .revalidate(route.revalidate.unwrap_or(true))
             .probe(route.probe.unwrap_or(true));
         if let Some(window) = choose(self.options.window, route.window) {

@@ -11,7 +11,7 @@ use bytesize::ByteSize;
 use ipnet::IpNet;
 use serde::{Deserialize, Deserializer, de::Error as _};
 use toml::Value;
-use tower_sniffgate::{Active, Mode, Profile, Window};
+use tower_sniffgate::{Active, DefaultCharset, Mode, Profile, Window};
 use tracing::level_filters::LevelFilter;
 
 use crate::{net::Endpoint, telemetry::LogFormat};
@@ -22,10 +22,12 @@ pub trait Named: Copy + Send + Sync + 'static {
 
     fn name(self) -> &'static str;
 
+    fn from_name(given: &str) -> Option<Self> {
+        Self::ALL.iter().copied().find(|value| value.name().eq_ignore_ascii_case(given.trim()))
+    }
+
     fn named(given: &str) -> anyhow::Result<Self> {
-        let found = Self::ALL.iter().find(|value| value.name().eq_ignore_ascii_case(given.trim()));
-        found
-            .copied()
+        Self::from_name(given)
             .ok_or_else(|| anyhow!(unknown("value", given, Self::ALL.iter().map(|value| value.name()))))
     }
 }
@@ -38,10 +40,14 @@ macro_rules! named_by_their_library {
             fn name(self) -> &'static str {
                 <$type>::name(self)
             }
+
+            fn from_name(given: &str) -> Option<Self> {
+                given.parse().ok()
+            }
         }
     )+};
 }
-named_by_their_library!(Mode, Active, Profile, sniffgate_engine::Context);
+named_by_their_library!(Mode, Active, DefaultCharset, Profile, sniffgate_engine::Context);
 
 macro_rules! named {
     ($type:ty { $($value:ident => $name:literal),+ }) => {

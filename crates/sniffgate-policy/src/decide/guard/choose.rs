@@ -4,8 +4,8 @@
 //! settles it.
 
 use sniffgate_engine::{
-    Answer, Prefix,
-    format::{self, Content, Detection, Extension, Family, Format, TextFormat},
+    Answer, NeedMore, Prefix,
+    format::{self, Charset, Content, Detection, Extension, Family, Format, TextFormat},
 };
 
 use super::{charset, reason::Reason, witnesses::Witnesses};
@@ -42,6 +42,9 @@ pub(super) fn from_evidence(witnesses: &Witnesses, prefix: Prefix<'_>) -> Answer
         None if witnesses.label.class.is_vague() => under_vague_label(witnesses, prefix)?,
         None => under_definite_label(witnesses, prefix)?,
     };
+    if served.media_type == MediaType::PLAIN_TEXT && is_stream_key(witnesses, prefix)? {
+        return Ok(ServedType::binary(Reason::StreamKey));
+    }
     if let Some(shown) = shown_text_type(witnesses, &served) {
         served.charset = charset::choose(witnesses, shown, prefix)?;
     }
@@ -190,6 +193,24 @@ fn text_that_beats_label(witnesses: &Witnesses) -> Option<TextFormat> {
     let is_loaded_by_pages = matches!(named.essence(), "text/css" | "application/json");
     let is_mistake = (witnesses.label.denies_text() && !is_loaded_by_pages) || witnesses.is_known_mistake();
     is_mistake.then_some(named)
+}
+
+/// Whether bytes that pass for text are the key of an encrypted HLS stream, as one random key in six does.
+/// Chromium's player cannot load it from another origin as `text/plain` with `nosniff`.
+fn is_stream_key(witnesses: &Witnesses, prefix: Prefix<'_>) -> Answer<bool> {
+    const KEY_LENGTH: usize = 16;
+    let may_be_key = match witnesses.name {
+        Some(name) => name.format().is_some_and(|format| format.extension() == "key"),
+        None if witnesses.label.class.is_vague() => {
+            format::text(prefix)?.is_some_and(|text| text.charset() == Charset::Other)
+        }
+        None => false,
+    };
+    let length = prefix.bytes().len();
+    if may_be_key && length <= KEY_LENGTH && !prefix.is_final() {
+        return Err(NeedMore);
+    }
+    Ok(may_be_key && length == KEY_LENGTH)
 }
 
 fn name_fits_label(witnesses: &Witnesses, name: Extension) -> bool {
