@@ -298,3 +298,19 @@ fn every_vague_label_hides_markup_alike() {
         );
     }
 }
+
+#[test]
+fn the_guard_gets_a_files_name_as_it_would_from_its_url() {
+    let zip = sample("hello.zip");
+    let site = site(&[
+        ("what? 50% #1.NEF", &sample("red.tiff")),
+        ("not.nef?", &sample("red.tiff")),
+        ("not%2Enef", &sample("red.tiff")),
+        ("folder.docx/archive", &zip),
+    ]);
+    let guards = by_name(&scan(&[site.path(), Path::new("--all")]).1, "guard");
+    let served = |name: &str| &guards[name]["content_type"];
+    assert_eq!(served("what? 50% #1.NEF"), "image/x-nikon-nef");
+    assert_eq!([served("not.nef?"), served("not%2Enef")], ["image/tiff"; 2]);
+    assert_eq!(served("archive"), "application/zip");
+}

@@ -3,7 +3,7 @@
 use std::{process::Command, thread};
 
 use super::*;
-use crate::support::{Authority, HTML, Origin, Program, refusal};
+use crate::support::{Authority, HTML, Origin, Program, Proxy, refusal};
 
 fn fetch(origin: &Origin, target: &str) -> Command {
     let mut command = sniffgate();
@@ -131,4 +131,30 @@ fn a_coded_body_in_one_byte_chunks_is_read_to_its_answer() {
     });
     let text = success(fetch(&origin, "/").args(["--timeout", "30s"]).output().unwrap());
     assert!(text.contains("Result  text/html"), "{text}");
+}
+
+#[test]
+fn the_guard_gets_the_name_that_the_proxy_would_give_it() {
+    let origin = Origin::serving(|request, wire| match request.target() {
+        "/moved.json" => wire.reply(302, &["Location: /a.css"], ""),
+        "/named.json" => wire.reply(200, &["Content-Disposition: inline; filename=a.css"], "a {}"),
+        _ => wire.reply(200, &[], "a {}"),
+    });
+    let proxy = Proxy::before(&origin, "");
+    let explained = |target| {
+        let answer = success(fetch(&origin, target).arg("--json").output().unwrap());
+        serde_json::from_str::<Value>(&answer).unwrap()["guard"]["content_type"].clone()
+    };
+    for (target, essence) in [
+        ("/a.css", "text/css"),
+        ("/a%2ECSS?b.json", "text/css"),
+        ("/a?b.css", "text/plain"),
+        ("/a.css/b", "text/plain"),
+        ("/named.json", "text/css"),
+    ] {
+        assert_eq!(explained(target), essence, "{target}");
+        assert_eq!(proxy.get(target).get("content-type").split(';').next(), Some(essence), "{target}");
+    }
+    assert_eq!(explained("/moved.json"), "text/css");
+    assert_eq!(json("a {}", &["--path", "a.css"])["guard"]["content_type"], "text/css");
 }
