@@ -99,7 +99,7 @@ fn a_report_shows_the_headers_that_both_ports_really_send() {
             let report = demo.json(&format!("/api/report{target}"));
             for (side, address) in [("origin", demo.unguarded), ("guard", demo.address)] {
                 let mut fields = ask(address, &format!("GET {target}"), &[], b"").fields;
-                let unshown = ["date", "connection", "content-length", "sniffed-type", "sniff-status"];
+                let unshown = ["date", "connection", "content-length"];
                 fields.retain(|(name, _)| !unshown.contains(&&**name));
                 let mut sent: Vec<_> =
                     fields.iter().map(|(name, value)| format!("{name}: {value}")).collect();

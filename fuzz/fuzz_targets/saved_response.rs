@@ -21,11 +21,11 @@ use tokio::io::{AsyncRead, ReadBuf};
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let read = finish(open(Lookahead::new(Cursor::new(input.to_vec()))));
     assert_eq!(read, finish(open(Lookahead::new(OneByteAtATime(Vec::from(input).into_iter())))));
-    let Ok((head, body, was_utf16)) = read else { return };
+    let Ok((head, body, was_converted)) = read else { return };
     assert!(!head.is_interim());
 
     let is_chunked = head.fields.iter().any(|field| field.is("transfer-encoding"));
-    assert!(was_utf16 || is_chunked || input.ends_with(&body.unwrap()));
+    assert!(was_converted || is_chunked || input.ends_with(&body.unwrap()));
 
     // A name that starts with a blank would be written as a folded line.
     if head.fields.iter().all(|field| !field.name.starts_with([' ', '\t'])) {
@@ -39,7 +39,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
 });
 
-/// The final head, the body unless it breaks off, and whether the file was UTF-16.
+/// The final head, the body unless it breaks off, and whether the file was UTF-16 or indented.
 async fn open(input: Lookahead) -> Result<(RawHead, Option<Vec<u8>>, bool), String> {
     let mut saved = SavedResponse::read(input).await.map_err(|error| error.to_string())?;
     let mut bytes = Vec::new();
@@ -50,7 +50,7 @@ async fn open(input: Lookahead) -> Result<(RawHead, Option<Vec<u8>>, bool), Stri
             Err(_) => break None,
         }
     };
-    Ok((saved.head, body, saved.was_utf16))
+    Ok((saved.head, body, saved.was_utf16 || saved.was_indented))
 }
 
 /// Runs a future that reads only from memory, and so never waits.

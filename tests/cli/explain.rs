@@ -20,7 +20,9 @@ fn json_has_exactly_the_documented_fields() {
     let expected = json!({
         "profile": "whatwg", "context": "browsing", "rule": "image", "supplied": "image/gif;charset=x",
         "charset": "x", "type": "image/png", "blocked": false, "outcome": "shown", "runs_script": false,
-        "guard": {"content_type": "image/png", "inline": true, "action": "relabel"}, "notes": [],
+        "guard": {"content_type": "image/png", "inline": true, "action": "relabel"},
+        "guard_witness": "bytes", "guard_reason": answer["guard_reason"].as_str().unwrap(),
+        "guarded": false, "sniff_status": null, "notes": [],
     });
     assert_eq!(answer, expected);
 }
@@ -92,7 +94,7 @@ fn a_smaller_window_is_mentioned_when_it_matters() {
         [&answer["type"], &answer["guard"]["content_type"]],
         ["application/octet-stream", "text/plain"]
     );
-    assert!(told(&late, &[]).contains("A window of 512 bytes, the proxy's default, gives text/plain"));
+    assert!(told(&late, &[]).contains("The proxy's window of 512 bytes gives text/plain"));
     assert_eq!(json(&late, &["--window", "512"])["type"], "text/plain");
     assert_eq!(json(&late, &["--window", "601"])["guard"]["content_type"], "application/octet-stream");
     assert_eq!(json("text\0", &[])["notes"], json!([]));

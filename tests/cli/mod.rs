@@ -1,7 +1,10 @@
 //! `explain` and `scan`, as their users run them.
 
 mod explain;
+mod findings;
+mod guarded;
 mod manual;
+mod notes;
 mod outside;
 mod saved;
 mod scan;

@@ -7,6 +7,10 @@ use crate::support::{HTML, sample};
 
 const PLAIN: &str = "HTTP/1.1 200 OK\r\nContent-Type: image/png; a=b\r\n\r\nGIF89a";
 
+fn indent(text: &str, blanks: &str) -> String {
+    text.split_inclusive('\n').map(|line| format!("{blanks}{line}")).collect()
+}
+
 #[test]
 fn every_way_of_saving_gives_the_same_answer() {
     let utf16 = |unit: fn(u16) -> [u8; 2]| {
@@ -29,6 +33,18 @@ fn every_way_of_saving_gives_the_same_answer() {
         after("HTTP/1.1 401 No\r\nWWW-Authenticate: Digest\r\n\r\n"),
         after("HTTP/1.1 301 Moved\r\nLocation: /a\r\nContent-Type: text/html\r\nContent-Length: 162\r\n\r\n"),
         after("HTTP/1.1 301 Moved\r\nLocation: /a\r\nContent-Length: 5\r\n\r\nMoved"),
+        after("HTTP/1.1 200 OK\r\n\r\n"),
+        after("HTTP/1.0 200 OK\r\nDate: today\r\nTransfer-Encoding: chunked\r\n\r\n"),
+        after("HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: 0\r\n\r\n"),
+        after("HTTP/1.1 503 Busy\r\nContent-Type: text/plain\r\nContent-Length: 4\r\n\r\nbusy"),
+        after("HTTP/1.1 503 Busy\r\nContent-Length: 400\r\n\r\nHTTP/2 429\r\n\r\nslow down\n"),
+        after("HTTP/2 502\r\ncontent-type: text/html\r\n\r\n<p>It said HTTP/1.1 500 Oops</p>\n"),
+        after("HTTP/2 504\r\ncontent-encoding: gzip\r\ncontent-length: 3\r\n\r\ndecoded by curl"),
+        after("HTTP/1.1 404 No\r\nContent-Length: 4\r\n\r\ngone"),
+        indent(PLAIN, "    "),
+        indent(PLAIN, "\t").replace("\r\n", "\n").replace("\n\t\n", "\n\n"),
+        indent(PLAIN, "  ").trim_start().to_owned(),
+        indent(&after("HTTP/1.1 301 Moved\r\nLocation: /a\r\n\r\n").replace("; a", ";\r\n a"), "  "),
         with("a line without a colon"),
         with("Transfer-Encoding: chunked"),
         with("Transfer-Encoding: chunked").replace("GIF89a", "2;x=y\r\nGI\r\n4\r\nF89a\r\n0\r\n\r\n"),
@@ -51,7 +67,10 @@ fn every_way_of_saving_gives_the_same_answer() {
 fn a_body_that_only_looks_like_framing_is_the_body() {
     let nested = response(200, &["Content-Type: text/html"], HTML);
     for saved in [
-        response(200, &[], &nested),
+        response(200, &["ETag: \"a\""], &nested),
+        response(200, &[&format!("Content-Length: {}", nested.len())], &nested),
+        response(503, &[&format!("Content-Length: {}", nested.len() + 5)], [b"Got: ", &*nested].concat()),
+        response(503, &[], "The origin said HTTP/1.1 200 OK\nand then hung up"),
         response(404, &[], &nested),
         response(200, &["Transfer-Encoding: chunked"], "3\r\n<p> is a tag\r\n"),
     ] {
@@ -137,6 +156,11 @@ fn a_coding_that_the_body_no_longer_has_is_pointed_out() {
 #[test]
 fn likely_slips_get_a_note() {
     assert!(told(PLAIN, &[]).contains("add --http"));
+    assert!(told(indent(PLAIN, "  "), &[]).contains("add --http"));
+    assert!(told(indent(PLAIN, "  "), &["--http"]).contains("were indented"));
+    assert!(told(response(200, &["ETag: a"], PLAIN), &["--http"]).contains("like another response"));
+    let uneven = response(200, &["Server: a", "  Content-Type: text/html"], HTML);
+    assert!(told(uneven, &["--http"]).contains("Content-Type does not start its line"));
     assert!(told(response(302, &["Location: /a"], HTML), &["--http"]).contains("curl -iL"));
     assert!(told(response(200, &["Content-Length: 7"], ""), &["--http"]).contains("curl -I"));
 }

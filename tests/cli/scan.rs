@@ -22,7 +22,7 @@ const GZIPPED_SVG: &[u8] =
     \xd2\xb7\x03\x00\xc4\xf7\x91\x93\x29\x00\x00\x00";
 
 /// The exit status, and each line of `--json`.
-fn scan(args: &[impl AsRef<OsStr>]) -> (i32, Vec<Value>) {
+pub fn scan(args: &[impl AsRef<OsStr>]) -> (i32, Vec<Value>) {
     let output = sniffgate().args(["scan", "--json"]).args(args).output().unwrap();
     let text = String::from_utf8(output.stdout).unwrap();
     assert!(!has_controls(&text) && output.stderr.starts_with(b"Scanned "));
@@ -30,12 +30,12 @@ fn scan(args: &[impl AsRef<OsStr>]) -> (i32, Vec<Value>) {
 }
 
 /// One field of each line, by the last part of its source.
-fn by_name(lines: &[Value], field: &str) -> Value {
+pub fn by_name(lines: &[Value], field: &str) -> Value {
     let name = |line: &Value| line["source"].as_str().unwrap().rsplit('/').next().unwrap().to_owned();
     json!(lines.iter().map(|line| (name(line), &line[field])).collect::<BTreeMap<_, _>>())
 }
 
-fn site(files: &[(&str, &[u8])]) -> TempDir {
+pub fn site(files: &[(&str, &[u8])]) -> TempDir {
     let directory = tempfile::tempdir().unwrap();
     for (name, bytes) in files {
         let path = directory.path().join(name);
@@ -283,34 +283,4 @@ fn a_slow_url_does_not_hold_up_the_next_ones() {
     let (status, lines) = scan(&[&["--all", "--jobs", "2"].map(String::from)[..], &urls].concat());
     let sources: Vec<_> = lines.iter().map(|line| &line["source"]).collect();
     assert_eq!((status, json!(sources)), (0, json!(urls)));
-}
-
-#[test]
-fn every_vague_label_hides_markup_alike() {
-    let origin = Origin::serving(|request, wire| {
-        wire.reply(200, &[&format!("Content-Type: {}", &request.target()[2..])], HTML);
-    });
-    for label in ["application/octet-stream", "application/x-www-form-urlencoded", "multipart/form-data"] {
-        let (_, lines) = scan(&[format!("http://{}/?{label}", origin.address)]);
-        assert_eq!(
-            [&lines[0]["findings"], &lines[0]["content"]],
-            [&json!(["mislabelled"]), &json!("text/html")]
-        );
-    }
-}
-
-#[test]
-fn the_guard_gets_a_files_name_as_it_would_from_its_url() {
-    let zip = sample("hello.zip");
-    let site = site(&[
-        ("what? 50% #1.NEF", &sample("red.tiff")),
-        ("not.nef?", &sample("red.tiff")),
-        ("not%2Enef", &sample("red.tiff")),
-        ("folder.docx/archive", &zip),
-    ]);
-    let guards = by_name(&scan(&[site.path(), Path::new("--all")]).1, "guard");
-    let served = |name: &str| &guards[name]["content_type"];
-    assert_eq!(served("what? 50% #1.NEF"), "image/x-nikon-nef");
-    assert_eq!([served("not.nef?"), served("not%2Enef")], ["image/tiff"; 2]);
-    assert_eq!(served("archive"), "application/zip");
 }

@@ -9,12 +9,15 @@
 mod decoded;
 mod fetch;
 mod guard;
+mod medium;
 mod message;
 mod prediction;
 mod reader;
 mod redact;
 pub mod runtime;
 mod sample;
+mod sniff_status;
+pub mod static_file;
 pub mod style;
 mod time_limit;
 pub mod url;
@@ -24,12 +27,14 @@ use serde::Serialize;
 pub use self::{
     decoded::DecodedBody,
     fetch::Fetcher,
-    guard::GuardResult,
+    guard::{GuardResult, GuardVerdict},
+    medium::Medium,
     message::RawField,
     prediction::{BROWSERS, Prediction, Scenario},
     reader::ResponseReader,
     redact::redact,
     sample::{BodyEnd, ResponseSample},
+    sniff_status::SniffStatus,
 };
 use crate::text;
 

@@ -21,6 +21,7 @@ use super::{
     redact::redact,
     sample::{BodyEnd, ResponseSample},
     time_limit::TimeLimit,
+    url::path_error,
 };
 
 /// How long bytes that have arrived wait for more, before they are examined anyway.
@@ -68,7 +69,7 @@ impl ResponseReader {
 
     /// The contents of a file, as a body with no head. Opening it blocks, and so does reading a regular file.
     pub fn file(path: &Path) -> anyhow::Result<Self> {
-        let file = File::open(path)?;
+        let file = File::open(path).map_err(|error| path_error(path, error))?;
         let metadata = file.metadata()?;
         ensure!(!metadata.is_dir(), "it is a directory; `sniffgate scan` reads those");
         Ok(if metadata.is_file() {
@@ -108,6 +109,11 @@ impl ResponseReader {
         if saved.lacks_body {
             reader.response.end = BodyEnd::Omitted;
             reader.notes.push("Only the head was saved, as by curl -I: curl -i saves the body too.");
+        }
+        if saved.was_indented {
+            reader
+                .notes
+                .push("The fields were indented, as if pasted, so that indent was taken off every line.");
         }
         if saved.was_utf16 {
             reader.notes.push(

@@ -1,8 +1,8 @@
 //! The part of a response that has been read so far, in the forms that the engine and the policy take.
 
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
-use sniffgate_engine::{Head, Window};
-use sniffgate_policy::{Evidence, Mode, Peeker, Policy, RequestInfo};
+use sniffgate_engine::{Answer, Head, NeedMore, Window};
+use sniffgate_policy::{Decision, Evidence, Mode, Policy, RequestInfo};
 
 use super::RawField;
 
@@ -51,6 +51,11 @@ impl ResponseSample {
         head
     }
 
+    /// Whether it has a field of this name.
+    pub fn has(&self, name: &str) -> bool {
+        self.fields.iter().any(|field| field.is(name))
+    }
+
     /// The same response without the fields of one name.
     pub fn without(&self, name: &str) -> Self {
         let mut response = self.clone();
@@ -75,8 +80,8 @@ impl ResponseSample {
         headers
     }
 
-    /// Shows `policy` all that has been read, as the proxy would.
-    pub(super) fn peek(&self, policy: &Policy) -> Peeker {
+    /// Shows `policy` all that has been read, as the proxy would, and takes its decision.
+    pub fn decide(&self, policy: &Policy) -> Answer<Decision> {
         let path = self.path.split(['?', '#']).next().unwrap_or_default();
         let request = RequestInfo::new(&self.method(), path);
         let mut peeker = policy.peek_response(&request, self.status_code(), &self.headers());
@@ -84,7 +89,7 @@ impl ResponseSample {
         if self.end != BodyEnd::Open {
             peeker.end();
         }
-        peeker
+        if peeker.wants_bytes() { Err(NeedMore) } else { Ok(policy.decide(&peeker)) }
     }
 
     /// The decoded bytes that the proxy would accept as the start of the file, within `window`.

@@ -2,6 +2,8 @@
 //!
 //! They may hold credentials, so no error here quotes one, and they are printed through `redact`.
 
+use std::{io, net::IpAddr, path::Path};
+
 use anyhow::{anyhow, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::{CONTROLS, percent_decode_str, percent_encode};
@@ -15,6 +17,29 @@ pub fn looks_like_url(text: &str) -> bool {
         scheme.starts_with(|c: char| c.is_ascii_alphabetic())
             && scheme.chars().all(|c| c.is_ascii_alphanumeric() || "+-.".contains(c))
     })
+}
+
+/// The error for a path that cannot be opened. If it was probably meant as an address, the error says so.
+pub fn path_error(path: &Path, error: io::Error) -> anyhow::Error {
+    match path.to_str() {
+        Some(text) if error.kind() == io::ErrorKind::NotFound && lacks_scheme(text) => {
+            anyhow!("there is no such file; if this is an address, put http:// or https:// before it")
+        }
+        _ => error.into(),
+    }
+}
+
+/// Whether `text` starts with what looks like a host, and is no folder here.
+fn lacks_scheme(text: &str) -> bool {
+    let (start, has_path) = text.split_once(['/', '?']).map_or((text, false), |(start, _)| (start, true));
+    let has_port = start.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    let is_address = start == "localhost" || start.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
+    // On its own, a dotted name is more often a file's.
+    let is_domain = start.trim_matches('.').contains('.')
+        && (has_path
+            || start.starts_with("www.")
+            || [".com", ".net", ".org"].iter().any(|end| start.ends_with(end)));
+    (has_port || is_address || is_domain) && !Path::new(start).exists()
 }
 
 pub fn parse(text: &str) -> anyhow::Result<Url> {

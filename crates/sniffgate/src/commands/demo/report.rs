@@ -3,6 +3,7 @@
 use http::HeaderMap;
 use serde_json::{Value, json};
 use sniffgate_engine::{Answer, Outcome, Profile, Window};
+use sniffgate_policy::{Mode, Policy};
 
 use super::store::StoredFile;
 use crate::inspect::{BROWSERS, BodyEnd, GuardResult, Prediction, RawField, ResponseSample, count};
@@ -18,7 +19,7 @@ pub fn for_file(file: &StoredFile, headers: &HeaderMap) -> Answer<Value> {
         end: if start.len() == file.body.len() { BodyEnd::Whole } else { BodyEnd::Open },
         ..ResponseSample::default()
     };
-    let guarded = GuardResult::of(&origin, None)?;
+    let guarded = GuardResult::of(&origin, &Policy::new(Mode::Guard))?;
     let reasons =
         BROWSERS.into_iter().chain([Profile::Whatwg]).map(|profile| profile_reason(&origin, profile));
     Ok(json!({
@@ -71,7 +72,7 @@ fn guard_reason(response: &ResponseSample, guarded: &GuardResult) -> Value {
     let is_too_short = |&length: &usize| {
         let start =
             ResponseSample { body: response.body[..length].to_vec(), end: BodyEnd::Open, ..response.clone() };
-        GuardResult::of(&start, None).is_err()
+        start.decide(&Policy::new(Mode::Guard)).is_err()
     };
     let lengths: Vec<usize> = (0..response.body.len()).collect();
     let needed = lengths.partition_point(is_too_short);

@@ -2,6 +2,7 @@
 
 mod explanation;
 mod hex;
+mod notes;
 mod report;
 mod table;
 #[cfg(test)]
@@ -10,12 +11,13 @@ mod tests;
 use std::{
     ffi::OsString,
     io::{self, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
 };
 
 use anyhow::Context as _;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use sniffgate_engine::{Context, Profile, Window};
+use sniffgate_policy::{Mode, Policy};
 
 use self::{explanation::Explanation, report::TextReport};
 use crate::{
@@ -76,7 +78,7 @@ pub fn run(args: &ExplainArgs) -> anyhow::Result<()> {
     let (reader, explanation) =
         runtime::block_on(args.explain()).with_context(|| format!("cannot read {name}"))?;
     if args.json {
-        writeln!(io::stdout(), "{}", inspect::json(&explanation)?)?;
+        writeln!(io::stdout(), "{}", inspect::json(&explanation.to_json())?)?;
     } else {
         let has_head = args.http || args.url().is_some();
         write!(
@@ -95,6 +97,10 @@ impl ExplainArgs {
 
     fn is_stdin(&self) -> bool {
         self.input.as_os_str() == "-"
+    }
+
+    fn file(&self) -> Option<&Path> {
+        (self.url().is_none() && !self.is_stdin()).then_some(&self.input)
     }
 
     /// What to call the input.
@@ -125,9 +131,15 @@ impl ExplainArgs {
         if let Some(path) = &self.path {
             reader.response.path = format!("/{}", path.trim_start_matches('/'));
         }
-        let mut explanation = reader.read_until(|response| Explanation::of(response, self)).await?;
+        let policy = self.policy(&Policy::new(Mode::Guard));
+        let mut explanation = reader.read_until(|response| Explanation::of(response, self, &policy)).await?;
         explanation.notes.splice(..0, reader.notes.iter().map(|&note| note.to_owned()));
         Ok((reader, explanation))
+    }
+
+    /// The `guard`, with the flags laid over its settings.
+    fn policy(&self, guard: &Policy) -> Policy {
+        guard.to_builder().profile(self.profile).window(self.window.unwrap_or(guard.window())).build()
     }
 
     fn scenario(&self, profile: Profile) -> Scenario {

@@ -2,30 +2,20 @@
 
 use std::fmt;
 
-use sniffgate_engine::{Context, Outcome};
-use sniffgate_policy::Skipped;
+use sniffgate_engine::{Context, Named, Outcome};
+use sniffgate_policy::{Action, Skipped, Witness};
 
-use super::{Explanation, hex, table};
+use super::{Explanation, hex, notes::RELEVANT_FIELDS, table};
 use crate::{
     inspect::{
-        Prediction, RawField, ResponseReader, count,
+        GuardResult, GuardVerdict, Prediction, RawField, ResponseReader, count,
         style::{DANGER, FAINT, GOOD, NOTABLE, STRONG, paint},
     },
     text::Printable,
 };
 
-/// The fields that bear on the answer. The others may hold secrets, and are never shown.
-const SHOWN_FIELDS: [&str; 6] = [
-    "Content-Type",
-    "X-Content-Type-Options",
-    "Content-Disposition",
-    "Content-Security-Policy",
-    "Content-Encoding",
-    "Content-Range",
-];
-
-/// Those of them that the guard writes.
-const GUARD_FIELDS: &[&str] = SHOWN_FIELDS.split_at(4).0;
+/// The relevant fields that the guard writes, its annotation aside.
+const GUARD_FIELDS: &[&str] = RELEVANT_FIELDS.split_at(4).0;
 
 /// An explanation for people.
 pub struct TextReport<'a> {
@@ -78,13 +68,13 @@ impl TextReport<'_> {
             None => paint(FAINT, status(earlier.status)),
         }));
         lines.extend(self.has_head.then(|| status(response.status)));
-        let shown = response.fields.iter().filter(|field| SHOWN_FIELDS.iter().any(|name| field.is(name)));
+        let shown = response.fields.iter().filter(|field| RELEVANT_FIELDS.iter().any(|name| field.is(name)));
         lines.extend(shown.map(|RawField { name, value }| field(name, value)));
         lines
     }
 
     fn result(&self) -> Vec<String> {
-        let Explanation { prediction, blocking_field, .. } = self.explanation;
+        let Explanation { prediction, blocking_field, guard, .. } = self.explanation;
         let Prediction { essence, sniffed, scenario, .. } = prediction;
         let mut lines = vec![match (essence, prediction.skipped) {
             (Some(essence), _) if sniffed.as_ref() != Some(essence) => format!(
@@ -105,7 +95,15 @@ impl TextReport<'_> {
             ));
         }
 
-        let because = blocking_field.map(|name| format!(", because of {name}"));
+        let because = match guard.verdict.action {
+            Action::Download if guard.is_guarded => {
+                Some(", because the guard made it an attachment".to_owned())
+            }
+            Action::Sandbox | Action::Text if guard.is_guarded && !guard.verdict.is_attachment => {
+                Some(", because the guard put it in a sandbox".to_owned())
+            }
+            _ => blocking_field.map(|name| format!(", because of {name}")),
+        };
         let outcome = match prediction.outcome {
             Some(Outcome::Shown) if prediction.runs_script => {
                 format!("is shown, and {}", paint(DANGER, "script in it runs"))
@@ -127,17 +125,47 @@ impl TextReport<'_> {
 
     fn guard(&self) -> Vec<String> {
         let guard = &self.explanation.guard;
-        let mut lines = vec![format!("{} (action: {})", guard.summary(), guard.decision.action())];
-        lines.extend(guard.decision.reason().map(|reason| format!("because {reason}")));
-        lines.extend(
-            guard.decision.skipped().map(|skipped| format!("without the bytes: {}", why_skipped(skipped))),
-        );
-        if self.explanation.compare.is_empty() {
+        let mut lines = vec![format!("{} (action: {})", guard.summary(), guard.verdict.action)];
+        lines.extend(guard.is_guarded.then(|| already_guarded(guard)));
+        lines.extend(why_this_type(&guard.verdict));
+        let skipped = match &guard.status {
+            _ if !guard.is_guarded => guard.decision.skipped(),
+            status => status.as_ref().and_then(|status| Skipped::from_name(status.skipped.as_deref()?)),
+        };
+        lines.extend(skipped.map(|skipped| format!("It went without the bytes: {}.", why_skipped(skipped))));
+        lines.extend(guard.verdict.is_active_download.map(|is_active| why_a_download(is_active).to_owned()));
+        if self.explanation.compare.is_empty() && !guard.is_guarded {
             for &name in GUARD_FIELDS {
                 lines.extend(guard.headers.get_all(name).iter().map(|value| field(name, value.as_bytes())));
             }
         }
         lines
+    }
+}
+
+fn already_guarded(guard: &GuardResult) -> String {
+    let origin = match guard.status.as_ref().map(|status| &status.supplied) {
+        Some(Some(label)) => format!("By its Sniff-Status, the origin's label was {}", Printable(label)),
+        Some(None) => "By its Sniff-Status, the origin sent no usable label".to_owned(),
+        None => "It has no Sniff-Status, so the origin's label is not known".to_owned(),
+    };
+    format!("{} {origin}.", paint(NOTABLE, "This response is already guarded."))
+}
+
+fn why_this_type(verdict: &GuardVerdict) -> Option<String> {
+    let witness = match verdict.witness? {
+        Witness::BytesAndName => "bytes and the name",
+        witness => witness.name(),
+    };
+    let rule = verdict.reason.map(|reason| format!(": {reason}")).unwrap_or_default();
+    Some(format!("The {witness} chose the type{rule}."))
+}
+
+fn why_a_download(is_active: bool) -> &'static str {
+    if is_active {
+        "It is a download because it could run script. With active = \"sandbox\" it is shown without."
+    } else {
+        "It is a download because that type is not on the passive list."
     }
 }
 

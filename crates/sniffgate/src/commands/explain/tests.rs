@@ -11,7 +11,7 @@ use http_body::Frame;
 use http_body_util::StreamBody;
 use proptest::{option, prelude::*, sample::select, test_runner::RngSeed};
 use sniffgate_engine::{MimeType, Profile};
-use sniffgate_policy::{Decision, Mode, never_waits_for};
+use sniffgate_policy::{Decision, Mode, Policy, never_waits_for};
 use tokio::runtime::Builder;
 use tower::{Layer, ServiceExt, service_fn};
 use tower_sniffgate::SniffLayer;
@@ -134,7 +134,7 @@ fn explain(case: &Case, profile: Profile) -> Explanation {
         body: case.body.clone(),
         ..ResponseSample::default()
     };
-    Explanation::of(&response, &flags.args).unwrap()
+    Explanation::of(&response, &flags.args, &flags.args.policy(&Policy::new(Mode::Guard))).unwrap()
 }
 
 /// The Layer's decision, and the head that it sends.
@@ -148,7 +148,7 @@ fn through_layer(case: &Case, mode: Mode, profile: Profile) -> (Decision, Header
         response.body(StreamBody::new(stream::iter(frames.map(Ok::<_, Infallible>))))
     });
     let window = case.window.to_string().parse().unwrap();
-    let layer = SniffLayer::new(mode).profile(profile).window(window).annotate(false);
+    let layer = SniffLayer::new(mode).profile(profile).window(window);
     let request = Request::get(case.target).body(()).unwrap();
     let runtime = Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
     let (mut head, _) = runtime.block_on(layer.layer(origin).oneshot(request)).unwrap().into_parts();
@@ -159,7 +159,12 @@ fn assert_same_answer(case: &Case, profile: Profile) {
     let Explanation { prediction, guard, .. } = explain(case, profile);
     let (decision, headers) = through_layer(case, Mode::Guard, profile);
     assert_eq!(guard.headers, headers, "{profile}");
-    assert_eq!(guard.decision.action(), decision.action(), "{profile}");
+    let verdict = guard.verdict;
+    assert_eq!(
+        (verdict.served_type.as_deref(), verdict.is_attachment, verdict.action, verdict.reason),
+        (decision.served_type(), decision.is_attachment(), decision.action(), decision.reason()),
+        "{profile}"
+    );
 
     let (decision, _) = through_layer(case, Mode::Rewrite, profile);
     let supplied = prediction.supplied.as_deref().and_then(|label| label.split(';').next());

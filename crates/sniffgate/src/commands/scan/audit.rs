@@ -1,8 +1,10 @@
 //! Decides which findings one response gets: script, disagreement among browsers, or a wrong label.
 
-use sniffgate_engine::{Answer, NeedMore, Outcome, Profile, format::Format, named_enum};
+use sniffgate_engine::{Answer, Outcome, Profile, format::Format, named_enum};
+use sniffgate_policy::Policy;
 
-use crate::inspect::{BROWSERS, GuardResult, Prediction, ResponseSample};
+use super::{mismatch::Mismatch, safe_label::safe_label};
+use crate::inspect::{BROWSERS, GuardResult, Medium, Prediction, ResponseSample};
 
 /// One target, and its audit or the reason that it has none.
 pub struct ScanEntry {
@@ -17,8 +19,9 @@ pub struct Audit {
     pub browsers: Vec<Prediction>,
     pub guard: GuardResult,
     pub disagree: bool,
-    /// What the bytes are, if the label says otherwise.
-    pub actual_type: Option<&'static str>,
+    pub mismatch: Option<Mismatch>,
+    /// If there is a finding, a label under which the file runs no script, with no guard in front.
+    pub safe_label: Option<String>,
 }
 
 named_enum! {
@@ -33,30 +36,38 @@ named_enum! {
 
 impl ScanEntry {
     pub fn findings(&self) -> Vec<Finding> {
-        let Ok(audit) = &self.audit else { return vec![Finding::Unreadable] };
-        let findings = [
-            audit.browsers.iter().any(|browser| browser.runs_script).then_some(Finding::Script),
-            audit.disagree.then_some(Finding::Disagreement),
-            audit.actual_type.map(|_| Finding::Mislabelled),
-        ];
-        findings.into_iter().flatten().collect()
+        self.audit.as_ref().map_or(vec![Finding::Unreadable], Audit::findings)
     }
 }
 
 impl Audit {
-    pub fn of(response: &ResponseSample) -> Answer<Self> {
-        let guard = GuardResult::of(response, None)?;
+    /// `policy` is the guard's.
+    pub fn of(response: &ResponseSample, policy: &Policy) -> Answer<Self> {
+        // Today's standard reads the label, whatever profile a route annotates with.
+        let policy = policy.to_builder().profile(Profile::Whatwg).build();
+        let guard = GuardResult::of(response, &policy)?;
         let ask = |&profile: &Profile| Prediction::of(response, profile.into());
         let browsers: Vec<_> = BROWSERS.iter().map(ask).collect::<Answer<_>>()?;
         let label = guard.decision.supplied_type().map(str::to_owned);
+
         // A guard has made this response harmless already, so a wrong label is nothing to act on.
-        let (disagree, actual_type) = if guard.decision.is_applied_to(&response.headers()) {
-            (false, None)
-        } else {
-            let actual_type = actual_type(response, &guard)?;
-            (disagree(&browsers, actual_type.is_some()), actual_type)
-        };
-        Ok(Self { label, browsers, guard, disagree, actual_type })
+        let mismatch =
+            if guard.is_guarded { None } else { Mismatch::of(response, &guard.decision, &policy)? };
+        let disagree = !guard.is_guarded && disagree(&browsers, mismatch.is_some());
+        let mut audit = Self { label, browsers, guard, disagree, mismatch, safe_label: None };
+        if !audit.findings().is_empty() {
+            audit.safe_label = Some(safe_label(response, &audit.guard)?);
+        }
+        Ok(audit)
+    }
+
+    fn findings(&self) -> Vec<Finding> {
+        let findings = [
+            self.browsers.iter().any(|browser| browser.runs_script).then_some(Finding::Script),
+            self.disagree.then_some(Finding::Disagreement),
+            self.mismatch.is_some().then_some(Finding::Mislabelled),
+        ];
+        findings.into_iter().flatten().collect()
     }
 }
 
@@ -66,24 +77,14 @@ fn disagree(browsers: &[Prediction], is_mislabelled: bool) -> bool {
     let are_all_saved = browsers.iter().all(|browser| browser.outcome == Some(Outcome::Saved));
     let view = |browser: &Prediction| {
         let essence = browser.essence.as_deref().unwrap_or_default();
-        let kind = match essence.split_once('/') {
+        let kind = match Medium::of(essence) {
             _ if is_mislabelled => Format::named(essence).map_or(essence, |format| format.essence()),
             _ if are_all_saved => "download",
-            Some(("image", _)) => "picture",
-            Some(("audio" | "video", _) | ("application", "ogg" | "vnd.apple.mpegurl")) => "recording",
+            Medium::Picture => "picture",
+            Medium::Recording => "recording",
             _ => essence,
         };
         (browser.runs_script, kind.to_owned())
     };
     browsers.windows(2).any(|pair| view(&pair[0]) != view(&pair[1]))
-}
-
-/// What the bytes are, if that contradicts the label, or if a vague label hides it.
-fn actual_type(response: &ResponseSample, guard: &GuardResult) -> Answer<Option<&'static str>> {
-    let evidence = response.evidence(guard.window);
-    match guard.decision.mislabelled_as(evidence.prefix()) {
-        // The bytes that could tell will never come.
-        Err(NeedMore) if !evidence.wants_bytes() => Ok(None),
-        answer => answer,
-    }
 }

@@ -7,14 +7,18 @@
 mod audit;
 mod jobs;
 mod list;
+mod mismatch;
 mod report;
+mod safe_label;
+mod summary;
 mod target;
 mod walk;
 
 use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use futures_util::{StreamExt, stream};
+use sniffgate_policy::{Mode, Policy};
 use tokio::sync::Semaphore;
 
 use self::{report::ScanReport, target::ScanTarget};
@@ -57,12 +61,26 @@ pub fn run(args: &ScanArgs) -> anyhow::Result<ExitCode> {
     ensure!(!args.inputs.is_empty() || listed.peek().is_some(), "the list holds no URL");
     let targets = args.inputs.iter().flat_map(|input| target::expand(input)).chain(listed);
 
-    let mut report = ScanReport::new(args);
+    let notes = notes_on_lists(args)?;
+    let mut report = ScanReport::new(args, notes);
     let printed = runtime::block_on(audit_all(targets, args, &mut report));
     match printed.and_then(|()| report.summarize()) {
         Err(error) if !super::is_broken_pipe(&error) => Err(error),
         // Also when a reader such as `head` has closed the pipe: that must not turn a finding into success.
         _ => report.status(),
+    }
+}
+
+/// A list that is given as a file would pass for one clean file. That is an error if it is all there is to scan.
+fn notes_on_lists(args: &ScanArgs) -> anyhow::Result<Vec<String>> {
+    let advice =
+        |path: &PathBuf| format!("{0} is a list of URLs; to scan them, give --urls {0}", path.display());
+    match &args.inputs[..] {
+        [only] if only.as_os_str() == "-" => {
+            bail!("to read a list of URLs from standard input, give --urls -")
+        }
+        [only] if args.urls.is_none() && list::is_list(only) => bail!(advice(only)),
+        inputs => Ok(inputs.iter().filter(|input| list::is_list(input)).map(advice).collect()),
     }
 }
 
@@ -78,7 +96,7 @@ async fn audit_all(
         let fetcher = Arc::clone(&fetcher);
         // In a task of its own, a fetch goes on while this thread waits for a pager or a slow directory.
         let task = tokio::spawn(async move {
-            let entry = target.audit(&fetcher).await;
+            let entry = target.audit(&fetcher, &Policy::new(Mode::Guard)).await;
             drop(slot);
             entry
         });

@@ -9,14 +9,17 @@ use std::{
 use anyhow::bail;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
+use sniffgate_engine::format::Format;
 
 use super::{
     ScanArgs,
     audit::{Audit, Finding, ScanEntry},
+    mismatch::{Mismatch, MismatchKind},
+    summary::Summary,
 };
 use crate::{
     inspect::{
-        self, GuardResult, Prediction,
+        self, GuardVerdict, Prediction,
         style::{DANGER, FAINT, GOOD, NOTABLE, STRONG, paint},
     },
     text::Printable,
@@ -30,10 +33,7 @@ pub struct ScanReport<'a> {
     args: &'a ScanArgs,
     /// Drawn on standard error, and only if that is a terminal.
     progress: ProgressBar,
-    scanned: usize,
-    clean: usize,
-    /// How many entries have each finding, indexed by [`Finding`].
-    found: [usize; Finding::ALL.len()],
+    summary: Summary,
 }
 
 /// A line of `--json`.
@@ -44,25 +44,26 @@ struct JsonLine<'a> {
     error: Option<&'a String>,
     label: Option<&'a str>,
     content: Option<&'a str>,
+    mismatch: Option<&'static str>,
+    safe_label: Option<&'a str>,
     browsers: &'a [Prediction],
-    guard: Option<&'a GuardResult>,
+    guard: Option<&'a GuardVerdict>,
+    guarded: bool,
 }
 
 impl<'a> ScanReport<'a> {
-    pub fn new(args: &'a ScanArgs) -> Self {
+    pub fn new(args: &'a ScanArgs, notes: Vec<String>) -> Self {
         let style = ProgressStyle::with_template("{spinner} {human_pos} scanned in {elapsed}");
         let progress = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
         if !progress.is_hidden() {
             progress.enable_steady_tick(Duration::from_millis(100));
         }
-        Self { args, progress, scanned: 0, clean: 0, found: Default::default() }
+        Self { args, progress, summary: Summary::with_notes(notes) }
     }
 
     pub fn add(&mut self, entry: &ScanEntry) -> anyhow::Result<()> {
         let findings = entry.findings();
-        self.scanned += 1;
-        self.clean += usize::from(findings.is_empty());
-        findings.iter().for_each(|&finding| self.found[finding as usize] += 1);
+        self.summary.add(entry);
         self.progress.inc(1);
         if findings.is_empty() && !self.args.all {
             return Ok(());
@@ -74,16 +75,7 @@ impl<'a> ScanReport<'a> {
 
     pub fn summarize(&self) -> anyhow::Result<()> {
         self.progress.finish_and_clear();
-        let mut summary =
-            format!("{} {} clean", paint(STRONG, format_args!("Scanned {}:", self.scanned)), self.clean);
-        for (&finding, number) in Finding::ALL.iter().zip(self.found).filter(|&(_, number)| number > 0) {
-            let words = match finding {
-                Finding::Script => "can run script",
-                Finding::Disagreement => "that browsers disagree on",
-                Finding::Mislabelled | Finding::Unreadable => finding.name(),
-            };
-            summary += &format!(", {number} {words}");
-        }
+        let summary = &self.summary;
         if self.args.json {
             writeln!(anstream::stderr(), "{summary}")?;
         } else {
@@ -93,23 +85,28 @@ impl<'a> ScanReport<'a> {
     }
 
     pub fn status(&self) -> anyhow::Result<ExitCode> {
-        if self.scanned > 0 && self.found[Finding::Unreadable as usize] == self.scanned {
+        let Summary { scanned, clean, .. } = self.summary;
+        if scanned > 0 && self.summary.count(Finding::Unreadable) == scanned {
             bail!("nothing could be read");
         }
-        Ok(if self.clean == self.scanned { ExitCode::SUCCESS } else { EXIT_FOUND.into() })
+        Ok(if clean == scanned { ExitCode::SUCCESS } else { EXIT_FOUND.into() })
     }
 }
 
 fn json(entry: &ScanEntry, findings: &[Finding]) -> serde_json::Result<String> {
     let audit = entry.audit.as_ref().ok();
+    let mismatch = audit.and_then(|audit| audit.mismatch.as_ref());
     inspect::json(&JsonLine {
         source: &entry.source,
         findings: findings.iter().map(|finding| finding.name()).collect(),
         error: entry.audit.as_ref().err(),
         label: audit.and_then(|audit| audit.label.as_deref()),
-        content: audit.and_then(|audit| audit.actual_type),
+        content: mismatch.map(|mismatch| mismatch.content),
+        mismatch: mismatch.map(|mismatch| mismatch.kind.name()),
+        safe_label: audit.and_then(|audit| audit.safe_label.as_deref()),
         browsers: audit.map_or(&[], |audit| &audit.browsers),
-        guard: audit.map(|audit| &audit.guard),
+        guard: audit.map(|audit| &audit.guard.verdict),
+        guarded: audit.is_some_and(|audit| audit.guard.is_guarded),
     })
 }
 
@@ -134,8 +131,13 @@ fn describe(entry: &ScanEntry, findings: &[Finding]) -> String {
     if audit.disagree {
         text += &row(NOTABLE, "disagreement", views(audit));
     }
-    if let Some(actual_type) = audit.actual_type {
-        text += &row(NOTABLE, "mislabelled", format!("{label}, but holds {actual_type}"));
+    if let Some(Mismatch { content, kind }) = audit.mismatch {
+        let style = if kind == MismatchKind::Disguised { DANGER } else { NOTABLE };
+        let name = Format::named(content).map(|format| format!(" ({})", format.name())).unwrap_or_default();
+        text += &row(style, kind.word(), format!("{label}, but holds {content}{name}"));
+    }
+    if let Some(safe_label) = &audit.safe_label {
+        text += &row(FAINT, "safe label", safe_label.clone());
     }
     text + &row(FAINT, "guard", audit.guard.summary())
 }

@@ -29,6 +29,10 @@ impl RawHead {
         if input.peek(0).await?.is_none() {
             return Err(malformed("it is empty, where a response should be"));
         }
+        // An alert or a handshake record.
+        if input.has_at(0, b"\x15\x03").await? || input.has_at(0, b"\x16\x03").await? {
+            return Err(malformed("it is TLS, which takes an https:// URL"));
+        }
         let Some((status, end)) = status_line(input, 0).await? else {
             return Err(malformed("it does not start with a status line such as `HTTP/1.1 200 OK`"));
         };
