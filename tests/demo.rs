@@ -23,7 +23,7 @@ impl Demo {
         Self::with(&["--listen", "0"])
     }
 
-    fn with(flags: &[&str]) -> Self {
+    pub fn with(flags: &[&str]) -> Self {
         let program = Program::spawn(sniffgate().arg("demo").args(flags));
         let printed = eventually("the greeting", || Some(program.stdout()).filter(|text| !text.is_empty()));
         let mut addresses = printed.split("http://").filter_map(|url| url.split('/').next()?.parse().ok());
@@ -119,6 +119,51 @@ fn a_report_tells_the_browsers_apart_and_gives_the_deciding_bytes() {
     assert_eq!([runs("origin", 0), runs("origin", 1)], [true, false], "Chromium and Firefox");
     assert_eq!([0, 1, 2].map(|index| runs("guard", index)), [false; 3]);
     assert_eq!(report["readings"][0]["bytes"], json!({ "start": 0, "end": "<b".len() }));
+}
+
+#[test]
+fn a_report_says_what_the_viewer_can_make_of_the_bytes() {
+    let demo = Demo::start();
+    let tiff = demo.upload("scan", &sample("red.tiff"));
+    for (file, label, appearance) in [
+        ("/files/photo.png", "image/gif", "picture"),
+        ("/files/invoice", "image/png", "broken-picture"),
+        ("/files/clip.mp4", "image/png", "broken-picture"),
+        (&tiff, "image/png", "broken-picture"),
+        ("/files/clip.mp4", "video/mp4", "player"),
+        ("/files/notes.txt", "video/mp4", "broken-player"),
+        ("/files/photo.png", "application/pdf", "broken-pdf"),
+        ("/files/photo.png", "image/svg%2Bxml", "xml-error"),
+        ("/files/notes.txt", "text/xml", "xml-error"),
+        ("/files/logo.svg", "image/svg%2Bxml", "xml-script"),
+        ("/files/avatar.jpg", "text/html", "script"),
+        ("/files/invoice", "text/plain", "text"),
+    ] {
+        let report = demo.json(&format!("/api/report{file}?label={label}"));
+        assert_eq!(report["origin"]["browsers"][0]["appearance"], appearance, "{file} as {label}");
+    }
+}
+
+#[test]
+fn a_rule_that_finds_nothing_says_so_before_the_label_stands() {
+    let report = Demo::start().json("/api/report/files/invoice?label=text/html");
+    let reason = report["readings"][1]["reason"].as_str().unwrap();
+    let clauses: Vec<_> = reason.split("; ").collect();
+    assert!(
+        matches!(clauses[..], [_, found, "so the label stands."] if found.starts_with("no ")),
+        "{reason}"
+    );
+}
+
+#[test]
+fn the_unguarded_link_leads_only_to_the_hosts_files() {
+    let demo = Demo::start();
+    let link = demo.json("/api/report/files/invoice?name=a;b.txt&nosniff")["origin"]["link"].take();
+    let location = format!("http://{}/files/invoice/a%3Bb.txt?nosniff", demo.unguarded);
+    assert_eq!(demo.get(link.as_str().unwrap()).get("location"), location);
+    for query in ["", "@elsewhere.test/files/", ".elsewhere.test/", "//elsewhere.test/"] {
+        assert_eq!(demo.get(&format!("/unguarded?{query}")).status(), 404, "{query}");
+    }
 }
 
 #[test]
@@ -252,9 +297,9 @@ fn hostile_names_and_labels_go_nowhere() {
         ("../../api/setup", ".._.._api_setup"),
         ("..", "file"),
         ("", "file"),
-        ("a\r\nSet-Cookie: b", "a__Set-Cookie__b"),
-        ("<img src=x>?#%2F.svg", "_img_src_x____2F.svg"),
-        (&format!("{}.png", "写".repeat(999)), &format!("{}.png", "_".repeat(60))),
+        ("a\r\nSet-Cookie: b", "a__Set-Cookie%3A%20b"),
+        ("<img src=x>?#%2F.svg", "%3Cimg%20src%3Dx%3E%3F%23%252F.svg"),
+        (&format!("{}.png", "写".repeat(999)), &format!("{}.png", "%E5%86%99".repeat(96))),
     ] {
         let path = demo.upload(name, HTML);
         assert_eq!(path.split('/').skip(3).collect::<Vec<_>>(), [segment]);

@@ -26,20 +26,29 @@ fn disguised_wrong_and_untyped_files_each_have_their_word() {
         ("photo.png", &jpeg),
         ("photo.bin", &jpeg),
         ("program.bin", ELF),
+        ("data.jpg", b"\0\x01 of no known format"),
+        ("script.gif", b"#!/bin/sh\n# caf\xE9\n"),
     ]);
     let (_, lines) = scan(&[site.path()]);
     let expected = json!({
         "page.png": "disguised", "drawing.jpg": "disguised", "program.jpg": "disguised",
-        "photo.png": "wrong", "photo.bin": "untyped",
+        "photo.png": "wrong", "data.jpg": "wrong", "script.gif": "wrong", "photo.bin": "untyped",
     });
     assert_eq!(by_name(&lines, "mismatch"), expected);
     assert!(lines.iter().all(|line| line["findings"].as_array().unwrap().contains(&json!("mislabelled"))));
 
     let text = printed(&[site.path()]);
     assert!(
-        text.contains("3 disguised, 1 mislabelled, 1 untyped") && text.contains("(ELF program)"),
+        text.contains("3 disguised, 3 mislabelled, 1 untyped") && text.contains("(ELF program)"),
         "{text}"
     );
+}
+
+#[test]
+fn a_program_under_a_stores_default_label_is_disguised_by_a_pictures_name() {
+    let origin = Origin::serving(|_, wire| wire.reply(200, &["Content-Type: binary/octet-stream"], ELF));
+    let (_, lines) = scan(&["avatar.JPG", "tool"].map(|name| format!("http://{}/{name}", origin.address)));
+    assert_eq!(by_name(&lines, "mismatch"), json!({"avatar.JPG": "disguised"}));
 }
 
 #[test]

@@ -7,18 +7,25 @@ use crate::{demo::Demo, support::*};
 
 const HOSTILE_NAME: &str = "<img src=x onerror=self.ran=1>.html";
 
-fn open(demo: &Demo) -> Chromium {
+pub fn open(demo: &Demo) -> Chromium {
     let mut browser = Chromium::start();
     browser.visit(&format!("http://{}/", demo.address));
-    browser.wait_until(&text_is("#name", "invoice"));
+    wait_for_report(&mut browser, "invoice");
     browser
 }
 
-fn text_is(selector: &str, text: &str) -> String {
+/// Waits until the page shows a finished report under this heading.
+#[track_caller]
+pub fn wait_for_report(browser: &mut Chromium, name: &str) {
+    let is_finished = "document.querySelector('#report:not([hidden])[aria-busy=false]') != null";
+    browser.wait_until(&format!("{} && {is_finished}", text_is("#name", name)));
+}
+
+pub fn text_is(selector: &str, text: &str) -> String {
     format!("document.querySelector('{selector}').textContent == {}", json!(text))
 }
 
-fn texts(browser: &mut Chromium, selector: &str) -> Value {
+pub fn texts(browser: &mut Chromium, selector: &str) -> Value {
     browser.evaluate(&format!("[...document.querySelectorAll('{selector}')].map((each) => each.textContent)"))
 }
 
@@ -38,10 +45,13 @@ fn tab_to(browser: &mut Chromium, selector: &str) {
     assert!(is_reached, "the Tab key never reaches {selector}");
 }
 
-fn drop_file(browser: &mut Chromium, name: &str, body: &[u8]) -> tempfile::TempDir {
+pub fn drop_files(browser: &mut Chromium, files: &[(&str, &[u8])]) -> tempfile::TempDir {
     let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join(name), body).unwrap();
-    let data = json!({ "items": [], "files": [folder.path().join(name)], "dragOperationsMask": 1 });
+    let paths: Vec<_> = files.iter().map(|(name, _)| folder.path().join(name)).collect();
+    for (path, (_, body)) in paths.iter().zip(files) {
+        std::fs::write(path, body).unwrap();
+    }
+    let data = json!({ "items": [], "files": paths, "dragOperationsMask": 1 });
     for kind in ["dragEnter", "dragOver", "drop"] {
         browser.call("Input.dispatchDragEvent", json!({ "type": kind, "x": 100, "y": 150, "data": data }));
     }
@@ -49,7 +59,7 @@ fn drop_file(browser: &mut Chromium, name: &str, body: &[u8]) -> tempfile::TempD
 }
 
 /// Follows a link by keyboard, waits for its tab to get a title with `wanted` in it, and closes that tab.
-fn follow(browser: &mut Chromium, link: &str, wanted: &str) {
+pub fn follow(browser: &mut Chromium, link: &str, wanted: &str) {
     tab_to(browser, link);
     press(browser, "Enter", 13, "\r");
     let tab = eventually(wanted, || {
@@ -71,9 +81,9 @@ fn a_dropped_file_runs_from_one_link_and_is_a_picture_from_the_other() {
          .then((outcome) => document.title = `ran on ${{location.host}}, ${{outcome}}`)</script>",
         demo.address
     );
-    let _folder = drop_file(&mut browser, HOSTILE_NAME, &[sample("red.png"), script.into()].concat());
-    browser.wait_until(&text_is("#name", HOSTILE_NAME));
-    assert_eq!(texts(&mut browser, "#guard .badge"), json!(vec!["shows it"; 3]));
+    let _folder = drop_files(&mut browser, &[(HOSTILE_NAME, &[sample("red.png"), script.into()].concat())]);
+    wait_for_report(&mut browser, HOSTILE_NAME);
+    assert_eq!(texts(&mut browser, "#guard .badge"), json!(vec!["opens as an image"; 3]));
 
     let label = "text/html; a=\"<img src=x onerror=self.ran=1>\"";
     tab_to(&mut browser, "#label");
@@ -99,14 +109,14 @@ fn it_works_by_keyboard_on_a_narrow_screen() {
     tab_to(&mut browser, "#file");
     tab_to(&mut browser, "[value$=\"notes.txt\"]");
     press(&mut browser, "Enter", 13, "\r");
-    browser.wait_until(&text_is("#name", "notes.txt"));
+    wait_for_report(&mut browser, "notes.txt");
     let fits =
         "innerWidth == 320 && document.documentElement.scrollWidth <= document.documentElement.clientWidth";
     assert_eq!(browser.evaluate(fits), true);
 
     tab_to(&mut browser, "[value$=comment]");
     press(&mut browser, " ", 32, " ");
-    browser.wait_until(&text_is("#name", "comment"));
+    wait_for_report(&mut browser, "comment");
     assert_eq!(texts(&mut browser, "#dump mark small"), json!(["3c", "62"]));
     tab_to(&mut browser, "#readers input");
     press(&mut browser, "ArrowRight", 39, "");
@@ -115,11 +125,12 @@ fn it_works_by_keyboard_on_a_narrow_screen() {
 
 #[test]
 #[ignore = "needs chromium and python3"]
-fn a_file_over_the_cap_is_refused_in_words() {
+fn a_file_over_the_cap_is_refused_under_its_own_name() {
     let demo = Demo::start();
     let mut browser = open(&demo);
-    let _folder = drop_file(&mut browser, "film.mp4", &vec![0; (16 << 20) + 1]);
+    let _folder = drop_files(&mut browser, &[("film.mp4", &vec![0; (16 << 20) + 1])]);
     browser.wait_until(&text_is("#problem", "film.mp4 is over 16 MiB."));
+    assert_eq!(texts(&mut browser, "#name"), json!(["film.mp4"]));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 mod chromium;
 mod demo_page;
+mod demo_state;
 mod hls;
 mod hostile;
 mod ordinary;

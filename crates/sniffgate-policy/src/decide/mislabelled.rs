@@ -2,7 +2,7 @@
 
 use sniffgate_engine::{
     Answer, MimeType, Prefix,
-    format::{self, Content, Format},
+    format::{self, Content, Family, Format},
 };
 
 use super::guard::{GuardDecision, Witness};
@@ -36,6 +36,8 @@ pub(super) fn true_type(
         return Ok(None);
     }
     let is_media = binary_format.is_some_and(Format::is_passive);
+    // Every picture that browsers show has a signature. A recording or a PDF may start with junk.
+    let needs_signature = is_media && binary_format.is_some_and(|format| format.family() == Family::Image);
     Ok(match format::describe(prefix)? {
         // The name says that this is text which only opens like markup, as a README may.
         Content::Markup(_)
@@ -45,7 +47,12 @@ pub(super) fn true_type(
         }
         Content::Markup(essence) => Some(essence),
         Content::Suggested(Format::SVG) if !is_vague => Some(Format::SVG.essence()),
-        Content::Text(Some("utf-8")) if is_media && !prefix.bytes().is_empty() => Some(PLAIN_TEXT),
+        _ if prefix.bytes().is_empty() => None,
+        Content::Text(charset) if needs_signature || (is_media && charset == Some("utf-8")) => {
+            Some(PLAIN_TEXT)
+        }
+        Content::Suggested(format) if needs_signature => Some(format.essence()),
+        Content::Binary if needs_signature => Some(OCTET_STREAM),
         _ => None,
     })
 }

@@ -51,6 +51,10 @@ impl ResponseSample {
         head
     }
 
+    pub fn path_without_query(&self) -> &str {
+        self.path.split(['?', '#']).next().unwrap_or_default()
+    }
+
     /// Whether it has a field of this name.
     pub fn has(&self, name: &str) -> bool {
         self.fields.iter().any(|field| field.is(name))
@@ -82,8 +86,7 @@ impl ResponseSample {
 
     /// Shows `policy` all that has been read, as the proxy would, and takes its decision.
     pub fn decide(&self, policy: &Policy) -> Answer<Decision> {
-        let path = self.path.split(['?', '#']).next().unwrap_or_default();
-        let request = RequestInfo::new(&self.method(), path);
+        let request = RequestInfo::new(&self.method(), self.path_without_query());
         let mut peeker = policy.peek_response(&request, self.status_code(), &self.headers());
         peeker.feed(&self.body);
         if self.end != BodyEnd::Open {

@@ -1,4 +1,6 @@
 //! Keeps the demo's files in memory: the samples, and as many of the latest uploads as fit.
+//!
+//! A file is at `/files/KEY`, and also at `/files/KEY/NAME` for any name, so that its name can be played with.
 
 use std::{
     collections::VecDeque,
@@ -11,12 +13,18 @@ use http::StatusCode;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::{samples, server::HttpError};
+use crate::inspect::static_file;
 
 /// The start of every file's path.
 pub const FILES: &str = "/files/";
 pub const MAX_FILE_MIB: u32 = 16;
 pub const MAX_TOTAL_MIB: u32 = 64;
 pub const MAX_UPLOADS: usize = 100;
+/// What a store labels a file that came with no label.
+pub const UPLOAD_LABEL: &str = "binary/octet-stream";
+
+/// In characters.
+const MAX_NAME: usize = 100;
 
 pub struct Store {
     samples: Vec<StoredFile>,
@@ -28,8 +36,8 @@ pub struct Store {
 
 #[derive(Clone)]
 pub struct StoredFile {
-    /// Made of characters that need no escaping in a URL.
-    pub path: String,
+    /// A sample's name, or an upload's secret. It needs no escaping in a URL.
+    key: String,
     /// The `Content-Type` that it is served with, or empty for none.
     pub label: &'static str,
     pub body: Bytes,
@@ -51,10 +59,14 @@ impl Store {
     }
 
     pub fn get(&self, path: &str) -> Result<StoredFile, HttpError> {
+        let key = path.strip_prefix(FILES).and_then(|rest| rest.split('/').next());
         let uploads = self.uploads();
-        let file = self.samples.iter().chain(&*uploads).find(|file| file.path == path).cloned();
+        let file = self.samples.iter().chain(&*uploads).find(|file| Some(&*file.key) == key).cloned();
         file.ok_or_else(|| {
-            HttpError::new(StatusCode::NOT_FOUND, "No such file. Old uploads make way for new ones.")
+            HttpError::new(
+                StatusCode::NOT_FOUND,
+                "No such file. Old uploads make way for new ones, and none outlives the demo.",
+            )
         })
     }
 
@@ -80,22 +92,21 @@ impl Store {
         }
     }
 
-    /// Keeps an upload under a store's default label, and returns its path. The path cannot be guessed, so
+    /// Keeps an upload under a store's default label, and returns it. Its key cannot be guessed, so
     /// script in one upload cannot read another.
-    pub fn add(&self, name: &str, buffer: UploadBuffer) -> Result<String, HttpError> {
+    pub fn add(&self, buffer: UploadBuffer) -> Result<StoredFile, HttpError> {
         let mut secret = [0; 16];
         getrandom::fill(&mut secret).map_err(|error| {
             HttpError::new(StatusCode::INTERNAL_SERVER_ERROR, format!("No random numbers: {error}."))
         })?;
-        let key = format!("{:032x}/{}", u128::from_ne_bytes(secret), segment(name));
-        let file = StoredFile::new(&key, "binary/octet-stream", Bytes::from_owner(buffer));
-        let path = file.path.clone();
+        let key = format!("{:032x}", u128::from_ne_bytes(secret));
+        let file = StoredFile::new(&key, UPLOAD_LABEL, Bytes::from_owner(buffer));
         let mut uploads = self.uploads();
         if uploads.len() == MAX_UPLOADS {
             uploads.pop_front();
         }
-        uploads.push_back(file);
-        Ok(path)
+        uploads.push_back(file.clone());
+        Ok(file)
     }
 
     fn uploads(&self) -> MutexGuard<'_, VecDeque<StoredFile>> {
@@ -107,7 +118,16 @@ impl StoredFile {
     fn new(key: &str, label: &'static str, body: Bytes) -> Self {
         let mut hasher = DefaultHasher::new();
         hasher.write(&body);
-        Self { path: format!("{FILES}{key}"), label, body, digest: hasher.finish() }
+        Self { key: key.to_owned(), label, body, digest: hasher.finish() }
+    }
+
+    /// Its path with no name of its own.
+    pub fn path(&self) -> String {
+        format!("{FILES}{}", self.key)
+    }
+
+    pub fn path_with_name(&self, name: &str) -> String {
+        if name == self.key { self.path() } else { format!("{}/{}", self.path(), segment(name)) }
     }
 }
 
@@ -117,9 +137,10 @@ impl AsRef<[u8]> for UploadBuffer {
     }
 }
 
-/// A file name as one plain segment of a path. Its end is kept, since the extension counts.
+/// A file name as one segment of a path. Of a long one the end is kept, since the extension counts.
 fn segment(name: &str) -> String {
-    let plain = name.replace(|c: char| !c.is_ascii_alphanumeric() && !"-.".contains(c), "_");
-    let end = &plain[plain.len().saturating_sub(64)..];
-    if end.trim_matches('.').is_empty() { "file" } else { end }.to_owned()
+    let plain = name.replace(|c: char| c.is_control() || matches!(c, '/' | '\\'), "_");
+    let end: String = plain.chars().skip(plain.chars().count().saturating_sub(MAX_NAME)).collect();
+    // A browser would resolve `.` and `..` before it asks.
+    if end.trim_matches('.').is_empty() { "file".to_owned() } else { static_file::segment(end.as_bytes()) }
 }

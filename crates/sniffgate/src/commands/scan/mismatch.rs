@@ -2,7 +2,7 @@
 
 use sniffgate_engine::{
     Answer, NeedMore,
-    format::{Family, Format},
+    format::{Extension, Family, Format},
     named_enum,
 };
 use sniffgate_policy::{Decision, Policy};
@@ -21,9 +21,9 @@ named_enum! {
     pub enum MismatchKind {
         /// Markup or a program that passes for something else.
         Disguised = "disguised",
-        /// Another harmless format than the label's.
+        /// Anything else that the label misnames.
         Wrong = "wrong",
-        /// A harmless format under no label or a vague one.
+        /// A picture, a recording or the like, under no label or a vague one.
         Untyped = "untyped",
     }
 }
@@ -37,9 +37,12 @@ impl Mismatch {
             Err(NeedMore) if !evidence.wants_bytes() => None,
             answer => answer?,
         };
-        Ok(content.map(|content| {
-            let is_program = Format::named(content).is_some_and(|format| format.family() == Family::Program);
-            let kind = if is_program || Medium::of(content).is_markup() {
+        // A vague label is true of a program, but then the name is all that a visitor goes by.
+        let hidden_program = decision
+            .format()
+            .filter(|format| is_program(format) && decision.has_vague_label() && is_named_as_media(response));
+        Ok(content.or(hidden_program).map(|content| {
+            let kind = if is_program(content) || Medium::of(content).is_markup() {
                 MismatchKind::Disguised
             } else if decision.has_vague_label() {
                 MismatchKind::Untyped
@@ -56,4 +59,13 @@ impl MismatchKind {
     pub fn word(self) -> &'static str {
         if self == Self::Wrong { "mislabelled" } else { self.name() }
     }
+}
+
+fn is_program(essence: &str) -> bool {
+    Format::named(essence).is_some_and(|format| format.family() == Family::Program)
+}
+
+fn is_named_as_media(response: &ResponseSample) -> bool {
+    let name = response.path_without_query().rsplit('/').next().unwrap_or_default();
+    Extension::of(name.as_bytes()).and_then(Extension::format).is_some_and(Format::is_passive)
 }

@@ -1,263 +1,168 @@
-// The demo's page. Everything from a file or the server goes in as text nodes, never as markup.
+// The demo's page: keeps the chosen file, its settings, the address and the report in step.
 
-/**
- * @typedef {{ name: string, path: string, label: string, lesson?: string }} Subject
- * @typedef {{ unguarded: string, limits: Record<"file" | "total" | "count", number>, samples: Subject[] }} Setup
- * @typedef {{ name: string, outcome: string, type: string | null, runs_script: boolean }} Browser
- * @typedef {{ headers: string[], browsers: Browser[] }} Side
- * @typedef {{ name: string, reason: string, bytes: { start: number, end: number } | null }} Reading
- * @typedef {{ size: number, start: number[], action: string, origin: Side, guard: Side, readings: Reading[] }} Report
- */
+import { call, fill, find, messageOf } from "./dom.js";
+import { Files } from "./files.js";
+import { showReport } from "./report.js";
 
-/** @type {Record<string, string>} */
-const NAMES = {
-  chromium: "Chromium",
-  firefox: "Firefox",
-  webkit: "WebKit",
-  whatwg: "The standard",
-  guard: "The guard",
-};
-/** @type {Record<string, string>} */
-const OUTCOMES = { shown: "shows it", saved: "saves it", error: "refuses it", script: "runs script" };
-/** @type {Record<string, string>} */
-const ACTIONS = {
-  none: "The type stands, and no browser can read it as another.",
-  relabel: "The guard repairs the label.",
-  download: "The guard makes it a sandboxed download.",
-};
-/** How many bytes the dump shows, unless the deciding ones reach further. */
-const DUMP_LENGTH = 64;
+/** @typedef {import("./files.js").Entry} Entry */
 
+const rename = find("#rename", HTMLInputElement);
 const label = find("#label", HTMLInputElement);
 const nosniff = find("#nosniff", HTMLInputElement);
 const chooser = find("#file", HTMLInputElement);
+const report = find("#report", HTMLElement);
 
-/** @type {Setup} */
-let setup;
-/** @type {Subject | undefined} */
-let subject;
-/** Whose deciding bytes are marked. */
-let reader = "chromium";
-/** Counts the user's choices, so that a late answer to an old one is dropped. */
+/** @type {Files} */
+let files;
+/** @type {Entry} */
+let chosen;
+/** Whose deciding bytes are marked. Empty for the first. */
+let reader = "";
+/** Whether the user has just picked the file. It then gets its own place in the history, and is scrolled to. */
+let isNewPick = false;
+/** Counts the requests for a report, so that a late answer to an old one is dropped. */
 let turn = 0;
 
 /**
- * @template {Element} T
- * @param {string} selector
- * @param {new () => T} kind
+ * Shows a file with its own settings, but for those that are `given`.
+ * @param {Entry} entry
+ * @param {URLSearchParams} given
  */
-function find(selector, kind) {
-  const found = document.querySelector(selector);
-  if (found instanceof kind) return found;
-  throw new Error(`The page has no ${selector}.`);
-}
-
-/**
- * @param {string} selector
- * @param {(Node | string)[]} children
- */
-function fill(selector, ...children) {
-  find(selector, HTMLElement).replaceChildren(...children);
-}
-
-/**
- * @template {keyof HTMLElementTagNameMap} K
- * @param {K} tag
- * @param {Partial<HTMLElementTagNameMap[K]>} properties
- * @param {(Node | string)[]} children
- * @returns {HTMLElement}
- */
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
-/**
- * @param {string} url
- * @param {RequestInit} [options]
- */
-async function call(url, options) {
-  const response = await fetch(url, options).catch(() => {
-    throw new Error(
-      `No answer. Is the demo still running${options?.body ? ", and is that a readable file" : ""}?`,
-    );
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
-
-/**
- * Shows what `load` gives, or why it failed, unless the user has moved on by then.
- * @template T
- * @param {() => Promise<T>} load
- * @param {(loaded: T) => void} show
- */
-async function attempt(load, show) {
-  const mine = ++turn;
-  try {
-    const loaded = await load();
-    if (mine !== turn) return;
-    fill("#problem");
-    show(loaded);
-  } catch (error) {
-    if (mine !== turn) return;
-    fill("#problem", error instanceof Error ? error.message : String(error));
-    find("#report", HTMLElement).hidden = true;
-  }
-}
-
-/** @param {File | undefined} file */
-function upload(file) {
-  if (!file) return;
-  const { name } = file;
-  attempt(
-    async () => {
-      if (file.size > setup.limits.file * 2 ** 20)
-        throw new Error(`${name} is over ${setup.limits.file} MiB.`);
-      return call(`/api/upload?${new URLSearchParams({ name })}`, { method: "PUT", body: file });
-    },
-    ({ path }) => choose({ name, path, label: "binary/octet-stream" }),
-  );
-}
-
-/** @param {Subject} chosen */
-function choose(chosen) {
-  subject = chosen;
-  label.value = chosen.label;
-  for (const button of document.querySelectorAll("button")) {
-    button.setAttribute("aria-pressed", String(button.value === chosen.path));
-  }
+function showFile(entry, given) {
+  chosen = entry;
+  rename.value = given.get("name") ?? entry.name;
+  label.value = given.get("label") ?? entry.label;
+  nosniff.checked = given.has("nosniff");
+  files.mark(entry);
+  fill("#name", entry.name);
+  fill("#size");
   refresh();
 }
 
-function refresh() {
-  if (!subject) return;
-  const { name, path } = subject;
-  const target = `${path}?${new URLSearchParams({ label: label.value })}${nosniff.checked ? "&nosniff" : ""}`;
-  attempt(
-    () => call(`/api/report${target}`),
-    (/** @type {Report} */ report) => {
-      const { origin, guard } = report;
-      fill("#name", name);
-      fill("#size", `${report.size.toLocaleString("en")} ${report.size === 1 ? "byte" : "bytes"}`);
-      showSide("#origin", origin, summary(origin.browsers), setup.unguarded + target);
-      showSide("#guard", guard, ACTIONS[report.action] ?? report.action, target);
-      showHeaders("#origin", origin.headers, guard.headers, "del");
-      showHeaders("#guard", guard.headers, origin.headers, "ins");
-      showReadings(report);
-      find("#report", HTMLElement).hidden = false;
-    },
-  );
+/** @param {Entry} entry */
+function pick(entry) {
+  isNewPick = true;
+  showFile(entry, new URLSearchParams());
 }
 
-/** @param {Browser[]} browsers */
-function summary(browsers) {
-  const running = browsers.filter((browser) => browser.runs_script).length;
-  if (running > 0) return `Any script in it runs in ${running} of ${browsers.length} browsers.`;
-  const showing = browsers.filter((browser) => browser.outcome === "shown").length;
-  return `It opens in ${showing} of ${browsers.length} browsers, with no script.`;
+function openAddress() {
+  const given = new URLSearchParams(location.search);
+  isNewPick = false;
+  reader = given.get("reader") ?? "";
+  showFile(files.at(given.get("file"), given.get("name")), given);
 }
 
-/**
- * @param {string} card
- * @param {Side} side
- * @param {string} sentence
- * @param {string} link
- */
-function showSide(card, side, sentence, link) {
-  const rows = side.browsers.map((browser) => {
-    const outcome = browser.runs_script ? "script" : browser.outcome;
-    return element(
-      "tr",
-      {},
-      element("th", { scope: "row" }, NAMES[browser.name]),
-      element("td", {}, browser.type ?? "no type"),
-      element("td", {}, element("span", { className: `badge ${outcome}` }, OUTCOMES[outcome])),
-    );
-  });
-  fill(`${card} tbody`, ...rows);
-  fill(`${card} p`, sentence);
-  find(`${card} a`, HTMLAnchorElement).href = link;
+/** The name, and what else differs from how the host would serve the file. */
+function settings() {
+  const query = new URLSearchParams({ name: rename.value });
+  if (label.value !== chosen.label) query.set("label", label.value);
+  if (nosniff.checked) query.set("nosniff", "1");
+  return query;
 }
 
-/**
- * Lists `lines`, with `tag` around each that the other side lacks. Those come first.
- * @param {string} card
- * @param {string[]} lines
- * @param {string[]} others
- * @param {"ins" | "del"} tag
- */
-function showHeaders(card, lines, others, tag) {
-  const changed = lines.filter((line) => !others.includes(line)).map((line) => element(tag, {}, line));
-  const kept = others.filter((line) => lines.includes(line)).sort();
-  fill(`${card} ul`, ...[...changed, ...kept].map((line) => element("li", {}, line)));
+function writeAddress() {
+  const query = new URLSearchParams([["file", chosen.path ?? ""], ...settings()]);
+  if (reader) query.set("reader", reader);
+  const address = `?${query}`;
+  if (isNewPick && address !== location.search) history.pushState(null, "", address);
+  else history.replaceState(null, "", address);
 }
 
-/** @param {Report} report */
-function showReadings({ readings, start }) {
-  const choices = readings.map((reading) => {
-    const checked = reading.name === reader;
-    const onchange = () => {
-      reader = reading.name;
-      showBytes(start, reading);
-    };
-    if (checked) showBytes(start, reading);
-    const radio = element("input", { type: "radio", name: "reader", checked, onchange });
-    return element("label", {}, radio, NAMES[reading.name]);
-  });
-  fill("#readers", ...choices);
+async function refresh() {
+  const mine = ++turn;
+  const reveals = isNewPick;
+  if (!chosen.path) {
+    showInstead(chosen.problem, reveals);
+    return;
+  }
+  writeAddress();
+  isNewPick = false;
+  report.setAttribute("aria-busy", "true");
+  try {
+    /** @type {import("./report.js").Report} */
+    const answer = await call(`/api/report${chosen.path}?${settings()}`);
+    if (mine !== turn) return;
+    showReport(answer, reader, (picked) => {
+      reader = picked;
+      writeAddress();
+    });
+    fill("#size", `${answer.size.toLocaleString("en")} ${answer.size === 1 ? "byte" : "bytes"}`);
+    fill("#problem");
+    find("#progress", HTMLElement).hidden = true;
+    report.hidden = false;
+    report.setAttribute("aria-busy", "false");
+    if (reveals) reveal();
+  } catch (error) {
+    if (mine === turn) showInstead(messageOf(error), reveals);
+  }
 }
 
 /**
- * @param {number[]} start
- * @param {Reading} reading
+ * Puts a problem in the report's place or, if there is none, the sign of an upload.
+ * @param {string | undefined} problem
+ * @param {boolean} reveals
  */
-function showBytes(start, { reason, bytes }) {
-  const cells = start.slice(0, Math.max(DUMP_LENGTH, bytes?.end ?? 0)).map((byte, offset) => {
-    const decides = bytes && bytes.start <= offset && offset < bytes.end;
-    const glyph = byte >= 0x20 && byte < 0x7f ? String.fromCharCode(byte).replace(" ", "\u00a0") : "·";
-    const hex = element("small", {}, byte.toString(16).padStart(2, "0"));
-    return element(decides ? "mark" : "span", { title: `byte ${offset}` }, glyph, hex);
-  });
-  fill("#reason", reason);
-  fill("#dump", ...cells);
+function showInstead(problem, reveals) {
+  fill("#problem", problem ?? "");
+  find("#progress", HTMLElement).hidden = problem !== undefined;
+  report.hidden = true;
+  if (reveals) reveal();
 }
 
-/** @param {Setup} loaded */
-function begin(loaded) {
-  setup = loaded;
-  const { file, total, count } = setup.limits;
-  fill(
-    "#limits",
-    `Kept in memory only: ${file} MiB a file, ${total} MiB or ${count} files in all. The oldest go first.`,
-  );
-  const buttons = setup.samples.map((sample) =>
-    element(
-      "button",
-      { type: "button", value: sample.path, onclick: () => choose(sample) },
-      element("strong", {}, sample.name),
-      element("small", {}, sample.lesson ?? ""),
-    ),
-  );
-  fill("#samples", ...buttons);
+/** On a narrow screen the results are below the list of files. On a wide one, a long list may scroll them away. */
+function reveal() {
+  const results = find(".results", HTMLElement);
+  const { top } = results.getBoundingClientRect();
+  if (top < 0 || top > innerHeight / 4) results.scrollIntoView();
+}
 
+/** @param {FileList | null} given */
+function upload(given) {
+  /** @param {Entry} entry */
+  const onEnd = (entry) => {
+    if (entry === chosen) refresh();
+  };
+  const entries = Array.from(given ?? [], (file) => files.upload(file, onEnd));
+  if (entries.length > 0) pick(entries[0]);
+}
+
+function listen() {
+  rename.addEventListener("input", refresh);
   label.addEventListener("input", refresh);
   nosniff.addEventListener("change", refresh);
+  addEventListener("popstate", openAddress);
   chooser.addEventListener("change", () => {
-    upload(chooser.files?.[0]);
+    upload(chooser.files);
     chooser.value = ""; // So that choosing the same file again counts as a change.
   });
-  // The whole window takes a file: one dropped beside the target would be opened by the browser.
+  // The whole window takes files: one dropped beside the target would be opened by the browser.
   for (const type of /** @type {const} */ (["dragover", "dragleave", "drop"])) {
     addEventListener(type, (event) => {
       if (!event.dataTransfer?.types.includes("Files")) return;
       event.preventDefault();
       document.body.classList.toggle("dragging", type === "dragover");
-      if (type === "drop") upload(event.dataTransfer.files[0]);
+      if (type === "drop") upload(event.dataTransfer.files);
     });
   }
-  choose(setup.samples[0]);
+  // On a phone the headers would push the guard's verdict off the screen.
+  const isNarrow = matchMedia("(width < 44rem)");
+  const foldHeaders = () => {
+    for (const details of document.querySelectorAll("details")) details.open = !isNarrow.matches;
+  };
+  isNarrow.addEventListener("change", foldHeaders);
+  foldHeaders();
 }
 
-attempt(() => call("/api/setup"), begin);
+/** @param {import("./files.js").Setup} setup */
+function begin(setup) {
+  const { file, total, count } = setup.limits;
+  fill(
+    "#limits",
+    `Kept in memory only: ${file} MiB a file, ${total} MiB or ${count} files in all. The oldest go first.`,
+  );
+  files = new Files(setup, pick);
+  listen();
+  openAddress();
+}
+
+call("/api/setup").then(begin, (error) => fill("#problem", messageOf(error)));
