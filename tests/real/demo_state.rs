@@ -133,7 +133,8 @@ fn what_the_page_calls_broken_is_broken_in_the_browser() {
     for (sample, label, badge, proof) in [
         ("invoice", "image/png", "broken image", "document.images[0].naturalWidth == 0"),
         ("photo.png", "image/gif", "opens as an image", "document.images[0].naturalWidth > 0"),
-        ("photo.png", "image/svg+xml", "XML error", "document.querySelector('parsererror') != null"),
+        ("notes.txt", "image/svg+xml", "broken XML", "document.querySelector('parsererror') != null"),
+        ("photo.png", "image/svg+xml", "broken XML", "document.querySelector(':root:not(html)') == null"),
     ] {
         browser.visit(&format!("http://{}/?file=/files/{sample}", demo.address));
         wait_for_report(&mut browser, sample);

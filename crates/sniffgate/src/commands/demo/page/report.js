@@ -24,7 +24,7 @@ const NAMES = {
 const APPEARANCES = {
   script: ["runs script", "script"],
   "xml-script": ["may run script", "script"],
-  "xml-error": ["XML error", "broken"],
+  "xml-error": ["broken XML", "broken"],
   page: ["opens as a page", "shown"],
   text: ["opens as text", "shown"],
   picture: ["opens as an image", "shown"],
