@@ -9,6 +9,9 @@ mod text;
 
 mod net;
 
+#[allow(dead_code, unused_imports, reason = "its first users are on their way")]
+mod s3;
+
 mod message;
 
 mod telemetry;

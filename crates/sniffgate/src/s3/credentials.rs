@@ -1,0 +1,109 @@
+//! A store's credentials, from the variables or from a file. No error repeats a value.
+
+use std::{collections::HashMap, env, path::Path};
+
+use anyhow::{Context, bail, ensure};
+
+use crate::text;
+
+const KEY_ID: &str = "AWS_ACCESS_KEY_ID";
+const SECRET: &str = "AWS_SECRET_ACCESS_KEY";
+const TOKEN: &str = "AWS_SESSION_TOKEN";
+
+/// It is neither `Debug` nor `Display`, so that it cannot reach a log.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Credentials {
+    pub(super) key_id: String,
+    pub(super) secret: String,
+    pub(super) token: Option<String>,
+}
+
+impl Credentials {
+    /// `None` if neither the key's id nor its secret is set.
+    pub fn from_variables() -> anyhow::Result<Option<Self>> {
+        Self::from_values(|name| env::var_os(name).map(|value| value.to_string_lossy().into_owned()))
+    }
+
+    /// Reads AWS's credentials file, or one that sets the variables as a shell, Docker or systemd would.
+    pub fn from_file(path: &Path) -> anyhow::Result<Self> {
+        Self::parse(&text::read(path)?).with_context(|| path.display().to_string())
+    }
+
+    pub(super) fn parse(text: &str) -> anyhow::Result<Self> {
+        let mut profiles: HashMap<&str, HashMap<String, &str>> = HashMap::new();
+        let mut profile = "default";
+        for (line, number) in text.lines().map(without_comment).zip(1..).filter(|(line, _)| !line.is_empty())
+        {
+            if let Some(name) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+                profile = name.trim();
+                continue;
+            }
+            let setting = line.strip_prefix("export ").unwrap_or(line).split_once('=');
+            let (name, value) = setting.with_context(|| format!("line {number} is not NAME = VALUE"))?;
+            profiles.entry(profile).or_default().insert(name.trim().to_uppercase(), unquoted(value.trim()));
+        }
+        let values = match profiles.len() {
+            0 | 1 => profiles.into_values().next().unwrap_or_default(),
+            _ => profiles.remove("default").context("it has several profiles, and none is [default]")?,
+        };
+        Self::from_values(|name| values.get(name).map(|&value| value.to_owned()))?
+            .with_context(|| format!("it sets neither {KEY_ID} nor {SECRET}"))
+    }
+
+    fn from_values(value_of: impl Fn(&str) -> Option<String>) -> anyhow::Result<Option<Self>> {
+        // A secret that was pasted or read from a file often ends in a line break.
+        let get = |name| {
+            let value = value_of(name).unwrap_or_default().trim().to_owned();
+            ensure!(!value.contains(text::is_unsafe_to_print), "{name} holds a control character");
+            Ok(Some(value).filter(|value| !value.is_empty()))
+        };
+        match (get(KEY_ID)?, get(SECRET)?) {
+            (Some(key_id), Some(secret)) => Ok(Some(Self { key_id, secret, token: get(TOKEN)? })),
+            (Some(_), None) => bail!("{KEY_ID} is set, but {SECRET} is not"),
+            (None, Some(_)) => bail!("{SECRET} is set, but {KEY_ID} is not"),
+            (None, None) => Ok(None),
+        }
+    }
+}
+
+/// Behind a value a comment needs a space before it, since a secret may hold a `#`.
+fn without_comment(line: &str) -> &str {
+    let line = line.trim();
+    if line.starts_with(['#', ';']) { "" } else { line.split(" #").next().unwrap_or(line).trim_end() }
+}
+
+fn unquoted(value: &str) -> &str {
+    ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_is_read_however_it_is_written() {
+        for text in [
+            "[default]\naws_access_key_id = id\naws_secret_access_key = a#b/c=\n",
+            "[other]\naws_access_key_id = no\n; ours\n[ default ]\naws_access_key_id=id\naws_secret_access_key=a#b/c=",
+            "[only]\nregion = eu-west-1\naws_access_key_id = id # ours\naws_secret_access_key = a#b/c=",
+            "# ours\nAWS_ACCESS_KEY_ID=id\nAWS_SECRET_ACCESS_KEY=a#b/c=\nAWS_SESSION_TOKEN=\n",
+            "export AWS_ACCESS_KEY_ID=\"id\"\n\n  export AWS_SECRET_ACCESS_KEY='a#b/c='  ",
+        ] {
+            let Credentials { key_id, secret, token } = Credentials::parse(text).unwrap();
+            assert_eq!((&*key_id, &*secret, token), ("id", "a#b/c=", None), "{text}");
+        }
+    }
+
+    #[test]
+    fn an_error_names_the_cause_and_no_value() {
+        for (text, cause) in [
+            ("", "it sets neither AWS_ACCESS_KEY_ID nor AWS_SECRET_ACCESS_KEY"),
+            ("\nid:hunter2", "line 2 is not NAME = VALUE"),
+            ("aws_secret_access_key = hunter2", "AWS_SECRET_ACCESS_KEY is set, but AWS_ACCESS_KEY_ID is not"),
+            ("aws_access_key_id = hun\x1bter2", "AWS_ACCESS_KEY_ID holds a control character"),
+            ("[a]\nx = hunter2\n[b]\nx = hunter2", "it has several profiles, and none is [default]"),
+        ] {
+            assert_eq!(format!("{:#}", Credentials::parse(text).err().unwrap()), cause);
+        }
+    }
+}
