@@ -142,6 +142,7 @@ fn each_example_is_valid_and_does_what_it_says() {
     let (origin, system) = (Origin::sending(HTML), Authority::new());
     let expectations = [
         ("app-with-uploads.toml", [false, true]),
+        ("checked-uploads.toml", [false, true]),
         ("minimal.toml", [true, true]),
         ("observe-then-guard.toml", [false, false]),
         ("s3-bucket.toml", [true, true]),

@@ -11,3 +11,4 @@ mod routes;
 mod streaming;
 mod telemetry;
 mod tls;
+mod uploads;

@@ -8,7 +8,10 @@ use toml::Spanned;
 use tower_sniffgate::{Active, DefaultCharset, Mode, Profile, Window};
 use tracing::level_filters::LevelFilter;
 
-use super::value::{HostHeader, Setting, count, setting, size, timeout};
+use super::{
+    upload::Upload,
+    value::{HostHeader, Setting, count, setting, size, timeout},
+};
 use crate::{net::Endpoint, telemetry::LogFormat};
 
 #[derive(Deserialize)]
@@ -70,6 +73,7 @@ pub struct Route {
     pub default_charset: Option<Setting<DefaultCharset>>,
     pub revalidate: Option<bool>,
     pub probe: Option<bool>,
+    pub upload: Option<Spanned<Upload>>,
 }
 
 #[derive(Clone, Copy, Deserialize)]

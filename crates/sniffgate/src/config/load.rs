@@ -9,6 +9,7 @@ use tower_sniffgate::{Mode, Policy, SniffLayer};
 use super::{
     Config, Listener, Options, Process, Upstream, file,
     source::Source,
+    upload,
     value::{HostHeader, Setting},
 };
 use crate::{
@@ -122,6 +123,9 @@ impl Loader<'_> {
             upstream: self.upstream(entry)?,
             sends_upstream_host: matches!(route.host_header, Some(Setting(HostHeader::Upstream))),
             preview: (policy.mode() == Mode::Observe).then(|| policy.to_builder().mode(Mode::Guard).build()),
+            upload: upload::policy(route.upload.as_ref(), self.source)?
+                .window(policy.window())
+                .decoder_memory(self.file.limits.decoder_memory),
             policy,
         })
     }

@@ -7,6 +7,7 @@ mod options;
 #[cfg(test)]
 mod route_tests;
 mod source;
+mod upload;
 mod value;
 
 use std::{net::SocketAddr, path::PathBuf, sync::Arc};

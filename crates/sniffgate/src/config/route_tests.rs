@@ -123,6 +123,25 @@ fn odd_paths_that_lead_nowhere_stricter_keep_their_route() {
 }
 
 #[test]
+fn an_odd_path_does_not_reach_laxer_upload_rules() {
+    let pictures = "upload.allow=['image/*']";
+    for (lax, strict) in [
+        ("mode='guard'", pictures),
+        ("mode='guard'", "upload.max_size=9"),
+        ("upload.max_size=10", "upload.max_size=9"),
+        (pictures, "upload.allow=['image/png']"),
+        (&format!("{pictures} upload.in_parts=true"), pictures),
+    ] {
+        let config = config(&[&format!("lax - / 1 {lax}"), &format!("strict - /uploads 1 {strict}")]);
+        for path in WAYS_INTO_UPLOADS {
+            assert_eq!(find(&config, "h", path), Ok("strict"), "{lax} {path}");
+        }
+    }
+    let config = config(&[&format!("a - /a 1 {pictures}"), "b - /b 1 upload.allow=['application/pdf']"]);
+    assert_eq!(find(&config, "h", "/a/../b"), Err(Rejection::AmbiguousPath));
+}
+
+#[test]
 fn guards_are_compared_setting_by_setting() {
     for (lax, strict) in [
         ("active='sandbox'", "active='text'"),

@@ -1,5 +1,6 @@
 //! What happens to a request between the client's connection and the origin's. Start at [`stack`].
 
+mod check_uploads;
 mod errors;
 mod forwarded;
 mod replay;

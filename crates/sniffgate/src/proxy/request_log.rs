@@ -4,7 +4,7 @@ use std::{net::IpAddr, rc::Rc, sync::Arc};
 
 use http::{Method, Request, Response, StatusCode, header, request::Parts};
 use tokio::time::Instant;
-use tower_sniffgate::{Decision, Peeker, RequestInfo};
+use tower_sniffgate::{Decision, Peeker, Refusal, RefusalReason, RequestInfo};
 
 use crate::{
     config::Config,
@@ -48,6 +48,7 @@ struct Line {
     bytes: u64,
     is_complete: bool,
     rejection: Option<Rejection>,
+    upload_refusal: Option<Refusal>,
     decision: Option<Decision>,
     preview: Option<Decision>,
 }
@@ -76,7 +77,22 @@ impl RequestLog {
         }
     }
 
+    fn note_upload_refusal(&mut self, refusal: &Refusal) {
+        // A body that stalls or breaks counts the same before its verdict as after it.
+        match refusal.reason() {
+            RefusalReason::Timeout => return self.note_rejection(Rejection::SlowUpload),
+            RefusalReason::Broken => return self.note_rejection(Rejection::BrokenUpload),
+            reason => self.context.metrics.count_upload_refusal(reason),
+        }
+        if let Some(line) = &mut self.line {
+            line.upload_refusal = Some(refusal.clone());
+        }
+    }
+
     pub fn note_head<B>(&mut self, response: &Response<B>) {
+        if let Some(refusal) = response.extensions().get() {
+            self.note_upload_refusal(refusal);
+        }
         let metrics = &self.context.metrics;
         let route_name = self.route().map_or("", |route| &route.name);
         metrics.count_response(route_name, response.status(), self.began.elapsed());
@@ -155,6 +171,7 @@ impl Line {
             bytes: 0,
             is_complete: false,
             rejection: None,
+            upload_refusal: None,
             decision: None,
             preview: None,
         }
@@ -170,6 +187,7 @@ impl Drop for RequestLog {
         let Some(line) = &self.line else { return };
         let decision = line.decision.as_ref();
         let preview = line.preview.as_ref();
+        let upload = line.upload_refusal.as_ref();
         tracing::info!(
             target: ACCESS,
             client = %line.client,
@@ -181,7 +199,9 @@ impl Drop for RequestLog {
             bytes = line.bytes,
             complete = line.is_complete,
             duration_ms = self.began.elapsed().as_micros() as f64 / 1000.0,
-            refusal = line.rejection.map(Rejection::name),
+            refusal = line.rejection.map(Rejection::name).or(upload.map(|_| "upload")),
+            upload_reason = upload.map(|refusal| refusal.reason().name()),
+            upload_type = upload.and_then(Refusal::essence),
             supplied = decision.and_then(Decision::supplied_type),
             sniffed = decision.and_then(Decision::sniffed_type),
             served = decision.and_then(Decision::served_type),

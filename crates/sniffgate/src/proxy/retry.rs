@@ -12,7 +12,7 @@ use bytes::Bytes;
 use futures_util::future::LocalBoxFuture;
 use http::{Request, Response};
 use http_body::Body;
-use tower::Service;
+use tower::{BoxError, Service};
 
 use super::replay::ReplayBody;
 use crate::upstream::{self, Origin, Reuse, UpstreamBody, UpstreamError};
@@ -28,7 +28,7 @@ impl Retry {
     }
 }
 
-impl<B: Body<Data = Bytes> + Unpin + 'static> Service<Request<B>> for Retry {
+impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static> Service<Request<B>> for Retry {
     type Response = Response<UpstreamBody>;
     type Error = UpstreamError;
     type Future = LocalBoxFuture<'static, Result<Self::Response, UpstreamError>>;

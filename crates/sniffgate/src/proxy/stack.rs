@@ -6,10 +6,11 @@ use bytes::Bytes;
 use futures_util::{FutureExt, future::Either};
 use http::{HeaderValue, Request, Response, header, request::Parts};
 use http_body::Body;
-use tower::{Service, ServiceBuilder};
+use tower::{BoxError, Service, ServiceBuilder};
 use tower_sniffgate::{RangeProbe, Sniff, SniffLayer};
 
 use super::{
+    check_uploads::CheckUploads,
     errors::ErrorsToResponses,
     forwarded::Client,
     request_log::{LogContext, RequestLog},
@@ -20,7 +21,7 @@ use super::{
 use crate::{config::Config, message::Rejection, route::Route, telemetry::LocalMetrics, upstream::Origin};
 
 /// The layers that each route has for itself.
-type RouteService = Sniff<ErrorsToResponses<Retry>, RangeProbe>;
+type RouteService = Sniff<CheckUploads<ErrorsToResponses<Retry>>, RangeProbe>;
 
 /// One worker's instance of a configuration.
 pub struct RouteTable {
@@ -34,7 +35,7 @@ impl RouteTable {
     /// `origins` has one for each of the configuration's upstreams.
     pub fn new(config: Arc<Config>, origins: &[Rc<Origin>], metrics: Rc<LocalMetrics>) -> Self {
         let services =
-            config.routes.iter().map(|route| RefCell::new(route_service(route, origins))).collect();
+            config.routes.iter().map(|route| RefCell::new(route_service(&config, route, origins))).collect();
         let log = Rc::new(LogContext { config: Arc::clone(&config), metrics });
         Self { config, services, log }
     }
@@ -46,7 +47,7 @@ impl RouteTable {
         request: Request<B>,
     ) -> impl Future<Output = Response<ResponseBody>> + use<B>
     where
-        B: Body<Data = Bytes> + Default + Unpin + 'static,
+        B: Body<Data = Bytes, Error: Into<BoxError>> + Default + Unpin + 'static,
     {
         let (mut head, body) = request.into_parts();
         // Log and count the request, however it ends.
@@ -85,10 +86,12 @@ impl RouteTable {
 }
 
 /// A route's own layers, the outermost first.
-fn route_service(route: &Route, origins: &[Rc<Origin>]) -> RouteService {
+fn route_service(config: &Config, route: &Route, origins: &[Rc<Origin>]) -> RouteService {
     ServiceBuilder::new()
         // Peek at the response, decide, and edit its head. A probe is a second call of all that is below.
         .layer(SniffLayer::from(route.policy.clone()).probe_ranges().probe(route.policy.probes()))
+        // Hold an upload until its first bytes have passed, and break it off if later ones do not.
+        .layer_fn(|inner| CheckUploads::new(inner, &route.upload, config.timeouts.body))
         // A failure becomes a 502 or a 504, which is then annotated like any response.
         .layer_fn(ErrorsToResponses)
         // Send the request to the origin, and once more if a pooled connection proves stale.

@@ -8,7 +8,7 @@ mod path;
 use std::collections::{HashMap, HashSet};
 
 use anyhow::ensure;
-use sniffgate_policy::Policy;
+use sniffgate_policy::{Policy, UploadPolicy};
 
 use self::path::Folded;
 use crate::message::Rejection;
@@ -25,6 +25,7 @@ pub struct Route {
     pub policy: Policy,
     /// In `observe` mode, the guard that the route's settings would make.
     pub preview: Option<Policy>,
+    pub upload: UploadPolicy,
 }
 
 impl Route {
@@ -35,7 +36,7 @@ impl Route {
 
     /// Whether this route allows nothing that `other` forbids. Of two, neither may cover the other.
     fn covers(&self, other: &Self) -> bool {
-        self.policy.covers(&other.policy)
+        self.policy.covers(&other.policy) && self.upload.covers(&other.upload)
     }
 }
 

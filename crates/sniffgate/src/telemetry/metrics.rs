@@ -8,7 +8,7 @@ use prometheus::{
     core::Collector,
     local::{LocalHistogram, LocalIntCounterVec},
 };
-use tower_sniffgate::{Decision, Mode};
+use tower_sniffgate::{Decision, Mode, RefusalReason};
 
 use crate::message::Rejection;
 
@@ -27,6 +27,7 @@ pub struct Metrics {
     origin_errors: IntCounterVec,
     rejections: IntCounterVec,
     reloads: IntCounterVec,
+    upload_refusals: IntCounterVec,
 }
 
 impl Metrics {
@@ -44,7 +45,15 @@ impl Metrics {
                 Histogram::with_opts(HistogramOpts::new(name, help).buckets(SECONDS.to_vec()))?,
             )
         };
+        let upload_refusals =
+            counter("upload_refusals_total", &["reason"], "Uploads that the check refused.")?;
+        // A body that stalls or breaks is counted among the other refusals.
+        let is_own = |reason: &&_| !matches!(reason, RefusalReason::Timeout | RefusalReason::Broken);
+        for reason in RefusalReason::ALL.iter().filter(is_own) {
+            upload_refusals.with_label_values(&[reason.name()]);
+        }
         Ok(Self {
+            upload_refusals,
             open_connections: register(
                 &registry,
                 IntGauge::new("open_connections", "Connections from clients.")?,
@@ -98,6 +107,7 @@ pub struct LocalMetrics {
     previews: Counter,
     origin_errors: Counter,
     rejections: Counter,
+    upload_refusals: IntCounterVec,
 }
 
 struct Counter(RefCell<LocalIntCounterVec>);
@@ -123,6 +133,7 @@ impl LocalMetrics {
             previews: Counter::new(&metrics.previews),
             origin_errors: Counter::new(&metrics.origin_errors),
             rejections: Counter::new(&metrics.rejections),
+            upload_refusals: metrics.upload_refusals.clone(),
         }
     }
 
@@ -154,10 +165,23 @@ impl LocalMetrics {
         self.rejections.count(&[rejection.name()]);
     }
 
+    pub fn count_upload_refusal(&self, reason: RefusalReason) {
+        self.upload_refusals.with_label_values(&[reason.name()]).inc();
+    }
+
     /// Adds the counts to the process's.
     pub fn flush(&self) {
-        let Self { requests, latency, peek_time, decisions, skipped, previews, origin_errors, rejections } =
-            self;
+        let Self {
+            requests,
+            latency,
+            peek_time,
+            decisions,
+            skipped,
+            previews,
+            origin_errors,
+            rejections,
+            ..
+        } = self;
         for counter in [requests, decisions, skipped, previews, origin_errors, rejections] {
             counter.0.borrow().flush();
         }

@@ -89,7 +89,13 @@ impl UpstreamBody {
 /// A text of our own.
 impl From<&'static str> for UpstreamBody {
     fn from(text: &'static str) -> Self {
-        Self { data: text.into(), then: Then::End, has_length: true }
+        Bytes::from(text).into()
+    }
+}
+
+impl From<Bytes> for UpstreamBody {
+    fn from(data: Bytes) -> Self {
+        Self { data, then: Then::End, has_length: true }
     }
 }
 
@@ -236,7 +242,7 @@ impl Reader {
                 trailers.map_or(Then::End, Then::Trailers)
             }
             Err(error) => {
-                self.exchange.origin.report(&error);
+                self.exchange.origin.report_after_head(&error);
                 Then::Fail(error)
             }
         }

@@ -2,6 +2,8 @@
 
 use std::{error::Error, fmt, io};
 
+use tower_sniffgate::RefusalReason;
+
 use super::framing::Invalid;
 use crate::message::Rejection;
 
@@ -24,6 +26,8 @@ pub enum UpstreamError {
     BodyTimeout,
     /// The fault lies with the client's upload.
     Client(Rejection),
+    /// The upload check refused the upload after it had begun.
+    Disallowed(RefusalReason),
 }
 
 impl UpstreamError {
@@ -41,6 +45,7 @@ impl UpstreamError {
             Self::Body(_) => "body",
             Self::BodyTimeout => "body-timeout",
             Self::Client(rejection) => rejection.name(),
+            Self::Disallowed(_) => "upload",
         }
     }
 }
@@ -59,6 +64,7 @@ impl fmt::Display for UpstreamError {
             Self::Body(error) => write!(f, "the response's body broke off: {error}"),
             Self::BodyTimeout => f.write_str("the response's body stalled"),
             Self::Client(rejection) => write!(f, "the client's request was given up: {}", rejection.name()),
+            Self::Disallowed(reason) => write!(f, "the upload was refused: {reason}"),
         }
     }
 }

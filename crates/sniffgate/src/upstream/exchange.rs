@@ -76,8 +76,10 @@ impl Exchange {
     ) -> Poll<UpstreamError> {
         let progress = self.waiting.get_or_insert_with(|| Progress::at(Instant::now()));
         if let Some(upload) = &mut self.upload {
-            if upload.poll_state(cx) == UploadState::Broken {
-                return Poll::Ready(UpstreamError::Client(Rejection::BrokenUpload));
+            match upload.poll_state(cx) {
+                UploadState::Broken => return Poll::Ready(UpstreamError::Client(Rejection::BrokenUpload)),
+                UploadState::Disallowed(reason) => return Poll::Ready(UpstreamError::Disallowed(reason)),
+                _ => {}
             }
             if upload.moved_at() > progress.moved_at() {
                 *progress = Progress::at(upload.moved_at());
@@ -127,7 +129,7 @@ impl Exchange {
             }
         });
         if let Some(failure) = failure.await {
-            self.origin.report(&failure);
+            self.origin.report_after_head(&failure);
         }
     }
 }

@@ -76,12 +76,22 @@ impl Origin {
 
     /// Counts a failure, and logs it if it is the origin's.
     pub fn report(&self, error: &UpstreamError) {
-        if let UpstreamError::Client(rejection) = error {
-            return self.metrics.count_rejection(*rejection);
+        match error {
+            UpstreamError::Client(rejection) => return self.metrics.count_rejection(*rejection),
+            // The upload check answers in the origin's place, and that answer is counted.
+            UpstreamError::Disallowed(_) => return,
+            _ => {}
         }
         self.metrics.count_origin_error(error.kind());
         let cause = Printable(error.to_string());
         tracing::warn!(upstream = %self.name, kind = error.kind(), %cause, "the origin failed");
+    }
+
+    /// As [`report`](Self::report), once the origin's head is on its way to the client and nothing can replace it.
+    pub fn report_after_head(&self, error: &UpstreamError) {
+        let UpstreamError::Disallowed(reason) = *error else { return self.report(error) };
+        self.metrics.count_upload_refusal(reason);
+        tracing::warn!(upstream = %self.name, %reason, "refused an upload that the origin had already answered");
     }
 }
 

@@ -13,6 +13,7 @@ use http::{HeaderMap, Response, StatusCode, header, request::Parts};
 use http_body::Body;
 use hyper::ext::ReasonPhrase;
 use tokio::io::AsyncWrite;
+use tower::BoxError;
 
 use super::{
     body::UpstreamBody,
@@ -42,7 +43,7 @@ pub async fn send<B>(
     reuse: Reuse,
 ) -> Result<Response<UpstreamBody>, UpstreamError>
 where
-    B: Body<Data = Bytes> + Unpin + 'static,
+    B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static,
 {
     // The waits that few requests meet are boxed, so that they do not make every request's future larger.
     let slot = match origin.pool.try_slot() {

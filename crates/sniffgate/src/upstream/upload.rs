@@ -12,6 +12,8 @@ use tokio::{
     task::{JoinHandle, spawn_local},
     time::{Instant, timeout},
 };
+use tower::BoxError;
+use tower_sniffgate::{Refusal, RefusalReason};
 
 use super::framing::request;
 use crate::{message::hop, net::Socket};
@@ -41,11 +43,19 @@ pub enum UploadState {
     Sent,
     /// The client's body broke off. The origin has not had all of it.
     Broken,
+    /// The upload check broke the body off. The origin has not had all of it.
+    Disallowed(RefusalReason),
     /// The origin takes no more. Its answer may still be there to read.
     Refused,
 }
 
 impl UploadState {
+    fn after(body_error: BoxError) -> Self {
+        body_error
+            .downcast_ref::<Refusal>()
+            .map_or(Self::Broken, |refusal| Self::Disallowed(refusal.reason()))
+    }
+
     pub fn is_under_way(self) -> bool {
         matches!(self, Self::AwaitsContinue | Self::AwaitsClient | Self::AwaitsOrigin)
     }
@@ -55,7 +65,7 @@ impl Upload {
     /// Starts on a body whose head has been sent, and said `length` or else chunked.
     pub fn start<B>(socket: Socket, headers: &HeaderMap, body: B, length: Option<u64>) -> Self
     where
-        B: Body<Data = Bytes> + Unpin + 'static,
+        B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static,
     {
         let expects_continue = hop::has_token(headers, header::EXPECT, "100-continue");
         let state = if expects_continue { UploadState::AwaitsContinue } else { UploadState::AwaitsClient };
@@ -127,7 +137,7 @@ struct Sender<B> {
     shared: Rc<Shared>,
 }
 
-impl<B: Body<Data = Bytes> + Unpin> Sender<B> {
+impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin> Sender<B> {
     async fn send_exactly(&mut self, mut remaining: u64) -> Result<(), UploadState> {
         while remaining > 0 {
             let data = self.next_frame().await?.and_then(|frame| frame.into_data().ok());
@@ -156,7 +166,7 @@ impl<B: Body<Data = Bytes> + Unpin> Sender<B> {
 
     async fn next_frame(&mut self) -> Result<Option<Frame<Bytes>>, UploadState> {
         self.shared.state.set(UploadState::AwaitsClient);
-        let frame = self.body.frame().await.transpose().map_err(|_| UploadState::Broken)?;
+        let frame = self.body.frame().await.transpose().map_err(|error| UploadState::after(error.into()))?;
         self.shared.moved_at.set(Instant::now());
         Ok(frame)
     }

@@ -1,0 +1,164 @@
+//! `[route.upload]`. The rules themselves are tested in `sniffgate-policy`.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+const PICTURES: &str = "[route.upload]\nallow = ['image/*']\nmax_size = '1MiB'\n[log]\naccess = true";
+const FORM: &str = "Content-Type: multipart/form-data; boundary=BOUNDARY";
+const CHUNKED: &str = "Transfer-Encoding: chunked";
+
+fn padded(start: &[u8], length: usize) -> Vec<u8> {
+    [start, &vec![b' '; length - start.len()]].concat()
+}
+
+fn picture(length: usize) -> Vec<u8> {
+    padded(&sample("red.png"), length)
+}
+
+fn chunk(data: &[u8]) -> Vec<u8> {
+    [format!("{:x}\r\n", data.len()).as_bytes(), data, b"\r\n"].concat()
+}
+
+fn file_part(content: &[u8]) -> Vec<u8> {
+    [b"--BOUNDARY\r\nContent-Disposition: form-data; name=a; filename=a.png\r\n\r\n", content, b"\r\n"]
+        .concat()
+}
+
+/// Writes the whole request, and only then reads.
+fn put(client: &mut Wire, body: &[u8]) -> Message {
+    let length = format!("Content-Length: {}", body.len());
+    assert!(client.begin("PUT /a.png", &["Content-Type: image/png", &length]).send(body));
+    client.response()
+}
+
+/// The log's line for request number `count`, as its refusal, the upload's reason and the upload's type.
+fn logged(proxy: &Proxy, count: usize) -> Value {
+    let line = proxy.event("request", count);
+    json!([line["refusal"], line["upload_reason"], line["upload_type"]])
+}
+
+#[track_caller]
+fn assert_no_other_failure_is_counted(proxy: &Proxy) {
+    let metrics = proxy.metrics();
+    let is_failure =
+        |line: &&str| line.starts_with("sniffgate_refusals") || line.starts_with("sniffgate_origin_errors");
+    assert_eq!(metrics.lines().filter(is_failure).find(|line| !line.ends_with(" 0")), None);
+    assert!(!proxy.program.stderr().contains("the origin failed"));
+}
+
+#[test]
+fn a_good_upload_arrives_unchanged_and_a_bad_one_not_at_all() {
+    let origin = Origin::sending("stored");
+    let proxy = Proxy::before(&origin, PICTURES);
+    proxy.expect_metric("upload_refusals_total{reason=\"type\"} 0");
+
+    let mut client = proxy.connect();
+    assert_eq!(put(&mut client, &picture(1 << 20)).text(), "stored");
+    assert!(origin.last_request().body == picture(1 << 20));
+    assert_eq!(client.get("/a.png").status(), 200);
+
+    let page = put(&mut client, &padded(HTML, 1 << 20));
+    assert_eq!(page.status(), 415);
+    assert_eq!(page.text(), "The file is not allowed: HTML (text/html). Allowed: image/*.\n");
+    assert_eq!(logged(&proxy, 3), json!(["upload", "type", "text/html"]));
+
+    assert_eq!(put(&mut proxy.connect(), &picture(20 << 20)).status(), 413);
+    assert_eq!(logged(&proxy, 4), json!(["upload", "size", null]));
+    assert_eq!(origin.requests().len(), 2);
+    proxy.expect_metric("upload_refusals_total{reason=\"type\"} 1");
+    proxy.expect_metric("upload_refusals_total{reason=\"size\"} 1");
+}
+
+#[test]
+fn the_client_gets_one_100_and_only_if_bytes_are_needed() {
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, PICTURES);
+    let expect = "Expect: 100-continue";
+    assert_eq!(
+        proxy.connect().begin("PUT /a", &[expect, "Content-Length: 2000000"]).response().status(),
+        413
+    );
+
+    let mut client = proxy.connect();
+    assert_eq!(client.begin("PUT /a", &[expect, "Content-Length: 999"]).response().status(), 100);
+    assert!(!origin.has_new_connection());
+    client.send(picture(999));
+    let (mut server, head) = origin.accept();
+    assert_eq!(head.get("expect"), "100-continue");
+    server.send("HTTP/1.1 100 Continue\r\n\r\n");
+    assert_eq!(server.complete(head).unwrap().body, picture(999));
+    server.reply(201, &[], "");
+    assert_eq!(client.response().status(), 201);
+}
+
+#[test]
+fn a_late_refusal_breaks_the_origins_request_and_counts_as_a_refusal_alone() {
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, PICTURES);
+    let (good_part, bad_part) =
+        (file_part(&picture(999)), [&file_part(HTML)[..], b"--BOUNDARY--\r\n"].concat());
+    let length = format!("Content-Length: {}", good_part.len() + bad_part.len());
+    let too_much = [&chunk(&vec![0; 2 << 20])[..], b"0\r\n\r\n"].concat();
+    let cases = [
+        ("POST /", [FORM, &length], good_part, bad_part, 415, "type"),
+        ("PUT /a", [FORM, CHUNKED], chunk(&picture(999)), too_much, 413, "size"),
+    ];
+    for (count, (line, fields, start, rest, status, reason)) in (1..).zip(cases) {
+        let mut client = proxy.connect();
+        client.begin(line, &fields).send(start);
+        let (mut server, head) = origin.accept();
+        let reading = std::thread::spawn(move || server.complete(head).map(drop).unwrap_err().kind());
+        assert!(client.send(rest));
+        assert_eq!(client.response().status(), status);
+        assert_ne!(reading.join().unwrap(), std::io::ErrorKind::WouldBlock, "the connection must end");
+        assert_eq!(logged(&proxy, count)[1], reason);
+        proxy.expect_metric(&format!("upload_refusals_total{{reason=\"{reason}\"}} 1"));
+    }
+    assert_no_other_failure_is_counted(&proxy);
+}
+
+#[test]
+fn a_refusal_after_the_origins_answer_still_breaks_the_upload_and_is_counted() {
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, PICTURES);
+    let mut client = proxy.connect();
+    client.begin("PUT /a", &[CHUNKED]).send(chunk(&picture(999)));
+    let (mut server, head) = origin.accept();
+    server.reply(202, &[], "");
+    assert_eq!(client.response().status(), 202);
+    let reading = std::thread::spawn(move || server.complete(head).is_err());
+    client.send([&chunk(&vec![0; 2 << 20])[..], b"0\r\n\r\n"].concat());
+    assert!(reading.join().unwrap());
+    proxy.expect_metric("upload_refusals_total{reason=\"size\"} 1");
+    assert_no_other_failure_is_counted(&proxy);
+}
+
+#[test]
+fn a_body_that_stalls_before_its_verdict_gets_408() {
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, &format!("{PICTURES}\n[timeouts]\nbody = '100ms'"));
+    let mut client = proxy.connect();
+    client.begin("PUT /a", &["Content-Length: 999"]).send("GI");
+    assert_eq!(client.response().status(), 408);
+    assert_eq!(logged(&proxy, 1), json!(["slow-upload", null, null]));
+    assert!(!origin.has_new_connection());
+}
+
+#[test]
+fn a_mistake_in_the_table_is_reported_at_its_line() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("sniffgate.toml");
+    for (table, line, cause) in [
+        ("allow = [\n'image/png',\n'jpg']", 6, "\"jpg\" cannot be allowed"),
+        ("allow = []", 4, "`allow` is empty"),
+        ("max_size = 0", 4, "expected a size"),
+        ("max_sise = 9", 4, "`max_size`"),
+        ("in_parts = true", 3, "checks nothing"),
+    ] {
+        std::fs::write(&path, format!("[[route]]\nupstream = '127.0.0.1:1'\n[route.upload]\n{table}"))
+            .unwrap();
+        let message = refusal(sniffgate().args(["check", "--config"]).arg(&path));
+        assert!(message.contains(&format!(".toml:{line}")) && message.contains(cause), "{message}");
+    }
+}
