@@ -22,7 +22,7 @@ fn json_has_exactly_the_documented_fields() {
         "charset": "x", "type": "image/png", "blocked": false, "outcome": "shown", "runs_script": false,
         "guard": {"content_type": "image/png", "inline": true, "action": "relabel"},
         "guard_witness": "bytes", "guard_reason": answer["guard_reason"].as_str().unwrap(),
-        "guarded": false, "sniff_status": null, "notes": [],
+        "route": null, "guarded": false, "sniff_status": null, "notes": [],
     });
     assert_eq!(answer, expected);
 }
@@ -110,6 +110,22 @@ fn the_field_that_stops_a_page_is_named() {
     ] {
         let text = told(HTML, &["--profile", "chromium", "-H", line]);
         assert!(text.contains(expected), "{text}");
+    }
+}
+
+#[test]
+fn xml_that_cannot_start_runs_no_script_in_a_browser() {
+    let drawing = "<svg xmlns='http://www.w3.org/2000/svg'><script>alert(1)</script></svg>";
+    let utf16: Vec<u8> = format!("\u{FEFF}{drawing}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (body, runs) in [
+        ([&sample("red.png"), drawing.as_bytes()].concat(), false),
+        (format!("a{drawing}").into(), false),
+        (format!("\n {drawing}").into(), true),
+        (format!("\u{FEFF}{drawing}").into(), true),
+        (utf16, true),
+    ] {
+        let answer = json(&body, &["--profile", "chromium", "-H", "Content-Type: image/svg+xml"]);
+        assert_eq!(answer["runs_script"], runs, "{}", body.escape_ascii());
     }
 }
 

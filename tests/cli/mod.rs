@@ -1,5 +1,7 @@
 //! `explain` and `scan`, as their users run them.
 
+mod check;
+mod configured;
 mod explain;
 mod findings;
 mod guarded;

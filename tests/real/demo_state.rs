@@ -95,6 +95,7 @@ fn each_row_is_what_explain_says_of_the_link_beside_it() {
         ("photo.png", "photo.pdf", "text/plain"),
         ("notes.txt", "style.css", "binary/octet-stream"),
         ("logo.svg", "logo.svg", "image/svg+xml"),
+        ("photo.png", "photo.png", "image/svg+xml"),
         ("comment", "a; b?.html", "*/*"),
         ("avatar.jpg", "avatar.jpg", "text/html"),
     ] {

@@ -159,7 +159,8 @@ impl Page {
     ///
     /// A `Content-Security-Policy` counts if it forbids all script: by a `sandbox` without `allow-scripts`,
     /// or by allowing no source at all. A browser's profile also knows that script cannot run in XML that has
-    /// a misplaced declaration or no namespace at all, and where it is all inline and a policy forbids that.
+    /// text before its root, a misplaced declaration or no namespace at all, and where it is all inline and a
+    /// policy forbids that.
     pub fn runs_script(&self) -> bool {
         self.runs_script
     }

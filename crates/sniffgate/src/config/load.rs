@@ -1,16 +1,16 @@
 //! From options and a file to checked settings.
 
-use std::{collections::HashSet, net::Ipv4Addr};
+use std::{collections::HashSet, net::Ipv4Addr, path::Path};
 
 use anyhow::{Context, bail, ensure};
 use toml::Spanned;
 use tower_sniffgate::{Mode, Policy, SniffLayer};
 
 use super::{
-    Config, Listener, Options, Process, Upstream, file,
+    Config, Listener, Options, Process, Upstream, file, pitfalls,
     source::Source,
     upload,
-    value::{HostHeader, Setting},
+    value::{self, HostHeader, Setting},
 };
 use crate::{
     net::{Endpoint, tls},
@@ -22,14 +22,43 @@ use crate::{
 impl Options {
     /// Reads the file, if there is one, and lays these options over it.
     pub fn load(&self) -> anyhow::Result<Config> {
-        load(self)
+        if let Some(path) = &self.stray_argument {
+            bail!(flag_for(path));
+        }
+        let source = self.config.as_deref().map(Source::read).transpose()?.unwrap_or_default();
+        let config = load(self, &source, source.parse()?)?;
+        let upstreams =
+            self.upstream.clone().map_or_else(|| source.route_values("upstream"), |flag| vec![flag]);
+        Ok(Config { warnings: pitfalls::find(&config, &upstreams)?, ..config })
     }
 }
 
-fn load(options: &Options) -> anyhow::Result<Config> {
-    let source = options.config.as_deref().map(Source::read).transpose()?.unwrap_or_default();
+/// Reads a file for its routes' policies alone. That takes none of the keys, certificates or credentials
+/// that only the server has.
+pub fn load_routes(path: &Path) -> anyhow::Result<Config> {
+    let source = Source::read(path)?;
     let mut file = source.parse()?;
-    let upstream = options.upstream.as_deref().map(str::parse).transpose().context("invalid --upstream")?;
+    ensure!(!file.route.is_empty(), "{}: no [[route]]", path.display());
+    file.listener.clear();
+    for route in &mut file.route {
+        route.get_mut().upstream_ca = None;
+    }
+    let upstream = Some("unused.invalid".to_owned());
+    load(&Options { upstream, ..Options::default() }, &source, file)
+}
+
+/// What to say of an argument that came without its flag. A URL is not repeated, as it may hold a password.
+fn flag_for(argument: &Path) -> String {
+    match argument.display().to_string() {
+        text if argument.is_dir() => format!("to serve a directory, give it as --root {text}"),
+        text if text.contains(':') && !argument.exists() => "give the origin as --upstream URL".to_owned(),
+        text => format!("give the configuration file as --config {text}"),
+    }
+}
+
+fn load(options: &Options, source: &Source, mut file: file::File) -> anyhow::Result<Config> {
+    let upstream =
+        options.upstream.as_deref().map(value::upstream).transpose().context("invalid --upstream")?;
     if file.route.is_empty() {
         match (&upstream, &options.config) {
             (Some(_), _) => file.route.push(Spanned::new(0..0, file::Route::default())),
@@ -38,7 +67,7 @@ fn load(options: &Options) -> anyhow::Result<Config> {
         }
     }
 
-    let mut loader = Loader { options, source: &source, file: &file, upstream, upstreams: Vec::new() };
+    let mut loader = Loader { options, source, file: &file, upstream, upstreams: Vec::new() };
     let (mut routes, mut places) = (Vec::new(), HashSet::new());
     for entry in &file.route {
         let route = loader.route(entry)?;
@@ -65,6 +94,7 @@ fn load(options: &Options) -> anyhow::Result<Config> {
             admin: choose(options.admin, file.admin),
             log,
         },
+        warnings: Vec::new(),
     })
 }
 

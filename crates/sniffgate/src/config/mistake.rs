@@ -5,21 +5,42 @@ use std::{error::Error, fmt, iter};
 use serde::de::{self, DeserializeOwned, value::MapDeserializer};
 use toml::de::{DeTable, DeValue};
 
-use super::{file, value::unknown};
+use super::{
+    file,
+    value::{nearest, unknown},
+};
 
 /// The tables that may come more than once.
 const REPEATED: [&str; 2] = ["listener", "route"];
 
-/// The keys of the table with this dotted name. For a table that is not listed, the parser's message stands.
-fn known_keys(table: &str) -> Option<&'static [&'static str]> {
-    match table {
-        "" => keys_of::<file::File>(),
-        "listener" => keys_of::<file::Listener>(),
-        "route" => keys_of::<file::Route>(),
-        "limits" => keys_of::<file::Limits>(),
-        "timeouts" => keys_of::<file::Timeouts>(),
-        "log" => keys_of::<file::Log>(),
-        _ => None,
+type Keys = Option<&'static [&'static str]>;
+
+/// Each table's dotted name, where it is in an operator's words, and its keys.
+fn tables() -> [(&'static str, &'static str, Keys); 6] {
+    [
+        ("", "at the top of the file, above the first table", keys_of::<file::File>()),
+        ("listener", "under [[listener]]", keys_of::<file::Listener>()),
+        ("route", "under [[route]]", keys_of::<file::Route>()),
+        ("limits", "under [limits]", keys_of::<file::Limits>()),
+        ("timeouts", "under [timeouts]", keys_of::<file::Timeouts>()),
+        ("log", "under [log]", keys_of::<file::Log>()),
+    ]
+}
+
+/// For a table that is not listed, the parser's message stands.
+fn known_keys(table: &str) -> Keys {
+    tables().into_iter().find(|&(name, ..)| name == table)?.2
+}
+
+/// For a `key` that is not among its table's `keys`. It may be another table's.
+fn unknown_key(key: &str, keys: &[&str]) -> String {
+    let home = tables().into_iter().find(|(_, _, keys)| keys.is_some_and(|keys| keys.contains(&key)));
+    match (home, nearest(key, keys)) {
+        (Some((_, place, _)), None) => format!("the key `{key}` is in the wrong table; it belongs {place}"),
+        (Some((_, place, _)), Some(near)) => {
+            format!("unknown key `{key}`; did you mean `{near}`? If not, it belongs {place}")
+        }
+        (None, _) => unknown("key", key, keys.iter().copied()),
     }
 }
 
@@ -43,7 +64,7 @@ pub fn in_setting(message: &str, document: &DeTable<'_>, offset: usize) -> Strin
         return message.to_owned();
     };
     match known_keys(&path.join(".")) {
-        Some(keys) if !keys.contains(&key) => unknown("key", key, keys.iter().copied()),
+        Some(keys) if !keys.contains(&key) => unknown_key(key, keys),
         _ if path.is_empty() && REPEATED.contains(&key) && value.is_table() => {
             format!("this table can repeat, so it needs double brackets: [[{key}]]")
         }
@@ -73,13 +94,13 @@ fn find<'a>(table: &'a DeTable<'a>, offset: usize, path: &mut Vec<&'a str>) -> O
 }
 
 /// The keys of a struct that denies unknown ones. serde lists them when it is given the empty key.
-fn keys_of<T: DeserializeOwned>() -> Option<&'static [&'static str]> {
+fn keys_of<T: DeserializeOwned>() -> Keys {
     T::deserialize(MapDeserializer::<_, ExpectedKeys>::new(iter::once(("", ())))).err()?.0
 }
 
 /// An error that keeps only serde's list of keys.
 #[derive(Debug)]
-struct ExpectedKeys(Option<&'static [&'static str]>);
+struct ExpectedKeys(Keys);
 
 impl de::Error for ExpectedKeys {
     fn custom<T: fmt::Display>(_: T) -> Self {

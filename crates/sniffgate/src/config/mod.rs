@@ -4,6 +4,7 @@ mod file;
 mod load;
 mod mistake;
 mod options;
+mod pitfalls;
 #[cfg(test)]
 mod route_tests;
 mod source;
@@ -17,8 +18,9 @@ use rustls::{ClientConfig, ServerConfig};
 
 pub use self::{
     file::{Limits, Timeouts},
+    load::load_routes,
     options::{Options, one_of},
-    value::address,
+    value::{address, unknown},
 };
 use crate::{
     net::Endpoint,
@@ -38,6 +40,8 @@ pub struct Config {
     pub timeouts: Timeouts,
     pub access_log: bool,
     pub process: Process,
+    /// What is allowed, but was probably not meant.
+    pub warnings: Vec<String>,
 }
 
 /// The settings that a reload cannot change.

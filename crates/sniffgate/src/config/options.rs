@@ -16,6 +16,10 @@ pub struct Options {
     #[arg(long, env = "SNIFFGATE_CONFIG", value_name = "FILE")]
     pub config: Option<PathBuf>,
 
+    /// Never valid. It is taken only so that the error can name the flag that it lacks.
+    #[arg(hide = true)]
+    pub stray_argument: Option<PathBuf>,
+
     /// Where to listen; a bare port means loopback [default: 127.0.0.1:8080]
     #[arg(long, env = "SNIFFGATE_LISTEN", value_name = "ADDR", value_parser = value::address)]
     pub listen: Option<SocketAddr>,

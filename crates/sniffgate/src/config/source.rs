@@ -8,7 +8,10 @@ use std::{
 
 use anyhow::anyhow;
 use serde::Deserialize;
-use toml::de::{DeTable, Deserializer};
+use toml::{
+    Value,
+    de::{DeTable, Deserializer},
+};
 
 use super::{file::File, mistake};
 use crate::text;
@@ -35,6 +38,16 @@ impl Source {
             let span = error.span().unwrap_or_default();
             self.error(span.clone(), mistake::in_setting(error.message(), document.get_ref(), span.start))
         })
+    }
+
+    /// The strings that the routes give for `key`, alone or in a list, as they are written.
+    pub fn route_values(&self, key: &str) -> Vec<String> {
+        let document: toml::Table = self.text.parse().unwrap_or_default();
+        let routes = document.get("route").and_then(Value::as_array).into_iter().flatten();
+        let values = routes.filter_map(|route| route.get(key));
+        let items =
+            values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), |list| list));
+        items.filter_map(Value::as_str).map(str::to_owned).collect()
     }
 
     /// A path in the file is relative to the file.

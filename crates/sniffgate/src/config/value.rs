@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use bytesize::ByteSize;
 use ipnet::IpNet;
 use serde::{Deserialize, Deserializer, de::Error as _};
@@ -73,10 +73,20 @@ pub enum HostHeader {
 
 /// The message for a name that is none of `names`.
 pub fn unknown<'a>(what: &str, given: &str, names: impl Iterator<Item = &'a str>) -> String {
-    let (names, folded): (Vec<_>, _) = (names.collect(), given.trim().to_lowercase());
-    let likeness = |name: &str| strsim::jaro_winkler(&folded, name) + strsim::sorensen_dice(&folded, name);
-    let nearest = names.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or(&"");
-    format!("unknown {what} `{given}`; did you mean `{nearest}`? (one of: {})", names.join(", "))
+    let names: Vec<_> = names.collect();
+    let guess = nearest(given, &names).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default();
+    format!("unknown {what} `{given}`{guess} (one of: {})", names.join(", "))
+}
+
+/// The name that `given` is a slip for, if any is that close: a typo or two, or a shorter or longer form.
+pub fn nearest<'a>(given: &str, names: &[&'a str]) -> Option<&'a str> {
+    let given = given.trim().to_lowercase();
+    let typos = |name: &str| strsim::osa_distance(&given, name);
+    let is_close = |name: &&str| {
+        let shorter = given.len().min(name.len());
+        typos(name) <= shorter / 3 || (shorter >= 4 && (name.contains(&given) || given.contains(name)))
+    };
+    names.iter().copied().filter(is_close).min_by_key(|name| typos(name))
 }
 
 /// `IP:PORT`, `NAME:PORT`, or a bare port, which means loopback.
@@ -88,6 +98,16 @@ pub fn address(text: &str) -> anyhow::Result<SocketAddr> {
     // For `localhost`, the address that most clients try.
     let resolved = text.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
     resolved.context("expected an address and a port, such as 127.0.0.1:8080, or a port alone")
+}
+
+/// An origin's address.
+pub fn upstream(text: &str) -> anyhow::Result<Endpoint> {
+    let text = text.trim();
+    ensure!(
+        !text.starts_with(['/', '.', '~']) && !text.starts_with("file://"),
+        "this is a path, not a server; to serve a directory, give --root or `root`"
+    );
+    text.parse()
 }
 
 /// A value in the file. What is wrong with it is reported at its line.
@@ -132,7 +152,7 @@ impl FromToml for SocketAddr {
 
 impl FromToml for Endpoint {
     fn from_toml(value: &Value) -> anyhow::Result<Self> {
-        text(value)?.parse()
+        upstream(&text(value)?)
     }
 }
 

@@ -22,6 +22,7 @@ use super::{
 use crate::{
     duration,
     net::{Endpoint, tls},
+    upstream::UpstreamError,
 };
 
 const MAX_REDIRECTS: usize = 10;
@@ -53,6 +54,7 @@ impl Fetcher {
             let Some(location) = head.location() else {
                 let mut reader = ResponseReader::fetched(head, input, limit);
                 reader.earlier = redirects;
+                reader.host = url.host_str().map(str::to_owned);
                 reader.response.path = url[Position::BeforePath..].to_owned();
                 return Ok(reader);
             };
@@ -66,7 +68,8 @@ impl Fetcher {
     async fn request(&self, url: &Url, limit: TimeLimit) -> anyhow::Result<(RawHead, Lookahead)> {
         let endpoint: Endpoint = url.origin().ascii_serialization().parse()?;
         let tls = endpoint.is_https.then(|| self.tls()).transpose()?;
-        let mut stream = limit.enforce(endpoint.connect(tls)).await.context("cannot connect")?;
+        let connected = limit.enforce(endpoint.connect(tls)).await;
+        let mut stream = connected.map_err(UpstreamError::Connect).context("cannot connect")?;
         let send = async {
             stream.write_all(request_head(url).as_bytes()).await?;
             stream.flush().await

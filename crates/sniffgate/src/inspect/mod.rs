@@ -9,6 +9,7 @@
 mod decoded;
 mod fetch;
 mod guard;
+mod guards;
 mod medium;
 mod message;
 mod prediction;
@@ -28,6 +29,7 @@ pub use self::{
     decoded::DecodedBody,
     fetch::Fetcher,
     guard::{GuardResult, GuardVerdict},
+    guards::{Guard, GuardArgs, Guards},
     medium::Medium,
     message::RawField,
     prediction::{BROWSERS, Prediction, Scenario},

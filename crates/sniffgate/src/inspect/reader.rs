@@ -31,6 +31,8 @@ const BATCH_TIME: Duration = Duration::from_millis(50);
 pub struct ResponseReader {
     pub response: ResponseSample,
     pub earlier: Vec<EarlierResponse>,
+    /// The host of the final URL, if one was fetched.
+    pub host: Option<String>,
     /// What the user should know about how it was read.
     pub notes: Vec<&'static str>,
     body: BodyReader,
@@ -61,6 +63,7 @@ impl ResponseReader {
         Self {
             response: ResponseSample { end: BodyEnd::Open, ..ResponseSample::default() },
             earlier: Vec::new(),
+            host: None,
             notes: Vec::new(),
             body: BodyReader::unframed(Lookahead::new(stream)),
             pace: Pace::Pipe,
@@ -88,7 +91,7 @@ impl ResponseReader {
     fn with_head(head: RawHead, body: BodyReader, pace: Pace) -> Self {
         let RawHead { status, fields, .. } = head;
         let response = ResponseSample { status, fields, end: BodyEnd::Open, ..ResponseSample::default() };
-        Self { response, earlier: Vec::new(), notes: Vec::new(), body, pace }
+        Self { response, earlier: Vec::new(), host: None, notes: Vec::new(), body, pace }
     }
 
     /// Reads the input as a response that `curl -i` saved, instead of as a body.

@@ -37,6 +37,7 @@ impl Server {
     pub fn start(config: Config) -> anyhow::Result<Self> {
         // Each request in flight takes two descriptors, and the usual soft limit is 1024.
         let _ = rlimit::increase_nofile_limit(u64::MAX);
+        log_warnings(&config);
         let config = Arc::new(config);
         let signals = Signals::new()?;
         let admin = config.process.admin.map(net::bind).transpose()?;
@@ -85,6 +86,7 @@ impl Server {
         let options = options.clone();
         let mut config = tokio::task::spawn_blocking(move || options.load()).await??;
         self.listeners.configure(&config)?;
+        log_warnings(&config);
         if config.process != self.config.process {
             warn!("workers, admin, and the log's format and level change only with a restart");
             config.process = self.config.process;
@@ -113,5 +115,11 @@ impl Server {
             connections => warn!(connections, "stopped before every connection had finished"),
         }
         self.workers.stop().await;
+    }
+}
+
+fn log_warnings(config: &Config) {
+    for warning in &config.warnings {
+        warn!(cause = %Printable(warning), "the configuration may not do what was meant");
     }
 }

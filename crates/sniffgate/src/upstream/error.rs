@@ -53,6 +53,9 @@ impl UpstreamError {
 impl fmt::Display for UpstreamError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
+            Self::Connect(error) if is_not_tls(error) => {
+                f.write_str("the server does not speak TLS on that port; try http:// in place of https://")
+            }
             Self::Connect(error) => error.fmt(f),
             Self::ConnectTimeout => f.write_str("no connection within timeouts.connect"),
             Self::TooManyConnections => f.write_str("all of limits.origin_connections are in use"),
@@ -70,3 +73,9 @@ impl fmt::Display for UpstreamError {
 }
 
 impl Error for UpstreamError {}
+
+/// Whether a handshake was answered in plain text, which rustls reports only as a corrupt message.
+fn is_not_tls(error: &io::Error) -> bool {
+    let cause = error.get_ref().and_then(|cause| cause.downcast_ref());
+    matches!(cause, Some(rustls::Error::InvalidMessage(rustls::InvalidMessage::InvalidContentType)))
+}

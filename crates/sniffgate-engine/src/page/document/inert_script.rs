@@ -1,4 +1,4 @@
-//! Three common cases in which the script in an HTML or XML page certainly does not run.
+//! Four common cases in which the script in an HTML or XML page certainly does not run.
 
 use crate::{
     bytes::{Answer, NeedMore, Prefix, slices::has_prefix},
@@ -10,8 +10,19 @@ pub(super) fn is_inert(body: Prefix<'_>, is_xml: bool, csp: Csp<'_>) -> Answer<b
     // Outside the namespaces of XHTML and SVG, `<script>` is an element like any other.
     let has_no_namespace = || has_script_but_none_of(body, &["xmlns", "<!doctype", "stylesheet"]);
     let is_all_inline = || has_script_but_none_of(body, &["src", "href", "<!entity"]);
-    Ok((is_xml && (has_bad_declaration(body)? || has_no_namespace()?))
+    Ok((is_xml && (has_text_before_root(body)? || has_bad_declaration(body)? || has_no_namespace()?))
         || (csp.forbids_inline_script() && is_all_inline()?))
+}
+
+/// Anything but blanks before the first `<` is a fatal error, as when a picture or prose has an XML label.
+fn has_text_before_root(body: Prefix<'_>) -> Answer<bool> {
+    let start = body.skip(0, |byte| matches!(byte, b'\t'..=b'\r' | b' '));
+    match body.bytes().get(start..).unwrap_or_default() {
+        // In some charset each of these may start a `<`, an escape sequence or a byte order mark.
+        [b'<' | 0x00 | 0x1B | 0x84 | 0xEF | 0xFE, ..] | [0xFF, 0xFE, ..] => Ok(false),
+        [] | [0xFF] => body.at_end(false),
+        _ => Ok(true),
+    }
 }
 
 /// An XML declaration after blanks is a fatal error, though browsers pass over them when they sniff for it.

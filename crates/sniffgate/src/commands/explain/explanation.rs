@@ -2,15 +2,17 @@
 
 use serde::Serialize;
 use sniffgate_engine::{Answer, Outcome, Profile};
-use sniffgate_policy::{Policy, Witness};
+use sniffgate_policy::Witness;
 
 use super::{ExplainArgs, notes};
-use crate::inspect::{GuardResult, GuardVerdict, Prediction, ResponseSample, SniffStatus};
+use crate::inspect::{Guard, GuardResult, GuardVerdict, Prediction, ResponseSample, SniffStatus};
 
 /// All that is said about one response.
 pub struct Explanation {
     pub prediction: Prediction,
     pub guard: GuardResult,
+    /// The route whose settings the guard has.
+    pub route: Option<String>,
     /// Every profile's prediction, with `--compare`.
     pub compare: Vec<Prediction>,
     pub notes: Vec<String>,
@@ -26,6 +28,7 @@ struct Json<'a> {
     guard: &'a GuardVerdict,
     guard_witness: Option<&'static str>,
     guard_reason: Option<&'static str>,
+    route: Option<&'a str>,
     guarded: bool,
     sniff_status: Option<&'a SniffStatus>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -34,16 +37,18 @@ struct Json<'a> {
 }
 
 impl Explanation {
-    /// `policy` is the guard's. Its profile is the one that is followed.
-    pub fn of(response: &ResponseSample, args: &ExplainArgs, policy: &Policy) -> Answer<Self> {
+    /// The profile of the guard's `settings` is the one that is followed.
+    pub fn of(response: &ResponseSample, args: &ExplainArgs, settings: &Guard) -> Answer<Self> {
+        let policy = &settings.policy;
         let ask = |profile| Prediction::of(response, args.scenario(profile));
         let prediction = ask(policy.profile())?;
         let guard = GuardResult::of(response, policy)?;
         let compared = if args.compare { Profile::ALL } else { &[] };
+        let subject = notes::Subject { response, args, policy, prediction: &prediction, guard: &guard };
         Ok(Self {
+            route: settings.route.clone(),
             compare: compared.iter().copied().map(ask).collect::<Answer<_>>()?,
-            notes: notes::Subject { response, args, policy, prediction: &prediction, guard: &guard }
-                .notes()?,
+            notes: subject.notes()?.into_iter().chain(settings.caveat()).collect(),
             blocking_field: blocking_field(response, &prediction)?,
             prediction,
             guard,
@@ -57,6 +62,7 @@ impl Explanation {
             guard: verdict,
             guard_witness: verdict.witness.map(Witness::name),
             guard_reason: verdict.reason,
+            route: self.route.as_deref(),
             guarded: self.guard.is_guarded,
             sniff_status: self.guard.status.as_ref(),
             compare: &self.compare,

@@ -17,12 +17,11 @@ use std::{
 use anyhow::Context as _;
 use clap::builder::{OsStringValueParser, TypedValueParser};
 use sniffgate_engine::{Context, Profile, Window};
-use sniffgate_policy::{Mode, Policy};
 
 use self::{explanation::Explanation, report::TextReport};
 use crate::{
     config::one_of,
-    inspect::{self, Fetcher, RawField, ResponseReader, Scenario, runtime, url},
+    inspect::{self, Fetcher, Guard, GuardArgs, Guards, RawField, ResponseReader, Scenario, runtime, url},
 };
 
 /// The flags of `explain`.
@@ -49,15 +48,15 @@ pub struct ExplainArgs {
     #[arg(long, value_name = "PATH")]
     path: Option<String>,
 
-    /// Whose sniffing to follow
-    #[arg(long, value_name = "NAME", default_value_t, ignore_case = true, value_parser = one_of::<Profile>())]
-    profile: Profile,
+    /// Whose sniffing to follow [default: whatwg, or the route's]
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = one_of::<Profile>())]
+    profile: Option<Profile>,
 
     /// What the response is fetched for
     #[arg(long, value_name = "NAME", default_value_t, ignore_case = true, value_parser = one_of::<Context>())]
     context: Context,
 
-    /// How many bytes of the body count, up to 8192 [default: the profile's own, and 512 for the guard]
+    /// How many bytes of the body count, up to 8192 [default: the profile's own, and for the guard 512 or the route's]
     #[arg(long, value_name = "BYTES")]
     window: Option<Window>,
 
@@ -70,13 +69,17 @@ pub struct ExplainArgs {
     json: bool,
 
     #[command(flatten)]
+    guards: GuardArgs,
+
+    #[command(flatten)]
     fetcher: Fetcher,
 }
 
 pub fn run(args: &ExplainArgs) -> anyhow::Result<()> {
     let name = args.name();
+    let guards = args.guards.load(args.url().is_some())?;
     let (reader, explanation) =
-        runtime::block_on(args.explain()).with_context(|| format!("cannot read {name}"))?;
+        runtime::block_on(args.explain(&guards)).with_context(|| format!("cannot read {name}"))?;
     if args.json {
         writeln!(io::stdout(), "{}", inspect::json(&explanation.to_json())?)?;
     } else {
@@ -124,22 +127,24 @@ impl ExplainArgs {
         Ok(if self.http { reader.into_saved().await? } else { reader })
     }
 
-    async fn explain(&self) -> anyhow::Result<(ResponseReader, Explanation)> {
+    async fn explain(&self, guards: &Guards) -> anyhow::Result<(ResponseReader, Explanation)> {
         let mut reader = self.open().await?;
         reader.response.fields.extend_from_slice(&self.fields);
         reader.response.is_decoded = self.decoded;
         if let Some(path) = &self.path {
             reader.response.path = format!("/{}", path.trim_start_matches('/'));
         }
-        let policy = self.policy(&Policy::new(Mode::Guard));
-        let mut explanation = reader.read_until(|response| Explanation::of(response, self, &policy)).await?;
+        let guard = self.lay_over(guards.choose(&reader)?);
+        let mut explanation = reader.read_until(|response| Explanation::of(response, self, &guard)).await?;
         explanation.notes.splice(..0, reader.notes.iter().map(|&note| note.to_owned()));
         Ok((reader, explanation))
     }
 
     /// The `guard`, with the flags laid over its settings.
-    fn policy(&self, guard: &Policy) -> Policy {
-        guard.to_builder().profile(self.profile).window(self.window.unwrap_or(guard.window())).build()
+    fn lay_over(&self, guard: Guard) -> Guard {
+        let profile = self.profile.unwrap_or(guard.policy.profile());
+        let window = self.window.unwrap_or(guard.policy.window());
+        Guard { policy: guard.policy.to_builder().profile(profile).window(window).build(), ..guard }
     }
 
     fn scenario(&self, profile: Profile) -> Scenario {

@@ -126,6 +126,8 @@ impl TextReport<'_> {
     fn guard(&self) -> Vec<String> {
         let guard = &self.explanation.guard;
         let mut lines = vec![format!("{} (action: {})", guard.summary(), guard.verdict.action)];
+        let route = self.explanation.route.as_ref().filter(|_| !guard.is_guarded);
+        lines.extend(route.map(|name| format!("It has the settings of the route {}.", Printable(name))));
         lines.extend(guard.is_guarded.then(|| already_guarded(guard)));
         lines.extend(why_this_type(&guard.verdict));
         let skipped = match &guard.status {

@@ -17,7 +17,7 @@ use tower::{Layer, ServiceExt, service_fn};
 use tower_sniffgate::SniffLayer;
 
 use super::{ExplainArgs, explanation::Explanation};
-use crate::inspect::{BROWSERS, RawField, ResponseSample};
+use crate::inspect::{BROWSERS, Guard, RawField, ResponseSample};
 
 const LABELS: &[&str] = &[
     "text/plain",
@@ -134,7 +134,8 @@ fn explain(case: &Case, profile: Profile) -> Explanation {
         body: case.body.clone(),
         ..ResponseSample::default()
     };
-    Explanation::of(&response, &flags.args, &flags.args.policy(&Policy::new(Mode::Guard))).unwrap()
+    let guard = Guard { policy: Policy::new(Mode::Guard), route: None, mode: Mode::Guard };
+    Explanation::of(&response, &flags.args, &flags.args.lay_over(guard)).unwrap()
 }
 
 /// The Layer's decision, and the head that it sends.

@@ -1,10 +1,11 @@
 //! Decides which findings one response gets: script, disagreement among browsers, or a wrong label.
 
 use sniffgate_engine::{Answer, Outcome, Profile, format::Format, named_enum};
-use sniffgate_policy::Policy;
 
 use super::{mismatch::Mismatch, safe_label::safe_label};
-use crate::inspect::{BROWSERS, GuardResult, Medium, Prediction, ResponseSample};
+use crate::inspect::{
+    BROWSERS, Guard, GuardResult, Guards, Medium, Prediction, ResponseReader, ResponseSample,
+};
 
 /// One target, and its audit or the reason that it has none.
 pub struct ScanEntry {
@@ -18,6 +19,8 @@ pub struct Audit {
     pub label: Option<String>,
     pub browsers: Vec<Prediction>,
     pub guard: GuardResult,
+    /// The guard's settings.
+    pub settings: Guard,
     pub disagree: bool,
     pub mismatch: Option<Mismatch>,
     /// If there is a finding, a label under which the file runs no script, with no guard in front.
@@ -41,10 +44,15 @@ impl ScanEntry {
 }
 
 impl Audit {
-    /// `policy` is the guard's.
-    pub fn of(response: &ResponseSample, policy: &Policy) -> Answer<Self> {
+    /// Reads as much of the response as the audit takes.
+    pub async fn read(mut reader: ResponseReader, guards: &Guards) -> anyhow::Result<Self> {
+        let settings = guards.choose(&reader)?;
+        reader.read_until(|response| Self::of(response, &settings)).await
+    }
+
+    fn of(response: &ResponseSample, settings: &Guard) -> Answer<Self> {
         // Today's standard reads the label, whatever profile a route annotates with.
-        let policy = policy.to_builder().profile(Profile::Whatwg).build();
+        let policy = settings.policy.to_builder().profile(Profile::Whatwg).build();
         let guard = GuardResult::of(response, &policy)?;
         let ask = |&profile: &Profile| Prediction::of(response, profile.into());
         let browsers: Vec<_> = BROWSERS.iter().map(ask).collect::<Answer<_>>()?;
@@ -54,7 +62,8 @@ impl Audit {
         let mismatch =
             if guard.is_guarded { None } else { Mismatch::of(response, &guard.decision, &policy)? };
         let disagree = !guard.is_guarded && disagree(&browsers, mismatch.is_some());
-        let mut audit = Self { label, browsers, guard, disagree, mismatch, safe_label: None };
+        let mut audit =
+            Self { label, browsers, guard, settings: settings.clone(), disagree, mismatch, safe_label: None };
         if !audit.findings().is_empty() {
             audit.safe_label = Some(safe_label(response, &audit.guard)?);
         }

@@ -18,11 +18,10 @@ use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
 use anyhow::{bail, ensure};
 use futures_util::{StreamExt, stream};
-use sniffgate_policy::{Mode, Policy};
 use tokio::sync::Semaphore;
 
 use self::{report::ScanReport, target::ScanTarget};
-use crate::inspect::{Fetcher, runtime};
+use crate::inspect::{Fetcher, GuardArgs, Guards, runtime, url};
 
 /// How many targets may be under way or waiting to be printed. It is larger than `--jobs`, so that one slow
 /// target does not hold up the next ones, and bounded, so that memory does not grow meanwhile.
@@ -52,6 +51,9 @@ pub struct ScanArgs {
     jobs: u16,
 
     #[command(flatten)]
+    guards: GuardArgs,
+
+    #[command(flatten)]
     fetcher: Fetcher,
 }
 
@@ -61,9 +63,11 @@ pub fn run(args: &ScanArgs) -> anyhow::Result<ExitCode> {
     ensure!(!args.inputs.is_empty() || listed.peek().is_some(), "the list holds no URL");
     let targets = args.inputs.iter().flat_map(|input| target::expand(input)).chain(listed);
 
+    let are_urls = args.inputs.iter().all(|input| input.to_str().is_some_and(url::looks_like_url));
+    let guards = Arc::new(args.guards.load(are_urls)?);
     let notes = notes_on_lists(args)?;
     let mut report = ScanReport::new(args, notes);
-    let printed = runtime::block_on(audit_all(targets, args, &mut report));
+    let printed = runtime::block_on(audit_all(targets, args, &guards, &mut report));
     match printed.and_then(|()| report.summarize()) {
         Err(error) if !super::is_broken_pipe(&error) => Err(error),
         // Also when a reader such as `head` has closed the pipe: that must not turn a finding into success.
@@ -87,6 +91,7 @@ fn notes_on_lists(args: &ScanArgs) -> anyhow::Result<Vec<String>> {
 async fn audit_all(
     targets: impl Iterator<Item = ScanTarget>,
     args: &ScanArgs,
+    guards: &Arc<Guards>,
     report: &mut ScanReport<'_>,
 ) -> anyhow::Result<()> {
     let slots = Arc::new(Semaphore::new(jobs::within_descriptor_limit(args.jobs.into())));
@@ -94,9 +99,10 @@ async fn audit_all(
     let audit = async |target: ScanTarget| {
         let slot = Arc::clone(&slots).acquire_owned().await?;
         let fetcher = Arc::clone(&fetcher);
+        let guards = Arc::clone(guards);
         // In a task of its own, a fetch goes on while this thread waits for a pager or a slow directory.
         let task = tokio::spawn(async move {
-            let entry = target.audit(&fetcher, &Policy::new(Mode::Guard)).await;
+            let entry = target.audit(&fetcher, guards).await;
             drop(slot);
             entry
         });

@@ -48,6 +48,7 @@ struct JsonLine<'a> {
     safe_label: Option<&'a str>,
     browsers: &'a [Prediction],
     guard: Option<&'a GuardVerdict>,
+    route: Option<&'a str>,
     guarded: bool,
 }
 
@@ -106,6 +107,7 @@ fn json(entry: &ScanEntry, findings: &[Finding]) -> serde_json::Result<String> {
         safe_label: audit.and_then(|audit| audit.safe_label.as_deref()),
         browsers: audit.map_or(&[], |audit| &audit.browsers),
         guard: audit.map(|audit| &audit.guard.verdict),
+        route: audit.and_then(|audit| audit.settings.route.as_deref()),
         guarded: audit.is_some_and(|audit| audit.guard.is_guarded),
     })
 }

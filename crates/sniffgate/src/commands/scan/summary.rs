@@ -1,6 +1,9 @@
 //! Counts a scan's entries, and says what they add up to and what the scan could not see.
 
-use std::{collections::HashMap, fmt};
+use std::{
+    collections::{BTreeSet, HashMap},
+    fmt,
+};
 
 use super::{
     audit::{Finding, ScanEntry},
@@ -21,12 +24,12 @@ pub struct Summary {
     behind_guard: usize,
     /// Responses whose bytes could not be seen.
     unseen: usize,
-    notes: Vec<String>,
+    notes: BTreeSet<String>,
 }
 
 impl Summary {
     pub fn with_notes(notes: Vec<String>) -> Self {
-        Self { notes, ..Self::default() }
+        Self { notes: notes.into_iter().collect(), ..Self::default() }
     }
 
     pub fn add(&mut self, entry: &ScanEntry) {
@@ -40,6 +43,7 @@ impl Summary {
         if let Some(mismatch) = &audit.mismatch {
             *self.mismatches.entry(mismatch.kind).or_default() += 1;
         }
+        self.notes.extend(audit.settings.caveat());
         self.behind_guard += usize::from(audit.guard.hides_origin());
         self.unseen += usize::from(audit.guard.decision.skipped().is_some());
     }
@@ -52,13 +56,13 @@ impl Summary {
         let behind_guard = (self.behind_guard > 0).then(|| {
             format!(
                 "{} came through a guard or a rewriting proxy, so the store's own labels were not looked at; \
-                 to audit those, scan the store itself",
+                 to audit those, scan the store itself.",
                 self.behind_guard
             )
         });
         let unseen = (self.unseen > 0).then(|| {
             format!(
-                "{} had no readable bytes, as under a broken coding, so only the label was judged",
+                "{} had no readable bytes, as under a broken coding, so only the label was judged.",
                 self.unseen
             )
         });
@@ -79,6 +83,6 @@ impl fmt::Display for Summary {
         for (number, words) in counts.into_iter().filter(|&(number, _)| number > 0) {
             write!(f, ", {number} {words}")?;
         }
-        self.notes().try_for_each(|note| write!(f, "\n{} {}.", paint(NOTABLE, "Note:"), Printable(note)))
+        self.notes().try_for_each(|note| write!(f, "\n{} {}", paint(NOTABLE, "Note:"), Printable(note)))
     }
 }

@@ -1,16 +1,18 @@
 //! Opens one file or URL as the response that a browser would get, and audits it.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use anyhow::ensure;
-use sniffgate_policy::Policy;
 use tokio::{runtime::Handle, task};
 
 use super::{
     audit::{Audit, ScanEntry},
     walk::{Unreadable, Walk},
 };
-use crate::inspect::{self, Fetcher, ResponseReader, static_file, url};
+use crate::inspect::{self, Fetcher, Guards, ResponseReader, static_file, url};
 
 /// One thing to audit.
 pub enum ScanTarget {
@@ -21,10 +23,10 @@ pub enum ScanTarget {
 }
 
 impl ScanTarget {
-    pub async fn audit(self, fetcher: &Fetcher, policy: &Policy) -> ScanEntry {
+    pub async fn audit(self, fetcher: &Fetcher, guards: Arc<Guards>) -> ScanEntry {
         let (source, audit) = match self {
-            Self::File(path) => (path.display().to_string(), audit_file(path, policy.clone()).await),
-            Self::Url(url) => (inspect::redact(&url), audit_url(&url, fetcher, policy).await),
+            Self::File(path) => (path.display().to_string(), audit_file(path, guards).await),
+            Self::Url(url) => (inspect::redact(&url), audit_url(&url, fetcher, &guards).await),
             Self::Unreadable(Unreadable { path, cause }) => {
                 (path.display().to_string(), Err(url::path_error(&path, cause)))
             }
@@ -43,19 +45,19 @@ pub fn expand(input: &Path) -> Box<dyn Iterator<Item = ScanTarget>> {
     }
 }
 
-async fn audit_url(text: &str, fetcher: &Fetcher, policy: &Policy) -> anyhow::Result<Audit> {
-    let mut reader = fetcher.get(url::parse(text)?).await?;
+async fn audit_url(text: &str, fetcher: &Fetcher, guards: &Guards) -> anyhow::Result<Audit> {
+    let reader = fetcher.get(url::parse(text)?).await?;
     ensure!(reader.response.status < 400, "the server answered {}", reader.response.status);
-    reader.read_until(|response| Audit::of(response, policy)).await
+    Audit::read(reader, guards).await
 }
 
 /// Audits a file as a static server sends it. Opening and reading block, so it all goes to a thread that may.
-async fn audit_file(path: PathBuf, policy: Policy) -> anyhow::Result<Audit> {
+async fn audit_file(path: PathBuf, guards: Arc<Guards>) -> anyhow::Result<Audit> {
     let audit = move || {
         let mut reader = ResponseReader::file(&path)?;
         reader.response.path = static_file::url_path(&path);
         reader.response.fields = static_file::fields(&path);
-        Handle::current().block_on(reader.read_until(|response| Audit::of(response, &policy)))
+        Handle::current().block_on(Audit::read(reader, &guards))
     };
     task::spawn_blocking(audit).await?
 }

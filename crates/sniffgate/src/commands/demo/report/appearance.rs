@@ -45,9 +45,9 @@ impl Appearance {
         let is_whole_file = !prediction.sniffed.as_ref().is_some_and(|it| it.starts_with("multipart/"));
 
         Ok(match Medium::of(essence) {
-            Medium::Xml if is_whole_file && cannot_be_xml(&response.body, content) => Self::XmlError,
             Medium::Xml if prediction.runs_script => Self::XmlScript,
             _ if prediction.runs_script => Self::Script,
+            Medium::Xml if is_whole_file && starts_badly(&response.body) => Self::XmlError,
             Medium::Html | Medium::Xml => Self::Page,
             Medium::Picture if is_whole_file && !can_decode(prediction, content)? => Self::BrokenPicture,
             Medium::Picture => Self::Picture,
@@ -63,13 +63,10 @@ impl Appearance {
     }
 }
 
-/// XML starts with `<`, after blanks and a byte order mark. Doubt, as about UTF-16, counts as no.
-fn cannot_be_xml(bytes: &[u8], content: Content) -> bool {
-    match bytes.trim_ascii_start().first() {
-        Some(b'<') => false,
-        Some(byte) => byte.is_ascii_graphic() || matches!(content, Content::Proved(_)),
-        None => true,
-    }
+/// Tells XML that runs no script because it is broken from XML that merely has none to run.
+fn starts_badly(xml: &[u8]) -> bool {
+    let start = xml.trim_ascii_start();
+    !start.starts_with(b"<") || (start.starts_with(b"<?xml ") && start.len() < xml.len())
 }
 
 /// A browser decodes a picture by its bytes, so any that it would show under its true label will do.

@@ -1,0 +1,102 @@
+//! Finds settings that are each valid, but that will not do what was meant.
+//!
+//! A file that has ever worked must still open. So only what can never work is an error, and the rest warns.
+
+use std::net::{IpAddr, SocketAddr};
+
+use anyhow::{bail, ensure};
+
+use super::Config;
+use crate::{net::Endpoint, route::Route};
+
+/// The warnings about `config`, or why it cannot be served at all. `upstreams` are its origins as they were
+/// written.
+pub fn find(config: &Config, upstreams: &[String]) -> anyhow::Result<Vec<String>> {
+    check_addresses(config)?;
+    let origins = |route: &Route| [&config.upstreams[route.upstream].endpoint];
+    let only_loops = |route: &Route| origins(route).into_iter().all(|origin| is_own_listener(origin, config));
+    ensure!(
+        !config.routes.iter().all(only_loops),
+        "the upstream is this proxy's own listener, so every request would loop; \
+         give the origin's address, or listen on another port"
+    );
+
+    let like_directories =
+        upstreams.iter().map(|text| text.trim()).filter(|text| text.ends_with('/') && !text.contains(':'));
+    let mut warnings: Vec<_> = like_directories
+        .map(|text| {
+            format!("the upstream `{text}` is taken for a host; to serve a directory, give --root or `root`")
+        })
+        .collect();
+    for route in &config.routes {
+        let on_origins = origins(route).into_iter().filter_map(|origin| on_origin(origin, config));
+        let causes = on_path(&route.path).into_iter().chain(on_origins);
+        warnings.extend(causes.map(|cause| format!("route {}: {cause}", route.name)));
+    }
+    Ok(warnings)
+}
+
+fn check_addresses(config: &Config) -> anyhow::Result<()> {
+    for (index, listener) in config.listeners.iter().enumerate() {
+        let address = listener.address;
+        if let Some(admin) = config.process.admin.filter(|&admin| collide(admin, address)) {
+            bail!("admin and a listener cannot both use port {}; give admin another one", admin.port());
+        }
+        if let Some(earlier) =
+            config.listeners[..index].iter().find(|earlier| collide(earlier.address, address))
+        {
+            bail!("the listeners on {} and {address} overlap; keep the wider one", earlier.address);
+        }
+    }
+    Ok(())
+}
+
+/// Whether binding both is certain to fail. Only Linux refuses one address beside its family's wildcard.
+fn collide(one: SocketAddr, other: SocketAddr) -> bool {
+    let has_wildcard = one.ip().is_unspecified() || other.ip().is_unspecified();
+    let overlap = cfg!(target_os = "linux") && has_wildcard && one.is_ipv4() == other.is_ipv4();
+    one.port() != 0 && one.port() == other.port() && (one == other || overlap)
+}
+
+/// Other routers take such a segment for a pattern. Here it matches only itself.
+fn on_path(path: &str) -> Option<String> {
+    let is_pattern =
+        |segment: &str| segment.starts_with([':', '$']) || segment.contains(['{', '<', '[', '(', '^', '|']);
+    let segment = path.split('/').find(|segment| is_pattern(segment))?;
+    let prefix: Vec<_> = path.split('/').take_while(|segment| !is_pattern(segment)).skip(1).collect();
+    Some(format!(
+        "a path is a prefix, not a pattern, so `{segment}` matches only itself and other files miss this route; \
+         path = \"/{}\" covers them all",
+        prefix.join("/")
+    ))
+}
+
+fn on_origin(origin: &Endpoint, config: &Config) -> Option<String> {
+    let host = origin.authority.host();
+    let may_be_own = host.eq_ignore_ascii_case("localhost")
+        && config.listeners.iter().map(|listener| listener.address).any(|address| {
+            address.port() == port(origin) && (address.ip().is_loopback() || address.ip().is_unspecified())
+        });
+    if may_be_own || is_own_listener(origin, config) {
+        Some(format!("{origin} is where this proxy listens, so requests may loop"))
+    } else {
+        match (origin.is_https, port(origin)) {
+            (true, 80) => Some(format!("{origin} speaks TLS to the usual port of plain HTTP")),
+            (false, 443) => Some(format!("{origin} speaks plain HTTP to the usual port of TLS")),
+            _ => None,
+        }
+    }
+}
+
+/// Whether connecting to `origin` is certain to reach this proxy. A name may resolve elsewhere, so none is.
+fn is_own_listener(origin: &Endpoint, config: &Config) -> bool {
+    let Ok(ip) = origin.authority.host().trim_matches(['[', ']']).parse::<IpAddr>() else { return false };
+    config.listeners.iter().map(|listener| listener.address).any(|address| {
+        let takes_loopback = address.ip().is_unspecified() && address.is_ipv4() == ip.is_ipv4();
+        address.port() == port(origin) && (address.ip() == ip || (takes_loopback && ip.is_loopback()))
+    })
+}
+
+fn port(origin: &Endpoint) -> u16 {
+    origin.authority.port_u16().unwrap_or(if origin.is_https { 443 } else { 80 })
+}
