@@ -93,3 +93,37 @@ async fn an_idle_connection_is_sent_away_but_a_slow_response_is_not() {
     spawn_blocking(move || proxy.expect_metric("open_connections 0")).await.unwrap();
     drop(client);
 }
+
+#[tokio::test]
+async fn an_empty_put_states_its_length() {
+    let origin = Origin::sending("");
+    let proxy = Proxy::before(&origin, "");
+    let request = Request::put("http://files.test/").body(Full::default()).unwrap();
+    connect(&proxy).await.send_request(request).await.unwrap();
+    assert_eq!(origin.last_request().get("content-length"), "0");
+}
+
+#[test]
+#[ignore = "needs curl"]
+fn curl_sees_an_early_refusal() {
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, "");
+    let file = tempfile::NamedTempFile::new().unwrap();
+    file.as_file().set_len(64 << 20).unwrap();
+    let mut curl = Program::spawn(
+        std::process::Command::new("curl")
+            .args([
+                "--silent",
+                "--noproxy",
+                "*",
+                "--http2-prior-knowledge",
+                "--write-out",
+                " %{http_code}",
+                "-T",
+            ])
+            .arg(file.path())
+            .arg(format!("http://{}/", proxy.address)),
+    );
+    origin.accept().0.reply(413, &[], "too large");
+    assert_eq!((curl.wait().code(), &*curl.stdout()), (Some(0), "too large 413"));
+}

@@ -169,3 +169,11 @@ fn replicas_behind_haproxy_restart_and_reload_without_a_failed_request() {
     });
     println!("{} requests, none failed", answered.into_inner());
 }
+
+#[test]
+fn the_signals_of_log_rotation_do_no_harm() {
+    let proxy = Proxy::before(&Origin::sending("ok"), "");
+    proxy.program.signal(Signal::USR1);
+    proxy.program.signal(Signal::USR2);
+    assert_eq!(proxy.get("/").status(), 200);
+}

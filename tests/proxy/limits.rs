@@ -168,3 +168,27 @@ fn running_out_of_descriptors_passes() {
     drop(crowd);
     eventually("service to resume", || (proxy.get("/").status() == 200).then_some(()));
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn idle_clients_give_way_when_descriptors_run_short() {
+    use rustix::process::{Resource, Rlimit, prlimit};
+
+    let proxy = Proxy::before(&Origin::sending("ok"), "[timeouts]\nidle = '1h'");
+    let mut crowd: Vec<_> = (0..40).map(|_| proxy.connect()).collect();
+    crowd.iter_mut().for_each(|client| assert_eq!(client.get("/").status(), 200));
+    let limit =
+        Some(std::fs::read_dir(format!("/proc/{}/fd", proxy.program.pid())).unwrap().count() as u64 - 5);
+    prlimit(Some(proxy.program.pid()), Resource::Nofile, Rlimit { current: limit, maximum: limit }).unwrap();
+    eventually("a new client to be served", || (proxy.get("/").status() == 200).then_some(()));
+}
+
+#[test]
+fn a_crowd_of_silent_connections_does_not_keep_a_health_check_out() {
+    let proxy = Proxy::before(&Origin::manual(), "");
+    let mut crowd: Vec<_> = (0..256).map(|_| Wire::connect(proxy.admin)).collect();
+    assert_eq!(Wire::connect(proxy.admin).get("/healthz").status(), 200);
+    // It got in because the oldest gave way, and not because the crowd timed out.
+    assert!(crowd[0].is_closed());
+    assert_eq!(crowd[255].get("/healthz").status(), 200);
+}

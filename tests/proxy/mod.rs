@@ -8,6 +8,8 @@ mod limits;
 mod outside;
 mod reuse;
 mod routes;
+#[cfg(target_os = "linux")]
+mod splice;
 mod streaming;
 mod telemetry;
 mod tls;

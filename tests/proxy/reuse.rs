@@ -83,10 +83,10 @@ fn bytes_after_a_response_are_never_taken_for_the_next() {
     assert_eq!([client.get("/a").text(), client.get("/b").text()], ["/a", "/b"]);
 }
 
-/// The pauses are long enough for the proxy to put the connection to rest. Were they not, this would still pass.
 #[test]
-fn a_resting_connection_loses_no_byte() {
-    let proxy = Proxy::before(&Origin::serving(|request, wire| wire.reply(200, &[], request.target())), "");
+fn a_parked_connection_loses_no_byte() {
+    let origin = Origin::serving(|request, wire| wire.reply(200, &[], request.target()));
+    let proxy = Proxy::before(&origin, "");
     let mut client = proxy.connect();
     for (piece, answers) in [
         ("GET /a HTTP/1.1\r\nHost: a\r\n\r\n", &["/a"][..]),
@@ -99,6 +99,14 @@ fn a_resting_connection_loses_no_byte() {
         answers.iter().for_each(|answer| assert_eq!(client.response().text(), *answer));
         sleep(Duration::from_millis(150));
     }
+
+    // hyper keeps the limit that it started with. So the new one shows that such pauses do park the connection.
+    proxy.reload(&format!("[[route]]\nupstream = '{}'\n[limits]\nhead_size = '1KiB'", origin.address));
+    let large = format!("X-Large: {}", "a".repeat(2000));
+    eventually("the connection to be parked", || {
+        sleep(Duration::from_millis(150));
+        (client.begin("GET /", &[&large]).response().status() == 431).then_some(())
+    });
 }
 
 #[test]

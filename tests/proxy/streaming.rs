@@ -85,11 +85,15 @@ fn the_origin_decides_whether_an_upload_may_start() {
         assert_eq!(client.response().status(), 201);
     }
 
-    let mut client = proxy.connect();
-    client.begin("PUT /", &fields);
-    origin.accept().0.reply(403, &[], "no");
-    let last = std::iter::repeat_with(|| client.response()).find(|response| response.status() != 100);
-    assert_eq!(last.unwrap().status(), 403);
+    // On a machine so busy that the origin takes over a second, the 100 rightly goes out. Then we try again.
+    eventually("a refusal with no 100 before it", || {
+        let mut client = proxy.connect();
+        client.begin("PUT /", &fields);
+        let (mut server, _) = origin.accept();
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        server.reply(403, &[], "no");
+        (client.response().status() == 403).then_some(())
+    });
 }
 
 #[test]

@@ -1,0 +1,269 @@
+//! HTTP/1 clients that are slow, idle, odd or gone.
+
+use std::{
+    cell::Cell,
+    io,
+    pin::Pin,
+    rc::Rc,
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream, ReadBuf, duplex},
+    time::{Instant, sleep},
+};
+
+use super::{BODY_TIMEOUT, run, seconds};
+use crate::net::{Transport, buffer};
+
+async fn get(client: &mut DuplexStream, path: &str) {
+    client.write_all(format!("GET {path} HTTP/1.1\r\nHost: a\r\n\r\n").as_bytes()).await.unwrap();
+}
+
+async fn head(client: &mut DuplexStream) -> String {
+    let mut head = Vec::new();
+    while !head.ends_with(b"\r\n\r\n") {
+        head.push(client.read_u8().await.unwrap());
+    }
+    String::from_utf8(head).unwrap()
+}
+
+async fn rest(client: &mut DuplexStream) -> String {
+    let mut rest = String::new();
+    client.read_to_string(&mut rest).await.unwrap();
+    rest
+}
+
+/// A connection in memory that shows what a kernel and hyper would keep to themselves.
+struct Watched {
+    stream: DuplexStream,
+    seen: Rc<Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    backlog: Cell<Option<u32>>,
+    /// The size of the buffer that was last offered for reading.
+    read_buffer: Cell<usize>,
+}
+
+fn watched() -> (DuplexStream, Watched, Rc<Seen>) {
+    let (client, stream) = duplex(4096);
+    let seen = Rc::<Seen>::default();
+    (client, Watched { stream, seen: Rc::clone(&seen) }, seen)
+}
+
+impl Transport for Watched {
+    fn backlog(&self) -> Option<u32> {
+        self.seen.backlog.get()
+    }
+}
+
+impl AsyncRead for Watched {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buf: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        self.seen.read_buffer.set(buf.remaining());
+        Pin::new(&mut self.stream).poll_read(cx, buf)
+    }
+}
+
+impl AsyncWrite for Watched {
+    fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buf: &[u8]) -> Poll<io::Result<usize>> {
+        Pin::new(&mut self.stream).poll_write(cx, buf)
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_flush(cx)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut self.stream).poll_shutdown(cx)
+    }
+}
+
+#[test]
+fn a_reader_that_takes_a_little_within_each_timeout_gets_everything() {
+    run(async |rig| {
+        let (mut client, _) = rig.connect();
+        get(&mut client, "/size/100000").await;
+        head(&mut client).await;
+        for _ in 0..200 {
+            sleep(BODY_TIMEOUT - seconds(1)).await;
+            client.read_exact(&mut [0; 500]).await.unwrap();
+        }
+    });
+}
+
+#[test]
+fn a_reader_that_stops_holds_one_frame_and_is_cut_after_the_timeout() {
+    run(async |rig| {
+        let (mut client, served) = rig.connect();
+        let began = Instant::now();
+        get(&mut client, "/size/1000000000").await;
+        served.await.unwrap();
+        assert_eq!(began.elapsed().as_secs(), BODY_TIMEOUT.as_secs());
+        assert_eq!((rig.counts.bytes.get(), rig.counts.open_bodies.get()), (buffer::SIZE as u64, 0));
+    });
+}
+
+#[test]
+fn bytes_that_leave_the_kernels_buffer_are_progress() {
+    run(async |rig| {
+        let (mut client, server, seen) = watched();
+        let served = rig.serve(server);
+        get(&mut client, "/size/1000000000").await;
+        for backlog in (90..100).rev() {
+            seen.backlog.set(Some(backlog));
+            sleep(BODY_TIMEOUT / 2).await;
+        }
+        assert!(!served.is_finished());
+        sleep(BODY_TIMEOUT).await;
+        assert!(served.is_finished());
+    });
+}
+
+#[test]
+fn a_closing_connection_waits_until_the_kernel_has_delivered() {
+    run(async |rig| {
+        let (mut client, server, seen) = watched();
+        let served = rig.serve(server);
+        client.write_all(b"GET /size/1 HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n").await.unwrap();
+        for backlog in (1..10).rev() {
+            seen.backlog.set(Some(backlog));
+            sleep(BODY_TIMEOUT / 2).await;
+        }
+        assert!(!served.is_finished());
+        seen.backlog.set(Some(0));
+        sleep(seconds(1)).await;
+        assert!(served.is_finished());
+    });
+}
+
+#[test]
+fn a_client_that_reads_nothing_until_it_has_sent_everything_is_not_cut() {
+    run(async |rig| {
+        let (mut client, served) = rig.connect();
+        client.write_all(b"PUT /duplex HTTP/1.1\r\nHost: a\r\nContent-Length: 10\r\n\r\n").await.unwrap();
+        for _ in 0..10 {
+            sleep(BODY_TIMEOUT / 2).await;
+            client.write_all(b"a").await.unwrap();
+        }
+        assert!(!served.is_finished());
+    });
+}
+
+#[test]
+fn an_idle_connection_gives_up_hypers_buffer_and_still_serves() {
+    run(async |rig| {
+        let (mut client, server, seen) = watched();
+        rig.serve(server);
+        for _ in 0..2 {
+            get(&mut client, "/size/0").await;
+            assert!(head(&mut client).await.starts_with("HTTP/1.1 200"));
+            let hypers = seen.read_buffer.get();
+            sleep(seconds(1)).await;
+            // A parked connection reads into a small buffer on the stack.
+            assert_eq!((hypers > 4096, seen.read_buffer.get()), (true, 4096));
+        }
+    });
+}
+
+#[test]
+fn a_line_end_after_a_body_does_not_start_a_request() {
+    for pause in [Duration::ZERO, Duration::from_millis(10), seconds(1)] {
+        run(async |rig| {
+            let (mut client, _) = rig.connect();
+            client.write_all(b"POST /count HTTP/1.1\r\nHost: a\r\nContent-Length: 1\r\n\r\na").await.unwrap();
+            if !pause.is_zero() {
+                sleep(pause).await;
+            }
+            client.write_all(b"\r\n").await.unwrap();
+            head(&mut client).await;
+            let began = Instant::now();
+            assert_eq!(rest(&mut client).await, "x");
+            assert!(began.elapsed() > seconds(70), "{pause:?}");
+        });
+    }
+}
+
+#[test]
+fn half_a_pipelined_head_gets_408() {
+    run(async |rig| {
+        let (mut client, _) = rig.connect();
+        client.write_all(b"GET /size/0 HTTP/1.1\r\nHost: a\r\n\r\nGET / HT").await.unwrap();
+        head(&mut client).await;
+        assert!(head(&mut client).await.starts_with("HTTP/1.1 408"));
+    });
+}
+
+#[test]
+fn a_client_that_leaves_is_noticed_whatever_it_sent_behind_its_request() {
+    for behind in ["", "\r\n", "GET /events HTTP/1.1\r\nHost: a\r\n\r\n"] {
+        run(async |rig| {
+            let (mut client, _) = rig.connect();
+            client
+                .write_all(format!("GET /events HTTP/1.1\r\nHost: a\r\n\r\n{behind}").as_bytes())
+                .await
+                .unwrap();
+            head(&mut client).await;
+            sleep(seconds(1000)).await;
+            assert_eq!(rig.counts.open_bodies.get(), 1);
+            drop(client);
+            sleep(seconds(1)).await;
+            assert_eq!(rig.counts.open_bodies.get(), 0, "{behind:?}");
+        });
+    }
+}
+
+#[test]
+fn what_came_before_an_error_is_delivered_but_never_as_a_whole() {
+    run(async |rig| {
+        let (mut client, _) = rig.connect();
+        get(&mut client, "/broken").await;
+        head(&mut client).await;
+        assert_eq!(rest(&mut client).await, format!("64\r\n{}\r\n", "x".repeat(100)));
+    });
+}
+
+#[test]
+fn a_client_that_is_still_sending_can_read_its_refusal_but_cannot_send_for_ever() {
+    run(async |rig| {
+        let (mut client, served) = rig.connect();
+        client
+            .write_all(b"PUT /refuse HTTP/1.1\r\nHost: a\r\nContent-Length: 99999999\r\n\r\n")
+            .await
+            .unwrap();
+        for _ in 0..20 {
+            client.write_all(&[0; 10_000]).await.unwrap();
+            sleep(seconds(1)).await;
+        }
+        assert!(head(&mut client).await.starts_with("HTTP/1.1 413"));
+        while client.write_all(&[0; 10_000]).await.is_ok() {
+            sleep(seconds(1)).await;
+        }
+        assert!(served.is_finished());
+    });
+}
+
+#[test]
+fn a_drain_closes_idle_connections_and_lets_downloads_finish() {
+    run(async |rig| {
+        let (mut idle, _) = rig.connect();
+        get(&mut idle, "/size/0").await;
+        head(&mut idle).await;
+        let (mut busy, _) = rig.connect();
+        get(&mut busy, "/size/500000").await;
+        head(&mut busy).await;
+
+        let began = Instant::now();
+        rig.downstream.drain();
+        assert_eq!(rest(&mut idle).await, "");
+        assert!(began.elapsed() < seconds(1));
+        sleep(seconds(20)).await;
+        assert_eq!(rest(&mut busy).await.len(), 500_000);
+    });
+}
