@@ -7,6 +7,11 @@ from pathlib import Path
 
 from lab import HOST, Server, free_port, pinned, program
 
+# The origin's files. The one for uploads starts as a picture does.
+SIZES = {"1KiB": 1 << 10, "64KiB": 64 << 10, "4MiB": 4 << 20, "8MiB": 8 << 20, "16MiB": 16 << 20}
+UPLOAD = "4MiB"
+PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
+
 NGINX = """
 daemon off;
 worker_processes 1;
@@ -37,6 +42,11 @@ NGINX_ORIGIN = """
     sendfile on;
     tcp_nopush on;
     location ~ /1KiB$ {{ sendfile off; }}
+    # An upload is answered only once all of it has been read, which the mirror sees to.
+    client_max_body_size 0;
+    client_body_buffer_size 8m;
+    location = /4MiB {{ mirror /nowhere; error_page 405 =200 /1KiB; }}
+    location = /nowhere {{ return 204; }}
   }}
 """
 
@@ -60,8 +70,30 @@ NGINX_PROXY = """
       proxy_buffers 4 128k;
       proxy_busy_buffers_size 256k;
       proxy_max_temp_file_size 0;
+      proxy_request_buffering off;
+      client_max_body_size 0;
+      client_body_buffer_size 256k;
+      {care}
     }}
   }}
+"""
+
+# What careful operators add before strangers' files. It goes by the label alone.
+NGINX_CAREFUL_MAP = """
+  map $upstream_http_content_type $disposition {
+    ~^(image/(png|jpeg|gif|webp|avif)|audio/|video/|application/pdf|text/plain) "";
+    default attachment;
+  }
+"""
+NGINX_CARE = """
+      proxy_set_header Host $http_host;
+      proxy_set_header X-Forwarded-For $remote_addr;
+      proxy_set_header X-Forwarded-Host $http_host;
+      proxy_set_header X-Forwarded-Proto $scheme;
+      proxy_hide_header X-Content-Type-Options;
+      add_header X-Content-Type-Options nosniff always;
+      add_header Content-Security-Policy "default-src 'none'; style-src 'unsafe-inline'; sandbox" always;
+      add_header Content-Disposition $disposition always;
 """
 
 HAPROXY = """
@@ -106,6 +138,11 @@ class Bench:
         command = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
         command += " -keyout key.pem -out certificate.pem"
         subprocess.run([program("openssl"), *command.split()], cwd=directory, check=True, capture_output=True)
+        for name, size in SIZES.items():
+            # Plain text is a sniffer's worst case: no signature ends the search early.
+            text = b"a line of some plain text to be sniffed\n" * (size // 32)
+            (directory / name).write_bytes((PNG_START * (name == UPLOAD) + text)[:size])
+        (directory / "route0").symlink_to(".")
         self.upstream = ""
         self.upstream = f"{HOST}:{stack.enter_context(self.start('origin')).port}"
 
@@ -113,8 +150,11 @@ class Bench:
         port = free_port()
         config, listen = self.directory / f"{port}.conf", f"{HOST}:{port}"
         values = {"dir": self.directory, "port": port, "listen": listen, "upstream": self.upstream}
-        if name in ("origin", "nginx"):
-            site = (NGINX_ORIGIN if name == "origin" else NGINX_PROXY).format(ssl="ssl http2" * tls, **values)
+        if name in ("origin", "nginx", "careful-nginx"):
+            is_careful = name == "careful-nginx"
+            template = NGINX_ORIGIN if name == "origin" else NGINX_PROXY
+            site = template.format(ssl="ssl http2" * tls, care=NGINX_CARE * is_careful, **values)
+            site += NGINX_CAREFUL_MAP * is_careful
             text = NGINX.format(site=site, **values)
             argv = [program("nginx"), "-e", "stderr", "-p", str(self.directory), "-c"]
         elif name == "haproxy":
@@ -126,6 +166,9 @@ class Bench:
             text += "certificate = 'certificate.pem'\nkey = 'key.pem'\n" * tls
             for path in [f"/route{number}" for number in range(routes)] or ["/"]:
                 text += f"[[route]]\npath = '{path}'\nupstream = '{self.upstream}'\nmode = 'guard'\n"
+                text += "upload = { allow = ['image/*'], max_size = '8MiB' }\n" * (
+                    name == "checking-sniffgate"
+                )
             argv = [self.sniffgate, "serve", "--config"]
         config.write_text(text)
         cpus = self.load_cpus if name == "origin" else self.proxy_cpus

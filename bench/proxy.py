@@ -24,9 +24,8 @@ from statistics import median, quantiles
 
 from chart import bar_chart
 from lab import HOST, BenchError, Server, pinned, prepare_process, program, release_build
-from peers import Bench
+from peers import SIZES, UPLOAD, Bench
 
-SIZES = {"1KiB": 1 << 10, "64KiB": 64 << 10, "16MiB": 16 << 20}
 IDLE_CONNECTIONS = 5000
 # Seconds. Turns are short, so that the contestants meet the same noise.
 START, WARM_UP, TURN = 0.5, 0.06, 0.15
@@ -35,6 +34,10 @@ function done(s)
   local e = s.errors
   io.write(string.format("RESULT %d %d %d\\n", s.requests, s.bytes, e.connect + e.read + e.write + e.status))
 end
+"""
+WRK_UPLOAD = """
+wrk.method = "PUT"
+wrk.body = io.open("{file}", "rb"):read("*a")
 """
 
 
@@ -58,17 +61,22 @@ def against(peers: str, ours: Run) -> list[Run]:
     return [ours, *(replace(ours, proxy=peer) for peer in peers.split())]
 
 
-SMALL, MEDIUM = Run("sniffgate", "1KiB", 64), Run("sniffgate", "64KiB", 32)
+SMALL = Run("sniffgate", "1KiB", 64)
+MEDIUM = Run("sniffgate", "64KiB", 32)
+PUT = Run("sniffgate", UPLOAD, 4)
 # The first run of each contest is divided by the cheapest of the others.
 CONTESTS = {
     "1 KiB": against("nginx haproxy", SMALL),
     "64 KiB": against("nginx haproxy", MEDIUM),
-    "16 MiB": against("nginx", Run("sniffgate", "16MiB", 4)),
+    "16 MiB": against("nginx haproxy", Run("sniffgate", "16MiB", 4)),
     "1 KiB, TLS": against("nginx", replace(SMALL, tls=True)),
     "64 KiB, TLS": against("nginx", replace(MEDIUM, tls=True)),
     "1 KiB, HTTP/2": against("nginx", replace(SMALL, tls=True, http2=True)),
     "64 KiB, HTTP/2": against("nginx", replace(MEDIUM, tls=True, http2=True)),
-    "640 connections to 64": [replace(SMALL, connections=640), SMALL],
+    "640 connections": against("nginx", replace(SMALL, connections=640)),
+    "4 MiB uploads": against("nginx", PUT),
+    "1 KiB, same work": against("careful-nginx", SMALL),
+    "checked to unchecked": [replace(PUT, proxy="checking-sniffgate"), PUT],
     "1000 routes to 100": [replace(SMALL, routes=1000), replace(SMALL, routes=100)],
 }
 
@@ -82,12 +90,15 @@ def fetch(bench: Bench, server: Server, run: Run) -> http.client.HTTPConnection:
         if run.tls
         else http.client.HTTPConnection(HOST, server.port, timeout=10)
     )
-    connection.request("GET", run.path)
+    content = (bench.directory / run.size).read_bytes()
+    if run.size == UPLOAD:
+        connection.request("PUT", run.path, content)
+        content = (bench.directory / "1KiB").read_bytes()
+    else:
+        connection.request("GET", run.path)
     response = connection.getresponse()
-    is_guarded = response.getheader("sniff-status", "").endswith("action=relabel")
-    if response.read() != (bench.directory / run.size).read_bytes() or is_guarded != (
-        run.proxy == "sniffgate"
-    ):
+    is_guarded = "action=relabel" in response.getheader("sniff-status", "")
+    if response.read() != content or is_guarded != run.proxy.endswith("sniffgate"):
         raise BenchError(f"{run}: not the response that was expected (status {response.status})")
     return connection
 
@@ -101,7 +112,7 @@ class Load:
             argv = [program("h2load"), f"-D{seconds}", "-c8", f"-m{run.connections // 8}", url]
             self.report = r"(\d+) succeeded, (?P<errors>\d+) failed.*?\((?P<bytes>\d+)\) data"
         else:
-            script = str(bench.directory / "report.lua")
+            script = str(bench.directory / ("upload.lua" if run.size == UPLOAD else "report.lua"))
             argv = [program("wrk"), "-t1", f"-d{seconds}s", f"-c{run.connections}", "-s", script, url]
             self.report = r"RESULT (\d+) (?P<bytes>\d+) (?P<errors>\d+)"
         self.server, self.run = server, run
@@ -110,31 +121,38 @@ class Load:
         time.sleep(START)
         self.process.send_signal(signal.SIGSTOP)
 
-    def bytes_read(self) -> int:
-        return int(Path(f"/proc/{self.process.pid}/io").read_text().split()[1])
+    def bytes_moved(self) -> int:
+        """What the generator has read, or for uploads written."""
+        key = "wchar:" if self.run.size == UPLOAD else "rchar:"
+        return int(Path(f"/proc/{self.process.pid}/io").read_text().split(key)[1].split()[0])
 
     def take_turn(self) -> None:
         self.process.send_signal(signal.SIGCONT)
         time.sleep(WARM_UP)
-        spent, read = self.server.cpu_seconds(), self.bytes_read()
+        spent, moved = self.server.cpu_seconds(), self.bytes_moved()
         time.sleep(TURN)
-        spent, read = self.server.cpu_seconds() - spent, self.bytes_read() - read
+        spent, moved = self.server.cpu_seconds() - spent, self.bytes_moved() - moved
         self.process.send_signal(signal.SIGSTOP)
-        if not read:
+        if not moved:
             raise BenchError(f"{self.run}: no response in a whole turn")
-        self.seconds_per_byte.append(spent / read)
+        self.seconds_per_byte.append(spent / moved)
 
     def finish(self) -> list[float]:
         """Microseconds of CPU per request in each turn, given how many bytes a request came to."""
         self.process.send_signal(signal.SIGCONT)
         os.waitid(os.P_PID, self.process.pid, os.WEXITED | os.WNOWAIT)
-        read, output = self.bytes_read(), self.process.communicate()[0]
+        moved, output = self.bytes_moved(), self.process.communicate()[0]
         result, size = re.search(self.report, output, re.DOTALL), SIZES[self.run.size]
-        if not result or int(result["errors"]) or not 0 < int(result[1]) * size <= int(result["bytes"]):
+        answer_size = SIZES["1KiB"] if self.run.size == UPLOAD else size
+        if (
+            not result
+            or int(result["errors"])
+            or not 0 < int(result[1]) * answer_size <= int(result["bytes"])
+        ):
             raise BenchError(f"{self.run}: failed or short responses:\n{output}")
         # Large bodies that are still in flight at the end count in proportion.
-        requests = int(result["bytes"]) / size if self.run.size == "16MiB" else int(result[1])
-        return [cost * read / requests * 1e6 for cost in self.seconds_per_byte]
+        bytes_per_request = size if size >= 1 << 20 else moved / int(result[1])
+        return [cost * bytes_per_request * 1e6 for cost in self.seconds_per_byte]
 
 
 def contest(bench: Bench, name: str, rounds: int) -> float:
@@ -194,13 +212,8 @@ def main() -> None:
     prepare_process()
     with contextlib.ExitStack() as stack:
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        for name, size in SIZES.items():
-            # Plain text is a sniffer's worst case: no signature ends the search early.
-            (directory / name).write_bytes(
-                (b"a line of some plain text to be sniffed\n" * (size // 32))[:size]
-            )
-        (directory / "route0").symlink_to(".")
         (directory / "report.lua").write_text(WRK_REPORT)
+        (directory / "upload.lua").write_text(WRK_REPORT + WRK_UPLOAD.format(file=directory / UPLOAD))
         bench = Bench(stack, directory, release_build(args.program))
         ratios = {
             name: contest(bench, name, max(args.rounds, 3)) for name in CONTESTS if re.search(args.only, name)
