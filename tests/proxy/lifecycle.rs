@@ -154,7 +154,9 @@ fn replicas_behind_haproxy_restart_and_reload_without_a_failed_request() {
             });
         }
         let await_load = |proxy: &Proxy| {
-            eventually("requests", || proxy.metrics().contains("requests_total").then_some(()))
+            eventually("requests", || {
+                (!proxy.metrics().contains("request_duration_seconds_count 0")).then_some(())
+            })
         };
         for turn in [0, 1, 0, 1] {
             replicas.iter().for_each(await_load);

@@ -29,6 +29,80 @@ fn the_access_log_has_the_decision_and_no_secret() {
 }
 
 #[test]
+fn the_log_names_the_peer_and_the_client_behind_a_trusted_one() {
+    let origin = Origin::sending("ok");
+    for (trusted, expected) in [("'127.0.0.1'", "192.0.2.1"), ("", "127.0.0.1")] {
+        let config = format!(
+            "trusted_proxies = [{trusted}]\nlog.access = true\n[[route]]\nupstream = '{}'",
+            origin.address
+        );
+        let proxy = Proxy::with_config(&config, &mut sniffgate());
+        proxy.connect().begin("GET /", &["X-Forwarded-For: 192.0.2.9, 192.0.2.1"]).response();
+        let line = proxy.event("request", 1);
+        assert_eq!([&line["client"], &line["real_client"]], ["127.0.0.1", expected]);
+    }
+}
+
+/// The names and labels of a scrape.
+fn series(metrics: &str) -> Vec<&str> {
+    let samples = metrics.lines().filter(|line| !line.starts_with('#'));
+    samples.map(|line| line.rsplit_once(' ').unwrap().0).collect()
+}
+
+#[test]
+fn every_series_exists_before_its_first_event() {
+    let origin = Origin::serving(|request, wire| match request.target().rsplit('/').next().unwrap() {
+        "invalid" => drop(wire.send("nonsense\r\n\r\n")),
+        "gif" => wire.reply(200, &["Content-Type: image/gif"], sample("red.png")),
+        "empty" => wire.reply(304, &[], ""),
+        "odd" => wire.reply(999, &[], "?"),
+        _ => wire.reply(200, &[], HTML),
+    });
+    let route =
+        |mode| format!("[[route]]\npath = '/{mode}'\nmode = '{mode}'\nupstream = '{}'\n", origin.address);
+    let modes = ["guard", "observe", "rewrite"];
+    let proxy = Proxy::with_config(&route("guard"), &mut sniffgate());
+    let at_start = proxy.metrics();
+    for line in [r#"requests_total{route="/guard",status="5xx"} 0"#, r#"reloads_total{outcome="failure"} 0"#]
+    {
+        assert!(at_start.contains(line), "{line} is not in {at_start}");
+    }
+    assert!(at_start.contains(concat!("build_info{version=\"", env!("CARGO_PKG_VERSION"), "\"} 1")));
+
+    proxy.reload(&modes.map(route).concat());
+    proxy.event("reloaded", 1);
+    let before = proxy.metrics();
+    for mode in modes {
+        for file in ["invalid", "gif", "empty", "odd", "html"] {
+            proxy.get(&format!("/{mode}/{file}"));
+        }
+    }
+    assert_eq!(proxy.get("/nowhere").status(), 404);
+    proxy.reload("nonsense");
+    proxy.expect_metric("last_reload_succeeded 0");
+    proxy.expect_metric(r#"requests_total{route="/rewrite",status="other"} 1"#);
+    assert_eq!(series(&proxy.metrics()), series(&before));
+}
+
+#[test]
+fn bytes_are_counted_in_both_directions_and_across_a_reload() {
+    const LARGE: usize = 3_000_000;
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, "");
+    let mut client = proxy.connect();
+    client.begin("PUT /", &["Transfer-Encoding: chunked"]).send("5\r\nhello\r\n0\r\n\r\n");
+    let (mut server, head) = origin.accept();
+    server.complete(head).unwrap();
+    proxy.reload(&std::fs::read_to_string(&proxy.config).unwrap());
+    proxy.event("reloaded", 1);
+    proxy.expect_metric(r#"request_bytes_total{route="/"} 5"#);
+
+    std::thread::spawn(move || server.reply(200, &[], vec![0; LARGE]));
+    assert_eq!(client.response().body.len(), LARGE);
+    proxy.expect_metric(&format!(r#"response_bytes_total{{route="/"}} {LARGE}"#));
+}
+
+#[test]
 fn a_request_that_is_abandoned_is_logged_as_incomplete() {
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, "[log]\naccess = true");

@@ -20,6 +20,20 @@ pub enum Rejection {
 }
 
 impl Rejection {
+    pub const ALL: &[Self] = &[
+        Self::Malformed,
+        Self::HeadTooLarge,
+        Self::BadHost,
+        Self::AmbiguousPath,
+        Self::TransferCoding,
+        Self::Connect,
+        Self::NoRoute,
+        Self::SlowHead,
+        Self::SlowUpload,
+        Self::BrokenUpload,
+        Self::TooManyConnections,
+    ];
+
     /// The name in metrics and logs, the status, and what the client is told.
     fn row(self) -> (&'static str, u16, &'static str) {
         match self {
@@ -42,6 +56,7 @@ impl Rejection {
     }
 
     pub fn name(self) -> &'static str {
+        debug_assert!(Self::ALL.contains(&self), "{self:?} is missing from Rejection::ALL");
         self.row().0
     }
 

@@ -1,8 +1,10 @@
 //! What happens to a request between the client's connection and the origin's. Start at [`stack`].
 
 mod check_uploads;
+mod counted_body;
 mod errors;
 mod forwarded;
+mod real_client;
 mod replay;
 mod request_log;
 mod response_body;

@@ -3,14 +3,16 @@
 use std::{net::IpAddr, rc::Rc, sync::Arc};
 
 use http::{Method, Request, Response, StatusCode, header, request::Parts};
+use ipnet::IpNet;
 use tokio::time::Instant;
 use tower_sniffgate::{Decision, Peeker, Refusal, RefusalReason, RequestInfo};
 
+use super::real_client::real_client;
 use crate::{
     config::Config,
     message::Rejection,
     route::Route,
-    telemetry::{ACCESS, LocalMetrics},
+    telemetry::{ACCESS, LocalMetrics, RouteMetrics},
     text::Printable,
 };
 
@@ -20,8 +22,19 @@ const MAX_NAME: usize = 260;
 
 /// What the logs of one worker's requests share.
 pub struct LogContext {
-    pub config: Arc<Config>,
-    pub metrics: Rc<LocalMetrics>,
+    config: Arc<Config>,
+    metrics: Rc<LocalMetrics>,
+    /// One for each route, in the same order.
+    routes: Vec<Rc<RouteMetrics>>,
+    unrouted: Rc<RouteMetrics>,
+}
+
+impl LogContext {
+    pub fn new(config: Arc<Config>, metrics: Rc<LocalMetrics>) -> Rc<Self> {
+        let routes =
+            config.routes.iter().map(|route| metrics.route(&route.name, route.policy.mode())).collect();
+        Rc::new(Self { routes, unrouted: metrics.unrouted(), config, metrics })
+    }
 }
 
 pub struct RequestLog {
@@ -41,6 +54,7 @@ enum Preview {
 /// The access log's fields. Queries, cookies and credentials are never among them.
 struct Line {
     client: IpAddr,
+    real_client: IpAddr,
     method: Method,
     host: String,
     path: String,
@@ -55,7 +69,8 @@ struct Line {
 
 impl RequestLog {
     pub fn begin(context: &Rc<LogContext>, client: IpAddr, head: &Parts) -> Self {
-        let line = context.config.access_log.then(|| Box::new(Line::new(client, head)));
+        let config = &context.config;
+        let line = config.access_log.then(|| Box::new(Line::new(client, head, &config.trusted_proxies)));
         Self { context: Rc::clone(context), route: None, began: Instant::now(), preview: None, line }
     }
 
@@ -68,6 +83,10 @@ impl RequestLog {
 
     fn route(&self) -> Option<&Route> {
         self.route.map(|index| &self.context.config.routes[index])
+    }
+
+    pub fn route_metrics(&self) -> &Rc<RouteMetrics> {
+        self.route.map_or(&self.context.unrouted, |index| &self.context.routes[index])
     }
 
     pub fn note_rejection(&mut self, rejection: Rejection) {
@@ -94,11 +113,10 @@ impl RequestLog {
             self.note_upload_refusal(refusal);
         }
         let metrics = &self.context.metrics;
-        let route_name = self.route().map_or("", |route| &route.name);
-        metrics.count_response(route_name, response.status(), self.began.elapsed());
+        metrics.count_response(self.route_metrics(), response.status(), self.began.elapsed());
         let decision = response.extensions().get::<Decision>();
-        if let (Some(route), Some(decision)) = (self.route(), decision) {
-            metrics.count_decision(route_name, route.policy.mode(), decision);
+        if let Some(decision) = decision {
+            metrics.count_decision(self.route_metrics(), decision);
         }
         if let Some(line) = &mut self.line {
             line.status = Some(response.status());
@@ -126,6 +144,7 @@ impl RequestLog {
     }
 
     pub fn count_bytes(&mut self, count: usize) {
+        self.route_metrics().count_response_bytes(count);
         if let Some(line) = &mut self.line {
             line.bytes += count as u64;
         }
@@ -146,9 +165,9 @@ impl RequestLog {
             return;
         }
         let route = self.route.map(|index| &self.context.config.routes[index]);
-        if let Some(Route { name, preview: Some(guard), .. }) = route {
+        if let Some(Route { preview: Some(guard), .. }) = route {
             let decision = guard.decide(peeker);
-            self.context.metrics.count_preview(name, &decision);
+            self.route_metrics().count_preview(&decision);
             if let Some(line) = &mut self.line {
                 line.preview = Some(decision);
             }
@@ -158,12 +177,13 @@ impl RequestLog {
 }
 
 impl Line {
-    fn new(client: IpAddr, head: &Parts) -> Self {
+    fn new(client: IpAddr, head: &Parts, trusted: &[IpNet]) -> Self {
         let host =
             head.uri.host().or_else(|| head.headers.get(header::HOST)?.to_str().ok()).unwrap_or_default();
         let without_credentials = host.rsplit('@').next().unwrap_or_default();
         Self {
             client,
+            real_client: real_client(client, &head.headers, trusted),
             method: head.method.clone(),
             host: shortened(without_credentials, MAX_NAME).to_owned(),
             path: Printable(shortened(head.uri.path(), MAX_PATH)).to_string(),
@@ -191,6 +211,7 @@ impl Drop for RequestLog {
         tracing::info!(
             target: ACCESS,
             client = %line.client,
+            real_client = %line.real_client,
             method = shortened(line.method.as_str(), MAX_NAME),
             host = line.host,
             path = line.path,

@@ -11,6 +11,7 @@ use tower_sniffgate::{RangeProbe, Sniff, SniffLayer};
 
 use super::{
     check_uploads::CheckUploads,
+    counted_body::CountedBody,
     errors::ErrorsToResponses,
     forwarded::Client,
     request_log::{LogContext, RequestLog},
@@ -36,7 +37,7 @@ impl RouteTable {
     pub fn new(config: Arc<Config>, origins: &[Rc<Origin>], metrics: Rc<LocalMetrics>) -> Self {
         let services =
             config.routes.iter().map(|route| RefCell::new(route_service(&config, route, origins))).collect();
-        let log = Rc::new(LogContext { config: Arc::clone(&config), metrics });
+        let log = LogContext::new(Arc::clone(&config), metrics);
         Self { config, services, log }
     }
 
@@ -59,6 +60,7 @@ impl RouteTable {
             Ok(index) => {
                 let request = Request::from_parts(head, body);
                 log.set_route(index, &request);
+                let request = request.map(|body| CountedBody::new(body, log.route_metrics()));
                 let response = self.services[index].borrow_mut().call(request);
                 Either::Left(response.map(|Ok::<_, Infallible>(response)| ResponseBody::relay(response, log)))
             }

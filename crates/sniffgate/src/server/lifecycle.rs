@@ -20,6 +20,7 @@ use crate::{
     net,
     telemetry::Metrics,
     text::Printable,
+    upstream::UpstreamError,
 };
 
 pub struct Server {
@@ -41,7 +42,8 @@ impl Server {
         let config = Arc::new(config);
         let signals = Signals::new()?;
         let admin = config.process.admin.map(net::bind).transpose()?;
-        let metrics = Arc::new(Metrics::new()?);
+        let metrics = Arc::new(Metrics::new(UpstreamError::KINDS)?);
+        describe(&config, &metrics);
         let workers = Arc::new(Workers::start(&config, &metrics)?);
         let open = OpenConnections::default();
         let mut listeners =
@@ -91,6 +93,7 @@ impl Server {
             warn!("workers, admin, and the log's format and level change only with a restart");
             config.process = self.config.process;
         }
+        describe(&config, &self.metrics);
         self.config = Arc::new(config);
         self.workers.configure(&self.config);
         Ok(())
@@ -121,5 +124,13 @@ impl Server {
 fn log_warnings(config: &Config) {
     for warning in &config.warnings {
         warn!(cause = %Printable(warning), "the configuration may not do what was meant");
+    }
+}
+
+/// Gives the metrics what they show of a configuration.
+fn describe(config: &Config, metrics: &Metrics) {
+    metrics.set_max_connections(config.limits.connections);
+    for route in &config.routes {
+        metrics.declare_route(&route.name, route.policy.mode());
     }
 }

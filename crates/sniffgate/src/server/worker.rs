@@ -133,7 +133,7 @@ impl Workers {
 /// A worker's whole life. It gives back the sender that waits for its end.
 async fn run(
     config: Arc<Config>,
-    metrics: &Metrics,
+    metrics: &Arc<Metrics>,
     mut inbox: mpsc::UnboundedReceiver<Message>,
 ) -> Option<oneshot::Sender<()>> {
     let metrics = Rc::new(LocalMetrics::new(metrics));

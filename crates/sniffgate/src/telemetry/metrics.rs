@@ -1,37 +1,62 @@
-//! Prometheus metrics. Every label's value is a constant of ours or a route's name.
+//! The process's Prometheus metrics. Every label's value is a constant of ours or comes from the configuration.
+//!
+//! Each series exists at zero before its first event. `increase()` cannot see a step from nothing to one.
 
-use std::{cell::RefCell, time::Duration};
-
-use http::StatusCode;
 use prometheus::{
-    Histogram, HistogramOpts, IntCounterVec, IntGauge, Opts, Registry, TextEncoder,
+    Histogram, HistogramOpts, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry, TextEncoder,
     core::Collector,
-    local::{LocalHistogram, LocalIntCounterVec},
 };
-use tower_sniffgate::{Decision, Mode, RefusalReason};
+use sniffgate_engine::Rule;
+use tower_sniffgate::{Action, Mode, RefusalReason, Skipped};
 
 use crate::message::Rejection;
 
 const SECONDS: [f64; 12] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0];
+/// A status's class is found by its first digit. The last stands for 600 and above.
+pub(super) const STATUS_CLASSES: [&str; 6] = ["1xx", "2xx", "3xx", "4xx", "5xx", "other"];
+/// The `route` of a request that has none.
+pub(super) const NO_ROUTE: &str = "";
 
 /// The whole process's figures.
 pub struct Metrics {
     registry: Registry,
     open_connections: IntGauge,
-    requests: IntCounterVec,
-    latency: Histogram,
-    peek_time: Histogram,
-    decisions: IntCounterVec,
-    skipped: IntCounterVec,
-    previews: IntCounterVec,
-    origin_errors: IntCounterVec,
-    rejections: IntCounterVec,
+    max_connections: IntGauge,
     reloads: IntCounterVec,
-    upload_refusals: IntCounterVec,
+    last_reload_succeeded: IntGauge,
+    pub(super) requests: IntCounterVec,
+    pub(super) request_bytes: IntCounterVec,
+    pub(super) response_bytes: IntCounterVec,
+    pub(super) latency: Histogram,
+    pub(super) peek_time: Histogram,
+    pub(super) decisions: IntCounterVec,
+    pub(super) skipped: IntCounterVec,
+    pub(super) previews: IntCounterVec,
+    pub(super) origin_errors: IntCounterVec,
+    pub(super) rejections: IntCounterVec,
+    pub(super) upload_refusals: IntCounterVec,
 }
 
 impl Metrics {
-    pub fn new() -> prometheus::Result<Self> {
+    /// `origin_errors` names the ways in which an origin can fail.
+    pub fn new(origin_errors: &[&str]) -> prometheus::Result<Self> {
+        let metrics = Self::register()?;
+        declare(&metrics.origin_errors, origin_errors.iter().map(|&kind| [kind]));
+        declare(&metrics.rejections, Rejection::ALL.iter().map(|rejection| [rejection.name()]));
+        declare(&metrics.skipped, Skipped::ALL.iter().map(|skipped| [skipped.name()]));
+        // A body that stalls or breaks is counted among the other refusals.
+        let is_own = |reason: &&_| !matches!(reason, RefusalReason::Timeout | RefusalReason::Broken);
+        declare(
+            &metrics.upload_refusals,
+            RefusalReason::ALL.iter().filter(is_own).map(|reason| [reason.name()]),
+        );
+        declare(&metrics.reloads, [["success"], ["failure"]]);
+        metrics.declare_traffic(NO_ROUTE);
+        metrics.last_reload_succeeded.set(1);
+        Ok(metrics)
+    }
+
+    fn register() -> prometheus::Result<Self> {
         fn register<C: Collector + Clone + 'static>(registry: &Registry, metric: C) -> prometheus::Result<C> {
             registry.register(Box::new(metric.clone())).map(|()| metric)
         }
@@ -39,30 +64,29 @@ impl Metrics {
         let counter = |name: &str, labels: &[&str], help: &str| {
             register(&registry, IntCounterVec::new(Opts::new(name, help), labels)?)
         };
-        let histogram = |name: &str, help: &str| {
-            register(
-                &registry,
-                Histogram::with_opts(HistogramOpts::new(name, help).buckets(SECONDS.to_vec()))?,
-            )
+        let gauge = |name: &str, help: &str| register(&registry, IntGauge::new(name, help)?);
+        let gauges = |name: &str, labels: &[&str], help: &str| {
+            register(&registry, IntGaugeVec::new(Opts::new(name, help), labels)?)
         };
-        let upload_refusals =
-            counter("upload_refusals_total", &["reason"], "Uploads that the check refused.")?;
-        // A body that stalls or breaks is counted among the other refusals.
-        let is_own = |reason: &&_| !matches!(reason, RefusalReason::Timeout | RefusalReason::Broken);
-        for reason in RefusalReason::ALL.iter().filter(is_own) {
-            upload_refusals.with_label_values(&[reason.name()]);
-        }
+        let histogram = |name: &str, help: &str| {
+            let options = HistogramOpts::new(name, help).buckets(SECONDS.to_vec());
+            register(&registry, Histogram::with_opts(options)?)
+        };
+        gauges("build_info", &["version"], "Always 1. The label is the program's version.")?
+            .with_label_values(&[env!("CARGO_PKG_VERSION")])
+            .set(1);
         Ok(Self {
-            upload_refusals,
-            open_connections: register(
-                &registry,
-                IntGauge::new("open_connections", "Connections from clients.")?,
-            )?,
+            open_connections: gauge("open_connections", "Connections from clients.")?,
+            max_connections: gauge("max_connections", "The limit on connections from clients.")?,
+            reloads: counter("reloads_total", &["outcome"], "Attempts to reload the configuration.")?,
+            last_reload_succeeded: gauge("last_reload_succeeded", "0 after a failed reload, or else 1.")?,
             requests: counter(
                 "requests_total",
                 &["route", "status"],
                 "Requests answered, by class of status.",
             )?,
+            request_bytes: counter("request_bytes_total", &["route"], "Bytes of requests' bodies.")?,
+            response_bytes: counter("response_bytes_total", &["route"], "Bytes of responses' bodies.")?,
             latency: histogram("request_duration_seconds", "Time from a request's head to its response's.")?,
             peek_time: histogram("peek_duration_seconds", "Time that a head was held back for bytes.")?,
             decisions: counter(
@@ -78,9 +102,40 @@ impl Metrics {
             )?,
             origin_errors: counter("origin_errors_total", &["kind"], "Failures of origins.")?,
             rejections: counter("refusals_total", &["reason"], "Requests and connections turned away.")?,
-            reloads: counter("reloads_total", &["outcome"], "Attempts to reload the configuration.")?,
+            upload_refusals: counter(
+                "upload_refusals_total",
+                &["reason"],
+                "Uploads that the check refused.",
+            )?,
             registry,
         })
+    }
+
+    /// Makes a route's series. Those that it already has keep their counts.
+    pub fn declare_route(&self, route: &str, mode: Mode) {
+        self.declare_traffic(route);
+        let actions = match mode {
+            Mode::Observe => &[Action::None],
+            Mode::Rewrite => &[Action::None, Action::Relabel][..],
+            _ => Action::ALL,
+        };
+        for action in actions {
+            let labels = Rule::ALL.iter().map(|rule| [route, mode.name(), rule.name(), action.name()]);
+            declare(&self.decisions, labels);
+        }
+        if mode == Mode::Observe {
+            declare(&self.previews, Action::ALL.iter().map(|action| [route, action.name()]));
+        }
+    }
+
+    fn declare_traffic(&self, route: &str) {
+        declare(&self.requests, STATUS_CLASSES.map(|class| [route, class]));
+        declare(&self.request_bytes, [[route]]);
+        declare(&self.response_bytes, [[route]]);
+    }
+
+    pub fn set_max_connections(&self, limit: usize) {
+        self.max_connections.set(limit as i64);
     }
 
     pub fn count_rejection(&self, rejection: Rejection) {
@@ -89,6 +144,7 @@ impl Metrics {
 
     pub fn count_reload(&self, succeeded: bool) {
         self.reloads.with_label_values(&[if succeeded { "success" } else { "failure" }]).inc();
+        self.last_reload_succeeded.set(succeeded.into());
     }
 
     pub fn render(&self, open_connections: usize) -> String {
@@ -97,95 +153,9 @@ impl Metrics {
     }
 }
 
-/// One worker's counts since the last scrape, kept without locks or atomics.
-pub struct LocalMetrics {
-    requests: Counter,
-    latency: LocalHistogram,
-    peek_time: LocalHistogram,
-    decisions: Counter,
-    skipped: Counter,
-    previews: Counter,
-    origin_errors: Counter,
-    rejections: Counter,
-    upload_refusals: IntCounterVec,
-}
-
-struct Counter(RefCell<LocalIntCounterVec>);
-
-impl Counter {
-    fn new(shared: &IntCounterVec) -> Self {
-        Self(RefCell::new(shared.local()))
-    }
-
-    fn count(&self, labels: &[&str]) {
-        self.0.borrow_mut().with_label_values(labels).inc();
-    }
-}
-
-impl LocalMetrics {
-    pub fn new(metrics: &Metrics) -> Self {
-        Self {
-            requests: Counter::new(&metrics.requests),
-            latency: metrics.latency.local(),
-            peek_time: metrics.peek_time.local(),
-            decisions: Counter::new(&metrics.decisions),
-            skipped: Counter::new(&metrics.skipped),
-            previews: Counter::new(&metrics.previews),
-            origin_errors: Counter::new(&metrics.origin_errors),
-            rejections: Counter::new(&metrics.rejections),
-            upload_refusals: metrics.upload_refusals.clone(),
-        }
-    }
-
-    /// `route` is a route's name, or empty.
-    pub fn count_response(&self, route: &str, status: StatusCode, latency: Duration) {
-        const CLASSES: [&str; 5] = ["1xx", "2xx", "3xx", "4xx", "5xx"];
-        let class = CLASSES.get(usize::from(status.as_u16() / 100 - 1)).unwrap_or(&"other");
-        self.requests.count(&[route, class]);
-        self.latency.observe(latency.as_secs_f64());
-    }
-
-    pub fn count_decision(&self, route: &str, mode: Mode, decision: &Decision) {
-        self.decisions.count(&[route, mode.name(), decision.rule().name(), decision.action().name()]);
-        self.peek_time.observe(decision.waited().as_secs_f64());
-        if let Some(skipped) = decision.skipped() {
-            self.skipped.count(&[skipped.name()]);
-        }
-    }
-
-    pub fn count_preview(&self, route: &str, decision: &Decision) {
-        self.previews.count(&[route, decision.action().name()]);
-    }
-
-    pub fn count_origin_error(&self, kind: &'static str) {
-        self.origin_errors.count(&[kind]);
-    }
-
-    pub fn count_rejection(&self, rejection: Rejection) {
-        self.rejections.count(&[rejection.name()]);
-    }
-
-    pub fn count_upload_refusal(&self, reason: RefusalReason) {
-        self.upload_refusals.with_label_values(&[reason.name()]).inc();
-    }
-
-    /// Adds the counts to the process's.
-    pub fn flush(&self) {
-        let Self {
-            requests,
-            latency,
-            peek_time,
-            decisions,
-            skipped,
-            previews,
-            origin_errors,
-            rejections,
-            ..
-        } = self;
-        for counter in [requests, decisions, skipped, previews, origin_errors, rejections] {
-            counter.0.borrow().flush();
-        }
-        latency.flush();
-        peek_time.flush();
+/// Makes the series with these labels, at zero.
+fn declare<'a, const N: usize>(counters: &IntCounterVec, series: impl IntoIterator<Item = [&'a str; N]>) {
+    for labels in series {
+        counters.with_label_values(&labels);
     }
 }

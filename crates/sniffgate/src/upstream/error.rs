@@ -31,6 +31,20 @@ pub enum UpstreamError {
 }
 
 impl UpstreamError {
+    /// Every [`kind`](Self::kind) that is the origin's fault.
+    pub const KINDS: &[&str] = &[
+        "tls",
+        "connect",
+        "connect-timeout",
+        "too-many-connections",
+        "closed",
+        "invalid",
+        "head-timeout",
+        "upload-timeout",
+        "body",
+        "body-timeout",
+    ];
+
     /// The name in metrics and logs.
     pub fn kind(&self) -> &'static str {
         match self {

@@ -47,7 +47,7 @@ fn run(test: impl AsyncFnOnce(Rig)) {
         Box::pin(async { Ok(Socket::new(ours)) }) as _
     };
     let settings = (Limits { origin_connections: 2, ..Limits::default() }, Timeouts::default());
-    let metrics = Rc::new(LocalMetrics::new(&Metrics::new().unwrap()));
+    let metrics = Rc::new(LocalMetrics::new(&Metrics::new(&[]).unwrap().into()));
     let origin = Origin::new("test".to_owned(), Box::new(connector), Pool::new(), settings, metrics);
     let test = async {
         timeout(Duration::from_secs(86_400), test(Rig { origin, opened })).await.expect("the test hangs")

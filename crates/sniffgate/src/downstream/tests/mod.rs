@@ -41,7 +41,7 @@ const fn seconds(count: u64) -> Duration {
 fn run(test: impl AsyncFnOnce(Rig)) {
     let runtime =
         tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
-    let metrics = Rc::new(LocalMetrics::new(&Metrics::new().unwrap()));
+    let metrics = Rc::new(LocalMetrics::new(&Metrics::new(&[]).unwrap().into()));
     let downstream = Downstream::new(Limits::default(), Timeouts::default(), metrics);
     let rig = Rig { downstream, counts: Rc::default() };
     LocalSet::new()
