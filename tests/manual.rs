@@ -23,10 +23,14 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
 fn assert_valid(config: &str) {
     let (directory, authority) = (tempfile::tempdir().unwrap(), Authority::new());
     let (certificate, key) = authority.issue("files.test");
-    fs::create_dir(directory.path().join("tls")).unwrap();
-    for (from, to) in
-        [(certificate, "fullchain.pem"), (key, "privkey.pem"), (authority.file(), "store-ca.pem")]
-    {
+    fs::create_dir_all(directory.path().join("tls/other")).unwrap();
+    for (from, to) in [
+        (&certificate, "fullchain.pem"),
+        (&key, "privkey.pem"),
+        (&certificate, "other/fullchain.pem"),
+        (&key, "other/privkey.pem"),
+        (&authority.file(), "store-ca.pem"),
+    ] {
         fs::copy(from, directory.path().join("tls").join(to)).unwrap();
     }
     let path = directory.path().join("sniffgate.toml");

@@ -1,5 +1,6 @@
 //! `sniffgate serve` and `sniffgate check`.
 
+mod certificates;
 mod configuration;
 mod forwarding;
 mod http2;

@@ -16,11 +16,12 @@ const UNLISTED: [&str; 3] = ["mode", "find_format", "security_policy"];
 
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let config = options.load()?;
+    config.check_dates()?;
     let mut out = io::stdout().lock();
     if let Some(address) = config.process.admin {
         writeln!(out, "admin  http://{address}")?;
     }
-    for Listener { address, tls } in &config.listeners {
+    for Listener { address, tls, .. } in &config.listeners {
         writeln!(out, "listen {}://{address}", if tls.is_some() { "https" } else { "http" })?;
     }
     for route in &config.routes {

@@ -50,6 +50,15 @@ pub struct Listener {
     pub address: Setting<SocketAddr>,
     pub certificate: Option<Spanned<PathBuf>>,
     pub key: Option<PathBuf>,
+    #[serde(default)]
+    pub certificates: Vec<Certificate>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Certificate {
+    pub certificate: Spanned<PathBuf>,
+    pub key: PathBuf,
 }
 
 #[derive(Default, Deserialize)]

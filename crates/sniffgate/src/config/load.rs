@@ -1,13 +1,13 @@
 //! From options and a file to checked settings.
 
-use std::{collections::HashSet, net::Ipv4Addr, path::Path};
+use std::{collections::HashSet, path::Path};
 
 use anyhow::{Context, bail, ensure};
 use toml::Spanned;
 use tower_sniffgate::{Mode, Policy, SniffLayer};
 
 use super::{
-    Config, Listener, Options, Process, Upstream, file, pitfalls,
+    Config, Options, Process, Upstream, file, listener, pitfalls,
     source::Source,
     upload,
     value::{self, HostHeader, Setting},
@@ -81,7 +81,7 @@ fn load(options: &Options, source: &Source, mut file: file::File) -> anyhow::Res
         level: choose(options.log_level, file.log.level).unwrap_or(Log::default().level),
     };
     Ok(Config {
-        listeners: loader.listeners()?,
+        listeners: listener::load(&file.listener, options.listen, source)?,
         router: Router::new(&routes),
         routes,
         upstreams: loader.upstreams,
@@ -112,34 +112,6 @@ struct Loader<'a> {
 }
 
 impl Loader<'_> {
-    fn listeners(&self) -> anyhow::Result<Vec<Listener>> {
-        let mut listeners: Vec<Listener> = Vec::new();
-        for entry in &self.file.listener {
-            let file::Listener { address: Setting(address), certificate, key } = entry.get_ref();
-            if address.port() != 0 && listeners.iter().any(|listener| listener.address == *address) {
-                return Err(self.source.error(entry.span(), "an earlier listener has the same address"));
-            }
-            let tls = match (certificate, key) {
-                (None, None) => None,
-                (Some(certificate), Some(key)) => Some(
-                    tls::server(&self.source.resolve(certificate.get_ref()), &self.source.resolve(key))
-                        .map_err(|error| self.source.error(certificate.span(), error))?,
-                ),
-                _ => return Err(self.source.error(entry.span(), "TLS needs both `certificate` and `key`")),
-            };
-            listeners.push(Listener { address: *address, tls });
-        }
-        // The flag moves the file's first listener, which keeps its TLS, and stands for all of them.
-        if self.options.listen.is_some() || listeners.is_empty() {
-            let address = self.options.listen.unwrap_or((Ipv4Addr::LOCALHOST, 8080).into());
-            return Ok(vec![Listener {
-                address,
-                tls: listeners.into_iter().next().and_then(|first| first.tls),
-            }]);
-        }
-        Ok(listeners)
-    }
-
     fn route(&mut self, entry: &Spanned<file::Route>) -> anyhow::Result<Route> {
         let route = entry.get_ref();
         let host = self.checked(&route.host, Router::host_pattern)?;
@@ -214,7 +186,9 @@ impl Loader<'_> {
         if ca.is_some() && !endpoint.is_https {
             return Err(self.source.error(span, "`upstream_ca` needs an https:// upstream"));
         }
-        let mut upstream = Upstream { endpoint, ca, tls: None };
+        let ca_validity = ca.as_deref().map_or(Ok(None), tls::Validity::of_authorities);
+        let ca_validity = ca_validity.map_err(|error| self.source.error(span.clone(), error))?;
+        let mut upstream = Upstream { endpoint, ca, ca_validity, tls: None };
         if let Some(index) = self.upstreams.iter().position(|old| old.is_same_as(&upstream)) {
             return Ok(index);
         }

@@ -1,6 +1,7 @@
 //! The proxy's settings: flags over `SNIFFGATE_*` variables over the file.
 
 mod file;
+mod listener;
 mod load;
 mod mistake;
 mod options;
@@ -14,16 +15,17 @@ mod value;
 use std::{net::SocketAddr, path::PathBuf, sync::Arc};
 
 use ipnet::IpNet;
-use rustls::{ClientConfig, ServerConfig};
+use rustls::ClientConfig;
 
 pub use self::{
     file::{Limits, Timeouts},
+    listener::Listener,
     load::load_routes,
     options::{Options, one_of},
     value::{address, unknown},
 };
 use crate::{
-    net::Endpoint,
+    net::{Endpoint, tls::Validity},
     route::{Route, Router},
     telemetry::Log,
 };
@@ -44,6 +46,19 @@ pub struct Config {
     pub warnings: Vec<String>,
 }
 
+impl Config {
+    /// The dates of each file of certificates that is in use.
+    pub fn certificates(&self) -> impl Iterator<Item = &Validity> {
+        let shown = self.listeners.iter().flat_map(|listener| &listener.certificates);
+        shown.chain(self.upstreams.iter().flat_map(|upstream| &upstream.ca_validity))
+    }
+
+    /// Fails if a certificate has expired, or is not valid yet.
+    pub fn check_dates(&self) -> anyhow::Result<()> {
+        self.certificates().try_for_each(Validity::check)
+    }
+}
+
 /// The settings that a reload cannot change.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Process {
@@ -53,16 +68,11 @@ pub struct Process {
 }
 
 #[derive(Clone)]
-pub struct Listener {
-    pub address: SocketAddr,
-    pub tls: Option<Arc<ServerConfig>>,
-}
-
-#[derive(Clone)]
 pub struct Upstream {
     pub endpoint: Endpoint,
     /// The file of the only authorities that are trusted.
     ca: Option<PathBuf>,
+    ca_validity: Option<Validity>,
     pub tls: Option<Arc<ClientConfig>>,
 }
 

@@ -50,6 +50,11 @@ impl Server {
             Listeners::new(Intake { workers: workers.clone(), open: open.clone(), metrics: metrics.clone() });
         listeners.configure(&config)?;
 
+        // Only a warning, or one lapsed name would keep all the others down after a restart.
+        for cause in config.certificates().filter_map(|validity| validity.check().err()) {
+            warn!(cause = %Printable(cause.to_string()), "a certificate is out of date");
+        }
+
         let is_ready = Arc::new(AtomicBool::new(true));
         if let Some(listener) = admin {
             info!(address = %listener.local_addr()?, "serving health and metrics");
@@ -87,6 +92,7 @@ impl Server {
     async fn reload(&mut self, options: &Options) -> anyhow::Result<()> {
         let options = options.clone();
         let mut config = tokio::task::spawn_blocking(move || options.load()).await??;
+        config.check_dates()?;
         self.listeners.configure(&config)?;
         log_warnings(&config);
         if config.process != self.config.process {
@@ -130,6 +136,7 @@ fn log_warnings(config: &Config) {
 /// Gives the metrics what they show of a configuration.
 fn describe(config: &Config, metrics: &Metrics) {
     metrics.set_max_connections(config.limits.connections);
+    metrics.set_certificates(config.certificates());
     for route in &config.routes {
         metrics.declare_route(&route.name, route.policy.mode());
     }

@@ -2,6 +2,8 @@
 //!
 //! Each series exists at zero before its first event. `increase()` cannot see a step from nothing to one.
 
+use std::time::UNIX_EPOCH;
+
 use prometheus::{
     Histogram, HistogramOpts, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry, TextEncoder,
     core::Collector,
@@ -9,7 +11,7 @@ use prometheus::{
 use sniffgate_engine::Rule;
 use tower_sniffgate::{Action, Mode, RefusalReason, Skipped};
 
-use crate::message::Rejection;
+use crate::{message::Rejection, net::tls::Validity};
 
 const SECONDS: [f64; 12] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0];
 /// A status's class is found by its first digit. The last stands for 600 and above.
@@ -22,6 +24,7 @@ pub struct Metrics {
     registry: Registry,
     open_connections: IntGauge,
     max_connections: IntGauge,
+    certificate_expiry: IntGaugeVec,
     reloads: IntCounterVec,
     last_reload_succeeded: IntGauge,
     pub(super) requests: IntCounterVec,
@@ -78,6 +81,11 @@ impl Metrics {
         Ok(Self {
             open_connections: gauge("open_connections", "Connections from clients.")?,
             max_connections: gauge("max_connections", "The limit on connections from clients.")?,
+            certificate_expiry: gauges(
+                "certificate_expiry_timestamp_seconds",
+                &["file"],
+                "When a certificate that is in use expires.",
+            )?,
             reloads: counter("reloads_total", &["outcome"], "Attempts to reload the configuration.")?,
             last_reload_succeeded: gauge("last_reload_succeeded", "0 after a failed reload, or else 1.")?,
             requests: counter(
@@ -136,6 +144,14 @@ impl Metrics {
 
     pub fn set_max_connections(&self, limit: usize) {
         self.max_connections.set(limit as i64);
+    }
+
+    pub fn set_certificates<'a>(&self, certificates: impl Iterator<Item = &'a Validity>) {
+        self.certificate_expiry.reset();
+        for Validity { file, not_after, .. } in certificates {
+            let seconds = not_after.duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+            self.certificate_expiry.with_label_values(&[file.to_string_lossy()]).set(seconds as i64);
+        }
     }
 
     pub fn count_rejection(&self, rejection: Rejection) {
