@@ -119,6 +119,18 @@ fn a_certificate_out_of_its_dates_fails_a_check_and_a_reload_but_not_a_start() {
         assert!(event["cause"].as_str().unwrap().contains(cause), "{event}");
         proxy.expect_metric(&expiry);
         assert!(refusal(sniffgate().args(["check", "--config"]).arg(&proxy.config)).contains(cause));
+        if cfg!(target_os = "linux") {
+            let flags = [
+                "serve",
+                "--take-over",
+                "--log-level",
+                "error",
+                "--listen",
+                &proxy.address.to_string(),
+                "--config",
+            ];
+            assert!(refusal(sniffgate().args(flags).arg(&proxy.config)).contains(cause));
+        }
         Proxy::with_config(config, &mut sniffgate()).event("a certificate is out of date", 1);
     }
 

@@ -107,7 +107,7 @@ fn during_the_drain_delay_new_connections_are_still_served() {
 }
 
 /// Stops the load when the test ends, even by a panic.
-struct Stop<'a>(&'a AtomicBool);
+pub struct Stop<'a>(pub &'a AtomicBool);
 
 impl Drop for Stop<'_> {
     fn drop(&mut self) {

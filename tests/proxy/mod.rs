@@ -14,4 +14,6 @@ mod splice;
 mod streaming;
 mod telemetry;
 mod tls;
+#[cfg(target_os = "linux")]
+mod upgrading;
 mod uploads;

@@ -105,6 +105,10 @@ impl Proxy {
 
     /// `command` is [`sniffgate`], with whatever environment the test needs.
     pub fn with_config(config: &str, command: &mut Command) -> Self {
+        Self::with_flags(config, command, &[])
+    }
+
+    pub fn with_flags(config: &str, command: &mut Command, flags: &[&str]) -> Self {
         let directory = tempfile::tempdir().unwrap();
         let path = directory.path().join("sniffgate.toml");
         fs::write(&path, config).unwrap();
@@ -115,8 +119,9 @@ impl Proxy {
         if !command.get_envs().any(|(name, _)| name == "SNIFFGATE_ADMIN") {
             command.env("SNIFFGATE_ADMIN", "0");
         }
-        let mut program =
-            Program::spawn(command.args(["serve", "--log-format", "json", "--config"]).arg(&path));
+        let mut program = Program::spawn(
+            command.args(["serve", "--log-format", "json", "--config"]).arg(&path).args(flags),
+        );
         let mut address_of = |message| {
             eventually(message, || {
                 assert!(!program.has_ended(), "the proxy ended");

@@ -11,7 +11,7 @@ use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
-    commands::{demo, explain, scan},
+    commands::{demo, explain, scan, serve},
     config,
     text::Printable,
 };
@@ -29,7 +29,7 @@ pub enum Command {
     /// Try the guard on sample files and your own, with no set-up
     Demo(demo::DemoArgs),
     /// Run the reverse proxy
-    Serve(config::Options),
+    Serve(serve::ServeArgs),
     /// Check a configuration as `serve` would load it, and print its routes
     Check(config::Options),
     /// Tell what a browser makes of a file, a URL or a saved response, and why

@@ -64,7 +64,7 @@ fn main() -> ExitCode {
 fn run(command: Command) -> anyhow::Result<ExitCode> {
     match command {
         Command::Demo(options) => demo::run(&options)?,
-        Command::Serve(options) => serve::run(&options)?,
+        Command::Serve(args) => serve::run(&args)?,
         Command::Check(options) => check::run(&options)?,
         Command::Explain(options) => explain::run(&options)?,
         Command::Scan(options) => return scan::run(&options),

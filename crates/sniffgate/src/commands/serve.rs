@@ -2,15 +2,26 @@
 
 use crate::{
     config::Options,
-    server::{self, Server},
+    server::{self, Server, TakeOver},
 };
 
+#[derive(clap::Args)]
+pub struct ServeArgs {
+    #[command(flatten)]
+    options: Options,
+
+    /// Replace the sniffgate that has these addresses, without refusing a connection (Linux)
+    #[arg(long)]
+    take_over: bool,
+}
+
 /// Serves until told to stop.
-pub fn run(options: &Options) -> anyhow::Result<()> {
+pub fn run(ServeArgs { options, take_over }: &ServeArgs) -> anyhow::Result<()> {
+    let take_over = if *take_over { TakeOver::FromAny } else { TakeOver::FromDraining };
     let config = options.load()?;
     let _flush = config.process.log.start();
     server::runtime()?.block_on(async {
-        Server::start(config)?.run(options).await;
+        Server::start(config, take_over)?.run(options).await;
         Ok(())
     })
 }

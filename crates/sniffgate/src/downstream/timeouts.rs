@@ -11,6 +11,8 @@ const PARK_AFTER: Duration = Duration::from_millis(50);
 /// In a drain, a connection that was in use this recently may have a request on its way. Closing would
 /// fail that request; waiting lets it be answered, with `Connection: close`.
 const DRAIN_GRACE: Duration = Duration::from_millis(500);
+/// The same for a connection that is yet to be used. On a slow link, its TLS handshake alone takes seconds.
+const FIRST_DRAIN_GRACE: Duration = Duration::from_secs(2);
 /// How long an idle HTTP/2 client has to acknowledge our GOAWAY.
 const GOAWAY_GRACE: Duration = Duration::from_secs(2);
 
@@ -159,7 +161,7 @@ impl ConnectionTimeouts {
 
     fn idle_timeout(&self, timeouts: &Timeouts, is_draining: bool) -> Duration {
         if is_draining {
-            DRAIN_GRACE
+            if self.has_had_request { DRAIN_GRACE } else { FIRST_DRAIN_GRACE }
         } else if self.is_going_away {
             GOAWAY_GRACE
         } else if self.has_had_request {

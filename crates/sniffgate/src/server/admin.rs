@@ -1,22 +1,14 @@
 //! `/healthz`, `/readyz` and `/metrics`.
 
-use std::{
-    collections::VecDeque,
-    convert::Infallible,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    time::Duration,
-};
+use std::{collections::VecDeque, convert::Infallible, sync::Arc, time::Duration};
 
 use http::{HeaderValue, Method, Request, Response, StatusCode, header};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::{net::TcpListener, task::JoinHandle};
+use tokio::{sync::watch, task::JoinHandle};
 
-use super::{open_connections::OpenConnections, worker::Workers};
-use crate::{message::plain_text, net, telemetry::Metrics};
+use super::{open_connections::OpenConnections, phase::Phase, port::Port, worker::Workers};
+use crate::{message::plain_text, telemetry::Metrics};
 
 /// Past this the oldest connection is closed, so that a crowd of silent ones cannot keep a health check out.
 const MAX_CONNECTIONS: usize = 256;
@@ -24,17 +16,22 @@ const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone)]
 pub struct Admin {
-    pub is_ready: Arc<AtomicBool>,
+    pub phase: watch::Receiver<Phase>,
     pub metrics: Arc<Metrics>,
     pub open: OpenConnections,
     pub workers: Arc<Workers>,
 }
 
 impl Admin {
-    pub async fn serve(self, listener: TcpListener) {
+    /// Accepts connections until the process is replaced.
+    pub async fn serve(self, port: Port) {
+        let mut phase = self.phase.clone();
         let mut connections: VecDeque<JoinHandle<()>> = VecDeque::new();
         loop {
-            let (socket, _) = net::accept(&listener).await;
+            let (socket, _) = tokio::select! {
+                accepted = port.accept() => accepted,
+                _ = phase.wait_for(|&phase| phase == Phase::Replaced) => return,
+            };
             connections.retain(|task| !task.is_finished());
             if connections.len() == MAX_CONNECTIONS {
                 connections.pop_front().inspect(JoinHandle::abort);
@@ -50,17 +47,27 @@ impl Admin {
     }
 
     async fn answer(&self, request: Request<Incoming>) -> Result<Response<String>, Infallible> {
+        let mut response = self.response_to(request).await;
+        // A monitor that keeps its connection should get to the successor.
+        if *self.phase.borrow() == Phase::Replaced {
+            response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
+        }
+        Ok(response)
+    }
+
+    async fn response_to(&self, request: Request<Incoming>) -> Response<String> {
+        let is_draining = *self.phase.borrow() == Phase::Draining;
         let text = |status, text: &str| plain_text(status, text.to_owned());
         // HAProxy's health checks use OPTIONS unless told otherwise.
         if !matches!(*request.method(), Method::GET | Method::HEAD | Method::OPTIONS) {
             let mut response = text(StatusCode::METHOD_NOT_ALLOWED, "use GET\n");
             response.headers_mut().insert(header::ALLOW, HeaderValue::from_static("GET, HEAD, OPTIONS"));
-            return Ok(response);
+            return response;
         }
-        Ok(match request.uri().path() {
+        match request.uri().path() {
             "/healthz" => text(StatusCode::OK, "ok\n"),
-            "/readyz" if self.is_ready.load(Relaxed) => text(StatusCode::OK, "ready\n"),
-            "/readyz" => text(StatusCode::SERVICE_UNAVAILABLE, "draining\n"),
+            "/readyz" if is_draining => text(StatusCode::SERVICE_UNAVAILABLE, "draining\n"),
+            "/readyz" => text(StatusCode::OK, "ready\n"),
             "/metrics" => {
                 self.workers.flush().await;
                 let mut response = Response::new(self.metrics.render(self.open.count()));
@@ -70,6 +77,6 @@ impl Admin {
                 response
             }
             _ => text(StatusCode::NOT_FOUND, "try /healthz, /readyz or /metrics\n"),
-        })
+        }
     }
 }

@@ -1,23 +1,21 @@
 //! The proxy's life: start, reload, drain.
 
-use std::sync::{
-    Arc,
-    atomic::{AtomicBool, Ordering::Relaxed},
-};
+use std::{sync::Arc, time::Duration};
 
-use tokio::time::{sleep, timeout};
+use tokio::{sync::watch, time::sleep};
 use tracing::{error, info, warn};
 
 use super::{
     admin::Admin,
     listeners::{Intake, Listeners},
     open_connections::OpenConnections,
+    phase::Phase,
+    port::{Port, Succession, TakeOver},
     signals::{Signal, Signals},
     worker::Workers,
 };
 use crate::{
     config::{Config, Options},
-    net,
     telemetry::Metrics,
     text::Printable,
     upstream::UpstreamError,
@@ -29,44 +27,50 @@ pub struct Server {
     workers: Arc<Workers>,
     metrics: Arc<Metrics>,
     open: OpenConnections,
-    is_ready: Arc<AtomicBool>,
+    phase: watch::Sender<Phase>,
     signals: Signals,
 }
 
 impl Server {
     /// Binds every address and starts the workers. It needs a runtime.
-    pub fn start(config: Config) -> anyhow::Result<Self> {
+    pub fn start(config: Config, take_over: TakeOver) -> anyhow::Result<Self> {
         // Each request in flight takes two descriptors, and the usual soft limit is 1024.
         let _ = rlimit::increase_nofile_limit(u64::MAX);
         log_warnings(&config);
         let config = Arc::new(config);
         let signals = Signals::new()?;
-        let admin = config.process.admin.map(net::bind).transpose()?;
+        let phase = watch::Sender::new(Phase::Serving);
+        let mut succession = Succession::new(take_over, &phase);
+        let admin = config.process.admin.map(|address| succession.open(address)).transpose()?;
         let metrics = Arc::new(Metrics::new(UpstreamError::KINDS)?);
         describe(&config, &metrics);
         let workers = Arc::new(Workers::start(&config, &metrics)?);
         let open = OpenConnections::default();
         let mut listeners =
             Listeners::new(Intake { workers: workers.clone(), open: open.clone(), metrics: metrics.clone() });
-        listeners.configure(&config)?;
+        listeners.configure(&config, |address| succession.open(address))?;
 
         // Only a warning, or one lapsed name would keep all the others down after a restart.
         for cause in config.certificates().filter_map(|validity| validity.check().err()) {
             warn!(cause = %Printable(cause.to_string()), "a certificate is out of date");
         }
 
-        let is_ready = Arc::new(AtomicBool::new(true));
-        if let Some(listener) = admin {
-            info!(address = %listener.local_addr()?, "serving health and metrics");
+        if let Some(port) = admin {
+            info!(address = %port.address()?, "serving health and metrics");
             let admin = Admin {
-                is_ready: is_ready.clone(),
+                phase: phase.subscribe(),
                 metrics: metrics.clone(),
                 open: open.clone(),
                 workers: workers.clone(),
             };
-            tokio::spawn(admin.serve(listener));
+            tokio::spawn(admin.serve(port));
         }
-        Ok(Self { config, listeners, workers, metrics, open, is_ready, signals })
+        if succession.replaces_a_server() {
+            // As in a reload, the certificates that are being served may be better.
+            config.check_dates()?;
+        }
+        succession.finish();
+        Ok(Self { config, listeners, workers, metrics, open, phase, signals })
     }
 
     /// Where it listens, with the ports that the system chose.
@@ -74,9 +78,14 @@ impl Server {
         self.listeners.addresses()
     }
 
-    /// Serves until a signal to stop, then drains. A signal to reload loads `options` again.
+    /// Serves until a signal to stop or a successor comes, then drains. A signal to reload loads `options` again.
     pub async fn run(mut self, options: &Options) {
-        while let Signal::Reload = self.signals.next().await {
+        let phase = self.phase.clone();
+        loop {
+            tokio::select! {
+                signal = self.signals.next() => if let Signal::Stop = signal { break },
+                () = replaced(&phase) => break,
+            }
             let outcome = self.reload(options).await;
             self.metrics.count_reload(outcome.is_ok());
             match outcome {
@@ -93,7 +102,7 @@ impl Server {
         let options = options.clone();
         let mut config = tokio::task::spawn_blocking(move || options.load()).await??;
         config.check_dates()?;
-        self.listeners.configure(&config)?;
+        self.listeners.configure(&config, |address| Port::bind(address, &self.phase))?;
         log_warnings(&config);
         if config.process != self.config.process {
             warn!("workers, admin, and the log's format and level change only with a restart");
@@ -106,18 +115,37 @@ impl Server {
     }
 
     async fn drain(mut self) {
-        info!("draining");
-        self.is_ready.store(false, Relaxed);
         let timeouts = self.config.timeouts;
+        let is_replaced = *self.phase.borrow() == Phase::Replaced;
+        if is_replaced {
+            info!("replaced; finishing what is in flight");
+        } else {
+            info!("draining");
+            self.phase.send_replace(Phase::Draining);
+        }
         let drained = async {
-            sleep(timeouts.drain_delay).await;
+            // With a successor on the ports, there is no balancer to wait for.
+            tokio::select! {
+                () = sleep(timeouts.drain_delay) => {}
+                () = replaced(&self.phase) => {}
+            }
             self.listeners.close().await;
             self.workers.drain();
-            let _ = timeout(timeouts.drain, self.open.all_closed()).await;
+            self.open.all_closed().await;
+        };
+        let out_of_time = async {
+            // Nothing waits for a process that was replaced, so its downloads take as long as they need.
+            while is_replaced && matches!(self.signals.next().await, Signal::Reload) {}
+            let delay = if is_replaced { Duration::ZERO } else { timeouts.drain_delay };
+            tokio::select! {
+                () = sleep(delay + timeouts.drain) => {}
+                () = self.signals.interrupt() => {}
+            }
         };
         tokio::select! {
+            biased;
             () = drained => {}
-            () = self.signals.interrupt() => {}
+            () = out_of_time => {}
         }
         match self.open.count() {
             0 => info!("stopped"),
@@ -131,6 +159,11 @@ fn log_warnings(config: &Config) {
     for warning in &config.warnings {
         warn!(cause = %Printable(warning), "the configuration may not do what was meant");
     }
+}
+
+/// Completes once a successor has the ports.
+async fn replaced(phase: &watch::Sender<Phase>) {
+    let _ = phase.subscribe().wait_for(|&phase| phase == Phase::Replaced).await;
 }
 
 /// Gives the metrics what they show of a configuration.

@@ -4,7 +4,7 @@ use std::{net::SocketAddr, sync::Arc};
 
 use rustls::ServerConfig;
 use tokio::{
-    net::{TcpListener, TcpStream},
+    net::TcpStream,
     sync::{Semaphore, watch},
     task::JoinHandle,
 };
@@ -12,15 +12,10 @@ use tracing::info;
 
 use super::{
     open_connections::OpenConnections,
+    port::Port,
     worker::{Accepted, Workers},
 };
-use crate::{
-    config::Config,
-    downstream,
-    message::Rejection,
-    net::{BACKLOG, accept, bind},
-    telemetry::Metrics,
-};
+use crate::{config::Config, downstream, message::Rejection, net::BACKLOG, telemetry::Metrics};
 
 /// Connections over the limit that are told so. Any more are just closed.
 static REJECTING: Semaphore = Semaphore::const_new(256);
@@ -59,7 +54,11 @@ impl Listeners {
     }
 
     /// Opens the new addresses, keeps the old ones open and closes the rest. An error changes nothing.
-    pub fn configure(&mut self, config: &Config) -> anyhow::Result<()> {
+    pub fn configure(
+        &mut self,
+        config: &Config,
+        mut open: impl FnMut(SocketAddr) -> anyhow::Result<Port>,
+    ) -> anyhow::Result<()> {
         let mut unclaimed: Vec<_> = self.open.iter().map(|open| open.configured).collect();
         let mut fresh = Vec::new();
         for listener in &config.listeners {
@@ -68,15 +67,15 @@ impl Listeners {
                     unclaimed.remove(index);
                     None
                 }
-                None => Some(bind(listener.address)?),
+                None => Some(open(listener.address)?),
             });
         }
 
         let mut old = std::mem::take(&mut self.open);
-        for (listener, socket) in config.listeners.iter().zip(fresh) {
+        for (listener, port) in config.listeners.iter().zip(fresh) {
             let settings = Settings { tls: listener.tls.clone(), connections: config.limits.connections };
-            if let Some(socket) = socket {
-                self.open.push(self.spawn(socket, listener.address, settings));
+            if let Some(port) = port {
+                self.open.push(self.spawn(port, listener.address, settings));
             } else if let Some(index) = old.iter().position(|open| open.configured == listener.address) {
                 old[index].settings.send_replace(settings);
                 self.open.push(old.remove(index));
@@ -85,12 +84,12 @@ impl Listeners {
         Ok(())
     }
 
-    fn spawn(&self, socket: TcpListener, configured: SocketAddr, settings: Settings) -> Open {
-        let bound = socket.local_addr().unwrap_or(configured);
+    fn spawn(&self, port: Port, configured: SocketAddr, settings: Settings) -> Open {
+        let bound = port.address().unwrap_or(configured);
         info!(address = %bound, tls = settings.tls.is_some(), "listening");
         let (settings, receiver) = watch::channel(settings);
         let acceptor = Acceptor { settings: receiver, intake: self.intake.clone() };
-        Open { configured, bound, settings, task: tokio::spawn(acceptor.run(socket)) }
+        Open { configured, bound, settings, task: tokio::spawn(acceptor.run(port)) }
     }
 
     pub fn addresses(&self) -> impl Iterator<Item = SocketAddr> {
@@ -112,16 +111,16 @@ struct Acceptor {
 }
 
 impl Acceptor {
-    async fn run(self, listener: TcpListener) {
+    async fn run(self, port: Port) {
         let mut changes = self.settings.clone();
         loop {
             tokio::select! {
-                (socket, peer) = accept(&listener) => self.admit(socket, peer),
+                (socket, peer) = port.accept() => self.admit(socket, peer),
                 changed = changes.changed() => if changed.is_err() { break },
             }
         }
         // Closing would reset the connections that wait in the backlog.
-        let Ok(listener) = listener.into_std() else { return };
+        let Ok(listener) = port.into_listener().into_std() else { return };
         for (socket, peer) in std::iter::from_fn(|| listener.accept().ok()).take(BACKLOG as usize) {
             if let Ok(socket) = socket.set_nonblocking(true).and_then(|()| TcpStream::from_std(socket)) {
                 self.admit(socket, peer);

@@ -4,15 +4,19 @@
 //! a runtime, routes, origin connections and counters of its own, so no request takes a shared lock.
 
 mod admin;
+#[cfg_attr(not(target_os = "linux"), path = "no_handover.rs")]
+mod handover;
 mod lifecycle;
 mod listeners;
 mod open_connections;
+mod phase;
+mod port;
 mod signals;
 mod worker;
 
 use anyhow::Context;
 
-pub use self::{lifecycle::Server, signals::Signals};
+pub use self::{lifecycle::Server, port::TakeOver, signals::Signals};
 
 /// A runtime for one thread.
 pub fn runtime() -> anyhow::Result<tokio::runtime::Runtime> {

@@ -29,7 +29,7 @@ use crate::{
     config::{self, Config},
     net,
     route::{Route, Router},
-    server::{Server, Signals, runtime},
+    server::{Server, Signals, TakeOver, runtime},
 };
 
 const DEFAULT: SocketAddr = loopback(8080);
@@ -49,7 +49,8 @@ pub fn run(options: &DemoArgs) -> anyhow::Result<()> {
         let mut signals = Signals::new()?;
         let (app_port, host_port) = (net::bind(FREE_PORT)?, net::bind(FREE_PORT)?);
         let (app_address, host_address) = (app_port.local_addr()?, host_port.local_addr()?);
-        let start = |listen| Server::start(proxy_config(listen, app_address, host_address)?);
+        let start =
+            |listen| Server::start(proxy_config(listen, app_address, host_address)?, TakeOver::FromDraining);
         let proxy = match options.listen {
             Some(listen) => start(listen)?,
             None => start(DEFAULT).or_else(|_| start(FREE_PORT))?,

@@ -1,0 +1,31 @@
+//! Stands for `handover` on other systems than Linux. No port is offered, and none can be had.
+
+use std::{convert::Infallible, io, net::SocketAddr};
+
+use tokio::{net::TcpListener, sync::watch};
+
+use super::phase::Phase;
+
+pub enum Offer {}
+
+impl Offer {
+    pub fn new(_: SocketAddr) -> io::Result<Option<Self>> {
+        Ok(None)
+    }
+
+    pub async fn answer(&self, _: &TcpListener, _: &watch::Sender<Phase>) -> Infallible {
+        match *self {}
+    }
+}
+
+pub struct Predecessor {
+    pub is_draining: bool,
+}
+
+impl Predecessor {
+    pub fn ask(_: SocketAddr) -> anyhow::Result<Option<(Self, TcpListener, Offer)>> {
+        Ok(None)
+    }
+
+    pub fn dismiss(self) {}
+}

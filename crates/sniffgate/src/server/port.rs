@@ -1,0 +1,105 @@
+//! Listening sockets that can pass from a process to its successor, so that an upgrade refuses no connection.
+
+use std::{io, net::SocketAddr};
+
+use anyhow::{Context, ensure};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    sync::watch,
+};
+use tracing::warn;
+
+use super::{
+    handover::{Offer, Predecessor},
+    phase::Phase,
+};
+use crate::net;
+
+/// A listening socket, on offer to a successor for as long as it accepts connections.
+pub struct Port {
+    listener: TcpListener,
+    offer: Option<Offer>,
+    phase: watch::Sender<Phase>,
+}
+
+impl Port {
+    pub fn bind(address: SocketAddr, phase: &watch::Sender<Phase>) -> anyhow::Result<Self> {
+        let listener = net::bind(address)?;
+        let address = listener.local_addr()?;
+        let offer = Offer::new(address).unwrap_or_else(|cause| {
+            warn!(%address, %cause, "no successor will be able to take this address over");
+            None
+        });
+        Ok(Self { listener, offer, phase: phase.clone() })
+    }
+
+    pub fn address(&self) -> io::Result<SocketAddr> {
+        self.listener.local_addr()
+    }
+
+    /// The next client. Meanwhile it answers successors.
+    pub async fn accept(&self) -> (TcpStream, SocketAddr) {
+        let Some(offer) = &self.offer else { return net::accept(&self.listener).await };
+        tokio::select! {
+            accepted = net::accept(&self.listener) => accepted,
+            never = offer.answer(&self.listener, &self.phase) => match never {},
+        }
+    }
+
+    pub fn into_listener(self) -> TcpListener {
+        self.listener
+    }
+}
+
+/// From whom a starting process may take an address that is in use.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum TakeOver {
+    FromDraining,
+    FromAny,
+}
+
+/// Opens the ports of a starting process. If it is dropped unfinished, the predecessors carry on.
+pub struct Succession {
+    take_over: TakeOver,
+    phase: watch::Sender<Phase>,
+    predecessors: Vec<Predecessor>,
+}
+
+impl Succession {
+    pub fn new(take_over: TakeOver, phase: &watch::Sender<Phase>) -> Self {
+        Self { take_over, phase: phase.clone(), predecessors: Vec::new() }
+    }
+
+    pub fn open(&mut self, address: SocketAddr) -> anyhow::Result<Port> {
+        let failure = || format!("cannot listen on {address}");
+        match Port::bind(address, &self.phase) {
+            Err(error) if is_in_use(&error) => {}
+            outcome => return outcome,
+        }
+        let Some((predecessor, listener, offer)) = Predecessor::ask(address).with_context(failure)? else {
+            // Its holder is another program, or has let go just now.
+            return Port::bind(address, &self.phase);
+        };
+        ensure!(
+            predecessor.is_draining || self.take_over == TakeOver::FromAny,
+            "{}: it is in use by another sniffgate, which --take-over would replace",
+            failure()
+        );
+        self.predecessors.push(predecessor);
+        Ok(Port { listener, offer: Some(offer), phase: self.phase.clone() })
+    }
+
+    /// Whether a predecessor would go on serving if we did not finish.
+    pub fn replaces_a_server(&self) -> bool {
+        self.predecessors.iter().any(|predecessor| !predecessor.is_draining)
+    }
+
+    /// Tells the predecessors to stop accepting connections.
+    pub fn finish(self) {
+        self.predecessors.into_iter().for_each(Predecessor::dismiss);
+    }
+}
+
+fn is_in_use(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::AddrInUse)
+}

@@ -1,0 +1,139 @@
+//! One process replaces another on the same addresses.
+
+use std::{
+    net::TcpListener,
+    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
+    thread,
+};
+
+use rustix::process::Signal;
+
+use super::lifecycle::Stop;
+use crate::support::*;
+
+fn config(origin: &Origin, timeouts: &str) -> String {
+    format!("[[route]]\nupstream = '{}'\n[timeouts]\n{timeouts}", origin.address)
+}
+
+fn successor_of(old: &Proxy, config: &str, flags: &[&str]) -> Proxy {
+    let mut command = sniffgate();
+    command.env("SNIFFGATE_LISTEN", old.address.to_string()).env("SNIFFGATE_ADMIN", old.admin.to_string());
+    Proxy::with_flags(config, &mut command, flags)
+}
+
+#[test]
+fn upgrades_under_load_fail_no_request() {
+    let origin = Origin::serving(|request, wire| wire.reply(200, &[], request.text()));
+    let config = config(&origin, "drain_delay = '1h'");
+    let mut proxy = Proxy::with_config(&config, &mut sniffgate());
+    let (address, admin) = (proxy.address, proxy.admin);
+    let (is_over, answered) = (&AtomicBool::new(false), &AtomicUsize::new(0));
+    thread::scope(|scope| {
+        let _stop = Stop(is_over);
+        scope.spawn(|| {
+            while !is_over.load(Relaxed) {
+                assert_eq!(Wire::connect(admin).get("/readyz").status(), 200);
+            }
+        });
+        // A POST is never sent twice, so no retry can hide a failure.
+        for connection in ["keep-alive", "keep-alive", "close", "close"] {
+            scope.spawn(move || {
+                let mut client = Wire::connect(address);
+                for number in (0..1_000_000).take_while(|_| !is_over.load(Relaxed)) {
+                    let fields = ["Content-Length: 7", &format!("Connection: {connection}")];
+                    client.begin("POST /", &fields).send(format!("{number:07}"));
+                    let response = client.response();
+                    assert_eq!((response.status(), response.text()), (200, format!("{number:07}")));
+                    answered.fetch_add(1, Relaxed);
+                    if response.get("connection") == "close" {
+                        client = Wire::connect(address);
+                    }
+                }
+            });
+        }
+        let await_load = || {
+            let before = answered.load(Relaxed);
+            eventually("requests", || (answered.load(Relaxed) > before + 100).then_some(()));
+        };
+        for _ in 0..3 {
+            await_load();
+            let successor = successor_of(&proxy, &config, &["--take-over"]);
+            assert_eq!(std::mem::replace(&mut proxy, successor).program.wait().code(), Some(0));
+        }
+        await_load();
+    });
+}
+
+#[test]
+fn a_replaced_process_finishes_its_downloads_until_it_is_told_to_stop() {
+    let origin = Origin::manual();
+    let mut old = Proxy::with_config(&config(&origin, "drain = '1ms'"), &mut sniffgate());
+    let [(mut finished, mut server), (mut endless, _server)] = [(); 2].map(|()| {
+        let mut client = old.connect();
+        client.begin("GET /", &[]);
+        (client, origin.accept().0)
+    });
+    let (mut idle, mut monitor) = (old.connect(), Wire::connect(old.admin));
+    monitor.get("/readyz");
+    old.expect_metric("open_connections 3");
+
+    let new = successor_of(&old, &config(&Origin::sending("new"), ""), &["--take-over"]);
+    // This takes far longer than `drain`.
+    assert!(idle.is_closed());
+    assert_eq!(new.get("/").text(), "new");
+    let readiness = monitor.get("/readyz");
+    assert_eq!((readiness.status(), &*readiness.get("connection")), (200, "close"));
+    server.reply(200, &[], "whole");
+    assert_eq!(finished.response().text(), "whole");
+
+    old.program.signal(Signal::TERM);
+    assert_eq!(old.program.wait().code(), Some(0));
+    assert!(endless.is_closed());
+}
+
+#[test]
+fn a_draining_process_gives_way_to_any_successor() {
+    for delay in ["0s", "1h"] {
+        let origin = Origin::manual();
+        let timeouts = format!("drain = '1h'\ndrain_delay = '{delay}'");
+        // Nothing else here uses this address, so its port stays free once it is closed.
+        let mut old = Proxy::with_config(
+            &config(&origin, &timeouts),
+            sniffgate().env("SNIFFGATE_LISTEN", "127.0.8.2:0"),
+        );
+        let mut client = old.connect();
+        client.begin("GET /", &[]);
+        let (mut server, _) = origin.accept();
+        old.program.signal(Signal::TERM);
+        old.event("draining", 1);
+
+        let new = successor_of(&old, &config(&Origin::sending("new"), ""), &[]);
+        server.reply(200, &[], "whole");
+        assert_eq!(client.response().text(), "whole");
+        assert_eq!(old.program.wait().code(), Some(0));
+        assert_eq!(new.get("/").text(), "new");
+        assert_eq!(Wire::connect(new.admin).get("/readyz").status(), 200);
+    }
+}
+
+#[test]
+fn a_successor_that_cannot_start_changes_nothing() {
+    let mut old = Proxy::before(&Origin::sending("old"), "");
+    let foreign = TcpListener::bind("127.0.0.1:0").unwrap();
+    let refusal_with = |listen: String, flags: &[&str]| {
+        let admin = old.admin.to_string();
+        refusal(
+            sniffgate()
+                .args(["serve", "--upstream", "127.0.0.1:1", "--admin", &admin, "--listen", &listen])
+                .args(flags),
+        )
+    };
+    assert!(refusal_with(old.address.to_string(), &[]).contains("which --take-over would replace"));
+    // This one has had the admin port by the time that it fails.
+    let message = refusal_with(foreign.local_addr().unwrap().to_string(), &["--take-over"]);
+    assert!(message.contains("Address already in use"), "{message}");
+
+    assert_eq!(old.get("/").text(), "old");
+    assert_eq!(Wire::connect(old.admin).get("/readyz").status(), 200);
+    assert!(!old.program.has_ended());
+}
