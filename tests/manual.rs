@@ -80,6 +80,7 @@ fn every_configuration_in_the_manual_and_the_deployments_is_valid() {
     let configs: Vec<_> = pages.iter().flat_map(|(_, page)| blocks(page, "toml")).collect();
     assert!(!configs.is_empty());
     configs.into_iter().for_each(assert_valid);
+    assert_valid(&fs::read_to_string(project("deploy/behind-haproxy.toml")).unwrap());
     let manifest = fs::read_to_string(project("deploy/kubernetes.yaml")).unwrap();
     assert_valid(manifest.split_once("sniffgate.toml: |").unwrap().1.split_once("---").unwrap().0);
 }

@@ -119,7 +119,9 @@ impl Drop for Stop<'_> {
 #[ignore = "needs haproxy"]
 fn replicas_behind_haproxy_restart_and_reload_without_a_failed_request() {
     let origin = Origin::serving(|request, wire| wire.reply(200, &[], request.text()));
-    let config = format!("[[route]]\nupstream = '{}'\n[timeouts]\ndrain_delay = '1s'", origin.address);
+    let config = std::fs::read_to_string(project("deploy/behind-haproxy.toml")).unwrap();
+    let config = config.replace("store.internal:9000", &origin.address.to_string());
+    let config = config.replace("10.0.0.2", "127.0.0.0/8").replace("3s", "1s");
     // On an address that nothing else here uses, so that the ports stay free between restarts.
     let at = |port: u16| SocketAddr::from(([127, 0, 8, 1], port));
     let start = |port: u16| {
@@ -137,6 +139,12 @@ fn replicas_behind_haproxy_restart_and_reload_without_a_failed_request() {
     std::fs::write(&file, moved.replace("bind :80", &format!("bind {}", at(18080)))).unwrap();
     let _haproxy = Program::spawn(Command::new("haproxy").arg("-db").arg("-f").arg(file.path()));
     eventually("HAProxy to listen", || TcpStream::connect(at(18080)).ok());
+
+    let forged = ["X-Forwarded-For: 192.0.2.1", "X-Forwarded-Proto: https", "X-Real-IP: 192.0.2.1"];
+    assert_eq!(Wire::connect(at(18080)).begin("GET /", &forged).response().status(), 200);
+    let seen =
+        ["x-forwarded-for", "x-forwarded-proto", "x-real-ip"].map(|name| origin.last_request().get(name));
+    assert_eq!(seen, ["127.0.0.1, 127.0.0.1", "http", ""]);
 
     let (is_over, answered) = (AtomicBool::new(false), AtomicUsize::new(0));
     thread::scope(|scope| {
