@@ -66,7 +66,7 @@ impl UploadCheck {
             rules.quota().admit(head.number("upload-length")?)?;
         }
         if rules.fails_closed() {
-            refuse_unseen(head)?;
+            refuse_unseen(head, is_completion)?;
             // A completion is labelled as XML, but the object keeps the label that its upload started with.
             if !is_completion && (!is_bodiless || piece::is_start(head)) {
                 head.labels()?.iter().try_for_each(|label| rules.check_label(label))?;
@@ -154,10 +154,16 @@ impl UploadCheck {
 }
 
 /// Refuses a head that has the store keep bytes which no check will see as they are served.
-fn refuse_unseen(head: Head<'_>) -> Result<(), Refusal> {
-    if let Some(field) = piece::copy_field(head) {
-        let message = format!("The file that {field} asks for cannot be checked. Upload its bytes.");
+fn refuse_unseen(head: Head<'_>, is_completion: bool) -> Result<(), Refusal> {
+    if let Some(order) = piece::copy_order(head) {
+        let message = format!("The file that {order} asks for cannot be checked. Upload its bytes.");
         return Err(Refusal::new(RefusalReason::Copy, message));
+    }
+    // Only the start of a completion is read, and not its label. A server that took the request for something
+    // else would keep both: MinIO skips the list, and stores a form that follows it.
+    if is_completion && (form::is_form(head) || piece::is_start(head) || piece::is_tus(head)) {
+        let message = "A request that completes an upload cannot also be a form, or part of another upload.";
+        return Err(Refusal::new(RefusalReason::Piece, message));
     }
     // The pieces do not repeat the coding, so the first would be judged without it.
     let is_coded = head.values("content-encoding").any(|value| field::codings(&value).next().is_some());

@@ -49,12 +49,15 @@ impl Piece {
             (Some(extent), _) => Self::First(extent),
             _ if total.is_some() && total == length => Self::First(Extent::Whole),
             (_, Ok(Some(0))) => Self::First(Extent::Start),
-            _ if more_follows || head.headers.contains_key("tus-resumable") => Self::First(Extent::Start),
+            _ if more_follows || is_tus(head) => Self::First(Extent::Start),
             _ => Self::First(Extent::Whole),
         }
     }
 
     fn of_s3(head: Head<'_>) -> Self {
+        if is_tus(head) {
+            return Self::Unplaced;
+        }
         let number = plain_parameter(head, "partNumber").and_then(|number| parse_number(number.as_bytes()));
         match (head.method, plain_parameter(head, "uploadId"), number) {
             // Only the last part may be under 5 MiB, so a first part that ends within the window is the file.
@@ -65,9 +68,11 @@ impl Piece {
     }
 }
 
-/// The field, if any, that has the store make files from bytes that the check cannot see.
-pub(super) fn copy_field(head: Head<'_>) -> Option<&'static str> {
-    COPY_FIELDS.into_iter().find(|name| head.has(name))
+/// The field or the method, if any, that has the store make files from bytes that the check cannot see.
+pub(super) fn copy_order(head: Head<'_>) -> Option<&'static str> {
+    // WebDAV and Swift have a method for it.
+    let method = (head.method == "COPY").then_some("COPY");
+    method.or_else(|| COPY_FIELDS.into_iter().find(|name| head.has(name)))
 }
 
 /// Whether the request starts an upload in parts, and so gives the file's label.
@@ -90,6 +95,10 @@ pub(super) fn is_completion(head: Head<'_>) -> bool {
     head.method == Method::POST && head.parameters("uploadId").next().is_some()
 }
 
+pub(super) fn is_tus(head: Head<'_>) -> bool {
+    head.headers.contains_key("tus-resumable")
+}
+
 fn is_tus_patch(head: Head<'_>) -> bool {
     let is_only = |name, value: &str| head.lines(name).eq([value.as_bytes()]);
     let is_patch = match *head.method {
@@ -97,9 +106,7 @@ fn is_tus_patch(head: Head<'_>) -> bool {
         Method::POST => is_only("x-http-method-override", "PATCH"),
         _ => false,
     };
-    is_patch
-        && head.headers.contains_key("tus-resumable")
-        && is_only("content-type", "application/offset+octet-stream")
+    is_patch && is_tus(head) && is_only("content-type", "application/offset+octet-stream")
 }
 
 /// The value of a query parameter that stands once, in a form that no server would drop or misread.

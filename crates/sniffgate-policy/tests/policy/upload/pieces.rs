@@ -142,10 +142,29 @@ fn a_completion_cannot_hide_in_a_form() {
 }
 
 #[test]
+fn a_request_that_two_protocols_could_claim_is_refused() {
+    let list = b"<CompleteMultipartUpload><Part><PartNumber>1</PartNumber></Part>\r\n";
+    let form = super::bodies::form(&[super::bodies::field("file", HTML)]);
+    for (head, rest) in [
+        (format!("POST /b?uploadId=u\ncontent-type: {}", super::bodies::FORM_LABEL), &form[..]),
+        ("POST /b/k?uploads&uploadid=u\ncontent-type: text/html".to_owned(), b""),
+        (format!("POST /files?uploadId=u\n{TUS}\nupload-length: 200"), HTML),
+        (format!("POST /files/1?uploadId=u\n{TUS}\nupload-offset: 0\nx-http-method-override: PATCH"), HTML),
+    ] {
+        assert_eq!(outcome(&in_parts(), &head, &[list, rest].concat()), "415 piece", "{head}");
+    }
+    for (method, number) in [("PATCH", 1), ("PUT", 2)] {
+        let head = format!("{method} /files/1?uploadId=u&partNumber={number}\n{TUS}\nupload-offset: 0");
+        assert_eq!(outcome(&in_parts(), &head, PNG), "415 piece", "{head}");
+    }
+}
+
+#[test]
 fn a_copy_within_the_store_is_refused() {
     for (head, body) in [
         ("PUT /b/k\nx-amz-copy-source: /b/page", &b""[..]),
         ("PUT /b/k\nx-amz-copy-source: /b/page", PNG),
+        ("COPY /b/page\ndestination: /b/k", b""),
         ("PUT /b/k?X-Amz-Copy-Source=/b/page", PNG),
         ("PUT /b/k?partNumber=2&uploadId=u\nx-amz-copy-source: /b/page", b""),
         ("PUT /b/k\nx-amz-meta-snowball-auto-extract: true", PNG),
