@@ -33,7 +33,7 @@ pub use request::RequestInfo;
 pub use settings::{Active, DefaultCharset, InvalidPassiveType, InvalidSetting, Mode};
 pub use sniffgate_engine::{
     Profile, Rule, Window,
-    format::{Family, Format, identify},
+    format::{Family, Format, identify, identify_path, identify_reader},
 };
 pub use types::{is_event_stream, never_waits_for};
 pub use upload::{FoundFile, InvalidAllowedType, Refusal, RefusalReason, UploadCheck, UploadPolicy};

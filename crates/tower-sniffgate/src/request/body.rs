@@ -19,6 +19,7 @@ pin_project! {
     /// A request's body behind an [`UploadLayer`](crate::UploadLayer): the same bytes, and the same trailers.
     ///
     /// If the upload is refused after it has begun, the body fails with the [`Refusal`] before its last byte.
+    /// While bytes wait for a verdict, its frames are empty.
     pub struct UploadBody<B> {
         #[pin]
         kind: Kind<B>,

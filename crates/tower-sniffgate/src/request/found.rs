@@ -7,8 +7,8 @@ use sniffgate_policy::FoundFile;
 /// A request extension that lists the files which have passed an [`UploadLayer`](crate::UploadLayer).
 ///
 /// With [`allow`](crate::UploadLayer::allow), a file is listed before the handler can read any of it: a raw
-/// body when the handler is called, and a form's file when the handler gets its field. A request without a
-/// body has no such extension.
+/// body when the handler is called, and a form's file when the handler gets its field. A POST without a
+/// body has an empty list, and a GET has no such extension.
 ///
 /// ```
 /// use axum::{Extension, body::Bytes};

@@ -17,11 +17,16 @@ use tower::{BoxError, Service};
 
 use super::{
     body::{LateRefusal, Refused, UploadBody},
+    found::FoundFiles,
     gate::{Gate, Stop},
     response_body::{Drain, UploadResponseBody},
 };
 
 const POLLED_AFTER_READY: &str = "an upload's future was polled after it had finished";
+
+/// HTTP/2 resets a stream that nobody reads right behind its response. Some clients, curl 7.88 among them, then
+/// report the reset and not the response. They need only a moment to stop sending.
+const HTTP2_LINGER: Duration = Duration::from_secs(1);
 
 /// The fields are described at the methods of [`UploadLayer`](crate::UploadLayer) that set them.
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +67,11 @@ struct Waiting<S, R> {
 }
 
 impl<S: Service<Request<UploadBody<R>>>, R> UploadFuture<S, R> {
-    pub(super) fn unchecked(service: &mut S, request: Request<R>, timeouts: Timeouts) -> Self {
+    pub(super) fn unchecked(service: &mut S, mut request: Request<R>, timeouts: Timeouts) -> Self {
+        // Without the extension, any client could make a handler that extracts it fail with a 500.
+        if !request.method().is_safe() {
+            request.extensions_mut().get_or_insert_default::<FoundFiles>();
+        }
         let version = request.version();
         let future = service.call(request.map(UploadBody::unchecked));
         Self { state: State::Calling { future, late: None }, version, timeouts }
@@ -168,10 +177,11 @@ fn answer<B, R: Body>(
         "refused an upload",
     );
     let is_sending = !matches!(refusal.reason(), RefusalReason::Broken | RefusalReason::Timeout);
-    // HTTP/2 ends the one stream, and the response still arrives.
-    let unread = unread.filter(|body| version < Version::HTTP_2 && !body.is_end_stream());
+    let unread = unread.filter(|body| !body.is_end_stream());
+    let is_http1 = version < Version::HTTP_2;
+    let linger = if is_http1 { linger } else { linger.min(HTTP2_LINGER) };
     let mut response = refusal.into_response();
-    if unread.is_some() {
+    if is_http1 && unread.is_some() {
         response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
     }
     let drain = unread.filter(|_| is_sending && !linger.is_zero()).map(|body| Drain::new(body, linger));

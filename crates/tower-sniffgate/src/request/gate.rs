@@ -35,7 +35,7 @@ pub(super) enum Stop {
 
 impl<B> Gate<B> {
     pub(super) fn new(source: B, check: UploadCheck) -> Self {
-        Self {
+        let mut gate = Self {
             source: Some(Box::pin(source)),
             check,
             ready: VecDeque::new(),
@@ -43,7 +43,10 @@ impl<B> Gate<B> {
             released: 0,
             found: FoundFiles::default(),
             listed: 0,
-        }
+        };
+        // An empty file has its verdict already.
+        gate.list_found();
+        gate
     }
 
     pub(super) fn wants_bytes(&self) -> bool {
@@ -71,7 +74,9 @@ impl<B> Gate<B> {
             self.ready.push_back(Frame::data(data.split_to(newly_cleared - from_held)));
         }
         self.held.extend_from_slice(&data);
+    }
 
+    fn list_found(&mut self) {
         if let new @ [_, ..] = &self.check.found()[self.listed..] {
             self.found.add(new);
             self.listed += new.len();
@@ -100,16 +105,19 @@ impl<B: Body<Data = Bytes, Error: Into<BoxError>>> Gate<B> {
         if is_last {
             self.check.end().map_err(Stop::Refused)?;
         }
+        self.list_found();
         self.release(data);
         self.ready.extend(trailers);
         Poll::Ready(Ok(()))
     }
 
+    /// Bytes that come and are held make an empty frame, so that a reader with a timeout sees the client move.
     pub(super) fn poll_frame(&mut self, cx: &mut Context<'_>) -> Poll<Result<Option<Frame<Bytes>>, Stop>> {
-        while self.ready.is_empty() && self.source.is_some() {
+        if self.ready.is_empty() {
             ready!(self.poll_read(cx))?;
         }
-        Poll::Ready(Ok(self.ready.pop_front()))
+        let sign_of_life = || self.source.is_some().then(|| Frame::data(Bytes::new()));
+        Poll::Ready(Ok(self.ready.pop_front().or_else(sign_of_life)))
     }
 
     pub(super) fn is_end_stream(&self) -> bool {

@@ -70,8 +70,8 @@ impl UploadLayer {
         self
     }
 
-    /// How long a refusal waits for an HTTP/1 client that is still sending, so that the client can read it.
-    /// The rest of the upload is thrown away meanwhile. The default is 30 seconds.
+    /// How long a refusal waits for a client that is still sending, so that the client can read it.
+    /// The rest of the upload is thrown away meanwhile. The default is 30 seconds. HTTP/2 waits one at most.
     pub fn linger(mut self, limit: Duration) -> Self {
         self.timeouts.linger = limit;
         self

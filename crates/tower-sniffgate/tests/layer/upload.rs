@@ -10,7 +10,7 @@ use http::{HeaderMap, Request, Response, Version, request::Builder};
 use http_body::Body;
 use http_body_util::{BodyExt, Empty};
 use proptest::{collection::vec, prelude::*, sample::select};
-use tokio::time::Instant;
+use tokio::time::{Instant, error::Elapsed, timeout};
 use tower::{Layer, ServiceExt, service_fn};
 use tower_sniffgate::{FoundFiles, Refusal, RefusalReason, UploadBody, UploadLayer, UploadResponseBody};
 
@@ -82,6 +82,26 @@ async fn a_good_file_arrives_with_its_length_its_trailers_and_what_was_found() {
     let received = received.unwrap();
     assert_eq!((reason(&answer), &received.bytes[..], received.trailers), (None, PNG, Some(trailers)));
     assert_eq!((received.length, received.essence), (Some(PNG.len() as u64), Some("image/png")));
+}
+
+#[tokio::test]
+async fn an_empty_file_is_listed_before_its_body_is_read() {
+    let texts = UploadLayer::new().allow(["text/plain"]).unwrap();
+    let (_, received) = send(&texts, put(), Script::new([]).sized()).await;
+    assert_eq!(received.unwrap().essence, Some("text/plain"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_slow_client_is_seen_to_move_while_its_bytes_are_held() {
+    let body = form(&[file("a", "a", OCTETS, PNG), file("b", "b", OCTETS, PNG)]);
+    let steps = body.chunks(5).flat_map(|piece| [data(piece), pause(1000)]);
+    let impatient = service_fn(|request: Request<UploadBody<Script>>| async {
+        let mut body = pin!(request.into_body());
+        while timeout(Duration::from_secs(2), body.frame()).await?.is_some() {}
+        Ok::<_, Elapsed>(Response::new(Empty::<Bytes>::new()))
+    });
+    let answer = pictures().layer(impatient).oneshot(post_form().body(Script::new(steps)).unwrap()).await;
+    assert_eq!(answer.unwrap().status(), 200);
 }
 
 #[tokio::test]
@@ -158,7 +178,7 @@ async fn a_refusal_ends_when_the_client_has_finished_or_gone_quiet_or_had_its_ti
         (Version::HTTP_11, sending(10, 0), 5),
         (Version::HTTP_11, sending(10, 99_000), 6),
         (Version::HTTP_11, sending(1000, 0), 30),
-        (Version::HTTP_2, sending(1000, 0), 0),
+        (Version::HTTP_2, sending(1000, 0), 1),
     ] {
         let started = Instant::now();
         let mut text = pin!(send(&pictures(), put().version(version), body).await.0.unwrap().into_body());

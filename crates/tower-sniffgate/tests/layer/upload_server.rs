@@ -81,6 +81,12 @@ async fn a_client_that_is_still_sending_reads_its_refusal_and_nothing_is_saved()
 }
 
 #[tokio::test]
+async fn a_post_without_a_body_is_the_clients_mistake() {
+    let (address, _directory) = start().await;
+    assert!(send(address, "POST", FORM_LABEL, b"").await.starts_with("400 "));
+}
+
+#[tokio::test]
 async fn the_100_is_sent_only_when_bytes_are_needed() {
     let (address, _directory) = start().await;
     let too_large = send_head(address, "PUT", "expect: 100-continue", 6 << 20).await;
