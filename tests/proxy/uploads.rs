@@ -1,7 +1,10 @@
 //! `[route.upload]`. The rules themselves are tested in `sniffgate-policy`.
 
+use http::Request;
+use http_body_util::{BodyExt, Full};
 use serde_json::{Value, json};
 
+use super::http2;
 use crate::support::*;
 
 const PICTURES: &str = "[route.upload]\nallow = ['image/*']\nmax_size = '1MiB'\n[log]\naccess = true";
@@ -143,6 +146,54 @@ fn a_body_that_stalls_before_its_verdict_gets_408() {
     assert_eq!(client.response().status(), 408);
     assert_eq!(logged(&proxy, 1), json!(["slow-upload", null, null]));
     assert!(!origin.has_new_connection());
+}
+
+#[test]
+fn a_client_that_leaves_before_its_verdict_is_a_broken_upload() {
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, PICTURES);
+    proxy.connect().begin("PUT /a", &["Content-Length: 999"]).send("GI");
+    proxy.expect_metric("refusals_total{reason=\"broken-upload\"} 1");
+    assert!(!origin.has_new_connection());
+}
+
+#[tokio::test]
+async fn over_http2_a_refusal_ends_its_stream_alone() {
+    let origin = Origin::sending("stored");
+    let proxy = Proxy::before(&origin, PICTURES);
+    let mut client = http2::handshake(tokio::net::TcpStream::connect(proxy.address).await.unwrap()).await;
+    let late_page = [file_part(&picture(400_000)), file_part(&padded(HTML, 400_000))].concat();
+    for (method, body, status) in [
+        ("PUT", padded(HTML, 1 << 20), 415),
+        ("PUT", picture(2 << 20), 413),
+        ("POST", late_page, 415),
+        ("PUT", picture(1 << 20), 200),
+    ] {
+        let (name, label) = FORM.split_once(": ").unwrap();
+        let request = Request::builder().method(method).uri("http://files.test/a").header(name, label);
+        let response = client.send_request(request.body(Full::new(body.into())).unwrap()).await.unwrap();
+        assert_eq!(response.status(), status);
+        assert!(!response.collect().await.unwrap().to_bytes().is_empty());
+    }
+    assert!(origin.requests().len() == 1 && origin.last_request().body == picture(1 << 20));
+}
+
+#[test]
+fn a_reload_changes_the_rules_of_the_next_upload_and_not_of_one_under_way() {
+    let origin = Origin::sending("stored");
+    let proxy = Proxy::before(&origin, PICTURES);
+    let mut client = proxy.connect();
+    let head = ["Expect: 100-continue", "Content-Length: 999"];
+    assert_eq!(client.begin("PUT /a", &head).response().status(), 100);
+
+    proxy.reload(&format!("[[route]]\nupstream = '{}'\nupload.allow = ['application/pdf']", origin.address));
+    client.send(&picture(999)[..2]);
+    eventually("the new rules", || {
+        (put(&mut proxy.connect(), &sample("red.pdf")).status() == 200).then_some(())
+    });
+    client.send(&picture(999)[2..]);
+    assert_eq!(client.response().status(), 200);
+    eventually("the old rules to go", || (put(&mut client, &picture(999)).status() == 415).then_some(()));
 }
 
 #[test]

@@ -14,6 +14,11 @@ use crate::support::eventually;
 /// Browsers take turns, so that they do not starve each other on a small machine.
 static TURN: Mutex<()> = Mutex::new(());
 
+/// For a test whose script starts a browser by itself.
+pub fn take_turn() -> MutexGuard<'static, ()> {
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 pub struct Chromium {
     driver: Child,
     answers: BufReader<ChildStdout>,
@@ -32,7 +37,7 @@ pub struct Visit {
 
 impl Chromium {
     pub fn start() -> Self {
-        let turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
+        let turn = take_turn();
         let driver = super::python("remote.py").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut driver = driver.expect("python3 on PATH");
         Self { answers: BufReader::new(driver.stdout.take().unwrap()), driver, _turn: turn }

@@ -1,0 +1,58 @@
+//! An empty MinIO on loopback, for one test.
+
+use std::{net::SocketAddr, process::Command};
+
+use tempfile::TempDir;
+
+use crate::support::*;
+
+const CREDENTIALS: [(&str, &str); 2] =
+    [("MINIO_ROOT_USER", "testkey"), ("MINIO_ROOT_PASSWORD", "testsecret123")];
+
+pub struct Minio {
+    pub address: SocketAddr,
+    _program: Program,
+    home: TempDir,
+}
+
+impl Minio {
+    pub fn start() -> Self {
+        let home = tempfile::tempdir().unwrap();
+        let mut program = Program::spawn(
+            Command::new("minio")
+                .args(["server", "--address", "127.0.0.1:0", "--certs-dir", "certs", "data"])
+                .current_dir(&home)
+                .env("HOME", home.path())
+                .envs(CREDENTIALS)
+                .envs(["MINIO_UPDATE", "MINIO_BROWSER", "MINIO_CALLHOME_ENABLE"].map(|name| (name, "off"))),
+        );
+        let address = eventually("MinIO's address", || {
+            assert!(!program.has_ended(), "MinIO ended");
+            let banner = program.stdout() + &program.stderr();
+            banner.split_once("API: http://")?.1.split_once(char::is_whitespace)?.0.parse().ok()
+        });
+        eventually("MinIO to be ready", || {
+            (Wire::connect(address).get("/minio/health/cluster").status() == 200).then_some(())
+        });
+        Self { address, _program: program, home }
+    }
+
+    /// Gives a client the store's address in `STORE` and its keys, and keeps it from looking for others.
+    pub fn with_keys<'a>(&self, client: &'a mut Command) -> &'a mut Command {
+        client
+            .envs(CREDENTIALS)
+            .env("STORE", self.address.to_string())
+            .envs([
+                ("AWS_EC2_METADATA_DISABLED", "true"),
+                ("NO_PROXY", "127.0.0.1"),
+                ("no_proxy", "127.0.0.1"),
+            ])
+            .env("HOME", self.home.path())
+    }
+
+    /// Runs a client that must succeed.
+    pub fn run_client(&self, client: &mut Command) {
+        let output = self.with_keys(client).output().expect("the client on PATH");
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+}
