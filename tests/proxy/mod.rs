@@ -1,13 +1,17 @@
 //! `sniffgate serve` and `sniffgate check`.
 
+mod bucket;
 mod certificates;
 mod configuration;
+mod directory;
+mod failover;
 mod forwarding;
 mod http2;
 mod lifecycle;
 mod limits;
 mod outside;
 mod reuse;
+mod route_keys;
 mod routes;
 #[cfg(target_os = "linux")]
 mod splice;

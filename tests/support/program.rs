@@ -14,8 +14,8 @@ use super::{Message, Origin, Wire, eventually};
 /// The built program, with no settings from the environment.
 pub fn sniffgate() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_sniffgate"));
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("SNIFFGATE_"))
-    {
+    let is_setting = |name: &str| name.starts_with("SNIFFGATE_") || name.starts_with("AWS_");
+    for (name, _) in std::env::vars_os().filter(|(name, _)| is_setting(&name.to_string_lossy())) {
         command.env_remove(name);
     }
     command

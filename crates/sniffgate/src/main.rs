@@ -9,7 +9,6 @@ mod text;
 
 mod net;
 
-#[allow(dead_code, unused_imports, reason = "its first users are on their way")]
 mod s3;
 
 mod message;
@@ -21,6 +20,8 @@ mod route;
 mod config;
 
 mod upstream;
+
+mod directory;
 
 mod proxy;
 

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::{
     config::{Listener, Options},
     inspect::{self, count},
-    route::Route,
+    route::{Fields, Route},
     text::Printable,
 };
 
@@ -26,7 +26,10 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     }
     for route in &config.routes {
         let host = route.host.as_deref().unwrap_or("*");
-        let upstream = &config.upstreams[route.upstream].endpoint;
+        let upstream = match &route.root {
+            Some(root) => Printable(root.to_string_lossy()).to_string(),
+            None => config.origins(route).map(ToString::to_string).collect::<Vec<_>>().join(", "),
+        };
         writeln!(out, "route  {host}{} -> {upstream} ({})", route.path, route.policy.mode())?;
         for (key, value) in settings(route)? {
             writeln!(out, "       {key} = {}", inspect::json(&value)?)?;
@@ -47,7 +50,22 @@ fn settings(route: &Route) -> anyhow::Result<Map<String, Value>> {
     let mut settings: Map<String, Value> = serde_json::from_value(serde_json::to_value(&route.policy)?)?;
     settings.retain(|key, _| !UNLISTED.contains(&key.as_str()));
     settings.insert("name".to_owned(), route.name.clone().into());
-    let host_header = if route.sends_upstream_host { "upstream" } else { "client" };
-    settings.insert("host_header".to_owned(), host_header.into());
+    if route.root.is_none() {
+        let host_header = if route.sends_upstream_host || route.s3.is_some() { "upstream" } else { "client" };
+        settings.insert("host_header".to_owned(), host_header.into());
+        if let Some(mapping) = &route.mapping {
+            let path = if mapping.to().is_empty() { "/" } else { mapping.to() };
+            settings.insert("upstream_path".to_owned(), path.into());
+        }
+    }
+    if let Some(signer) = &route.s3 {
+        settings.insert("s3.region".to_owned(), signer.region().into());
+    }
+    if let Some(methods) = &route.methods {
+        settings.insert("methods".to_owned(), methods.names().into());
+    }
+    for (name, value) in route.headers.iter().flat_map(Fields::iter) {
+        settings.insert(format!("headers.{name}"), value.into());
+    }
     Ok(settings)
 }

@@ -1,6 +1,6 @@
 //! The configuration file's keys and defaults. A released key keeps its name and its meaning.
 
-use std::{net::SocketAddr, path::PathBuf, thread, time::Duration};
+use std::{collections::BTreeMap, net::SocketAddr, path::PathBuf, thread, time::Duration};
 
 use ipnet::IpNet;
 use serde::Deserialize;
@@ -10,7 +10,7 @@ use tracing::level_filters::LevelFilter;
 
 use super::{
     upload::Upload,
-    value::{HostHeader, Setting, count, setting, size, timeout},
+    value::{FieldValue, HostHeader, List, Setting, count, setting, size, timeout},
 };
 use crate::{net::Endpoint, telemetry::LogFormat};
 
@@ -67,9 +67,14 @@ pub struct Route {
     pub name: Option<Spanned<String>>,
     pub host: Option<Spanned<String>>,
     pub path: Option<Spanned<String>>,
-    pub upstream: Option<Setting<Endpoint>>,
+    pub upstream: Option<Setting<List<Endpoint>>>,
+    pub upstream_path: Option<Spanned<String>>,
     pub upstream_ca: Option<Spanned<PathBuf>>,
     pub host_header: Option<Setting<HostHeader>>,
+    pub s3: Option<Spanned<S3>>,
+    pub root: Option<Spanned<PathBuf>>,
+    pub methods: Option<Spanned<Setting<List<String>>>>,
+    pub headers: BTreeMap<String, Spanned<Setting<FieldValue>>>,
     pub mode: Option<Setting<Mode>>,
     pub profile: Option<Setting<Profile>>,
     pub window: Option<Setting<Window>>,
@@ -83,6 +88,13 @@ pub struct Route {
     pub revalidate: Option<bool>,
     pub probe: Option<bool>,
     pub upload: Option<Spanned<Upload>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { region = \"us-east-1\" }")]
+pub struct S3 {
+    pub region: Option<String>,
+    pub credentials_file: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Deserialize)]

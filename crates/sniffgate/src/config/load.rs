@@ -2,19 +2,20 @@
 
 use std::{collections::HashSet, path::Path};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{bail, ensure};
 use toml::Spanned;
 use tower_sniffgate::{Mode, Policy, SniffLayer};
 
 use super::{
-    Config, Options, Process, Upstream, file, listener, pitfalls,
+    Config, Options, Process,
+    destination::{Destination, Destinations},
+    file, listener, pitfalls,
     source::Source,
     upload,
-    value::{self, HostHeader, Setting},
+    value::{FieldValue, HostHeader, List, Setting},
 };
 use crate::{
-    net::{Endpoint, tls},
-    route::{Route, Router},
+    route::{Fields, Methods, Route, Router},
     telemetry::Log,
     text,
 };
@@ -42,6 +43,7 @@ pub fn load_routes(path: &Path) -> anyhow::Result<Config> {
     file.listener.clear();
     for route in &mut file.route {
         route.get_mut().upstream_ca = None;
+        route.get_mut().s3 = None;
     }
     let upstream = Some("unused.invalid".to_owned());
     load(&Options { upstream, ..Options::default() }, &source, file)
@@ -57,17 +59,18 @@ fn flag_for(argument: &Path) -> String {
 }
 
 fn load(options: &Options, source: &Source, mut file: file::File) -> anyhow::Result<Config> {
-    let upstream =
-        options.upstream.as_deref().map(value::upstream).transpose().context("invalid --upstream")?;
+    let destinations = Destinations::new(options, source)?;
     if file.route.is_empty() {
-        match (&upstream, &options.config) {
-            (Some(_), _) => file.route.push(Spanned::new(0..0, file::Route::default())),
-            (None, Some(path)) => bail!("{}: no [[route]]; add one with an upstream", path.display()),
-            (None, None) => bail!("no origin to serve: give --upstream URL or --config FILE"),
+        match &options.config {
+            _ if options.upstream.is_some() || options.root.is_some() => {
+                file.route.push(Spanned::new(0..0, file::Route::default()))
+            }
+            Some(path) => bail!("{}: no [[route]]; add one with an upstream", path.display()),
+            None => bail!("no origin to serve: give --upstream URL, --root DIR or --config FILE"),
         }
     }
 
-    let mut loader = Loader { options, source, file: &file, upstream, upstreams: Vec::new() };
+    let mut loader = Loader { options, source, file: &file, destinations };
     let (mut routes, mut places) = (Vec::new(), HashSet::new());
     for entry in &file.route {
         let route = loader.route(entry)?;
@@ -84,7 +87,7 @@ fn load(options: &Options, source: &Source, mut file: file::File) -> anyhow::Res
         listeners: listener::load(&file.listener, options.listen, source)?,
         router: Router::new(&routes),
         routes,
-        upstreams: loader.upstreams,
+        upstreams: loader.destinations.upstreams,
         trusted_proxies: file.trusted_proxies.iter().map(|network| network.0).collect(),
         limits: file.limits,
         timeouts: file.timeouts,
@@ -106,9 +109,7 @@ struct Loader<'a> {
     options: &'a Options,
     source: &'a Source,
     file: &'a file::File,
-    /// From `--upstream`.
-    upstream: Option<Endpoint>,
-    upstreams: Vec<Upstream>,
+    destinations: Destinations<'a>,
 }
 
 impl Loader<'_> {
@@ -118,11 +119,17 @@ impl Loader<'_> {
         let path = self.checked(&route.path, Router::path_prefix)?.unwrap_or_else(|| "/".to_owned());
         let name = self.checked(&route.name, name)?;
         let policy = self.policy(route)?;
+        let Destination { upstreams, root, mapping, s3 } = self.destinations.of(entry, &path)?;
         Ok(Route {
             name: name.unwrap_or_else(|| format!("{}{path}", host.as_deref().unwrap_or_default())),
             host,
             path,
-            upstream: self.upstream(entry)?,
+            upstreams,
+            methods: self.methods(route, root.is_some() || s3.is_some())?,
+            headers: self.headers(route)?,
+            root,
+            mapping,
+            s3,
             sends_upstream_host: matches!(route.host_header, Some(Setting(HostHeader::Upstream))),
             preview: (policy.mode() == Mode::Observe).then(|| policy.to_builder().mode(Mode::Guard).build()),
             upload: upload::policy(route.upload.as_ref(), self.source)?
@@ -175,29 +182,26 @@ impl Loader<'_> {
         Ok(policy.build())
     }
 
-    /// The index of the route's upstream, which is added if it is new.
-    fn upstream(&mut self, entry: &Spanned<file::Route>) -> anyhow::Result<usize> {
-        let route = entry.get_ref();
-        let Some(endpoint) = choose(self.upstream.clone(), route.upstream.clone()) else {
-            return Err(self.source.error(entry.span(), "this route has no `upstream`"));
-        };
-        let span = route.upstream_ca.as_ref().map_or(entry.span(), Spanned::span);
-        let ca = route.upstream_ca.as_ref().map(|path| self.source.resolve(path.get_ref()));
-        if ca.is_some() && !endpoint.is_https {
-            return Err(self.source.error(span, "`upstream_ca` needs an https:// upstream"));
+    /// `only_reads` is for a directory or a bucket, which allow no more than GET and HEAD.
+    fn methods(&self, route: &file::Route, only_reads: bool) -> anyhow::Result<Option<Methods>> {
+        let Some(given) = &route.methods else { return Ok(only_reads.then(Methods::reads)) };
+        let Setting(List(names)) = given.get_ref();
+        let methods = Methods::parse(names).map_err(|error| self.source.error(given.span(), error))?;
+        if only_reads && !methods.are_among(&Methods::reads()) {
+            return Err(self
+                .source
+                .error(given.span(), "a route with `root` or `s3` allows only GET and HEAD"));
         }
-        let ca_validity = ca.as_deref().map_or(Ok(None), tls::Validity::of_authorities);
-        let ca_validity = ca_validity.map_err(|error| self.source.error(span.clone(), error))?;
-        let mut upstream = Upstream { endpoint, ca, ca_validity, tls: None };
-        if let Some(index) = self.upstreams.iter().position(|old| old.is_same_as(&upstream)) {
-            return Ok(index);
+        Ok(Some(methods))
+    }
+
+    fn headers(&self, route: &file::Route) -> anyhow::Result<Option<Fields>> {
+        let mut fields = Fields::default();
+        for (name, given) in &route.headers {
+            let Setting(FieldValue(value)) = given.get_ref();
+            fields.add(name, value).map_err(|error| self.source.error(given.span(), error))?;
         }
-        if upstream.endpoint.is_https {
-            upstream.tls =
-                Some(tls::client(upstream.ca.as_deref()).map_err(|error| self.source.error(span, error))?);
-        }
-        self.upstreams.push(upstream);
-        Ok(self.upstreams.len() - 1)
+        Ok((!route.headers.is_empty()).then_some(fields))
     }
 }
 

@@ -16,11 +16,12 @@ const REPEATED: [&str; 2] = ["listener", "route"];
 type Keys = Option<&'static [&'static str]>;
 
 /// Each table's dotted name, where it is in an operator's words, and its keys.
-fn tables() -> [(&'static str, &'static str, Keys); 6] {
+fn tables() -> [(&'static str, &'static str, Keys); 7] {
     [
         ("", "at the top of the file, above the first table", keys_of::<file::File>()),
         ("listener", "under [[listener]]", keys_of::<file::Listener>()),
         ("route", "under [[route]]", keys_of::<file::Route>()),
+        ("route.s3", "in a route's s3 = { ... }", keys_of::<file::S3>()),
         ("limits", "under [limits]", keys_of::<file::Limits>()),
         ("timeouts", "under [timeouts]", keys_of::<file::Timeouts>()),
         ("log", "under [log]", keys_of::<file::Log>()),

@@ -1,5 +1,6 @@
 //! The proxy's settings: flags over `SNIFFGATE_*` variables over the file.
 
+mod destination;
 mod file;
 mod listener;
 mod load;
@@ -47,6 +48,10 @@ pub struct Config {
 }
 
 impl Config {
+    pub fn origins<'a>(&'a self, route: &'a Route) -> impl Iterator<Item = &'a Endpoint> {
+        route.upstreams.iter().map(|&index| &self.upstreams[index].endpoint)
+    }
+
     /// The dates of each file of certificates that is in use.
     pub fn certificates(&self) -> impl Iterator<Item = &Validity> {
         let shown = self.listeners.iter().flat_map(|listener| &listener.certificates);

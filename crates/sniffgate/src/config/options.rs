@@ -29,6 +29,10 @@ pub struct Options {
     #[arg(long, env = "SNIFFGATE_UPSTREAM", hide_env_values = true, value_name = "URL")]
     pub upstream: Option<String>,
 
+    /// A directory to serve in place of an origin
+    #[arg(long, env = "SNIFFGATE_ROOT", value_name = "DIR")]
+    pub root: Option<PathBuf>,
+
     /// Only annotate, send the computed type, or serve strangers' files safely [default: guard]
     #[arg(long, env = "SNIFFGATE_MODE", ignore_case = true, value_parser = one_of::<Mode>())]
     pub mode: Option<Mode>,

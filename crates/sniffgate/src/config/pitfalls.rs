@@ -13,8 +13,9 @@ use crate::{net::Endpoint, route::Route};
 /// written.
 pub fn find(config: &Config, upstreams: &[String]) -> anyhow::Result<Vec<String>> {
     check_addresses(config)?;
-    let origins = |route: &Route| [&config.upstreams[route.upstream].endpoint];
-    let only_loops = |route: &Route| origins(route).into_iter().all(|origin| is_own_listener(origin, config));
+    let only_loops = |route: &Route| {
+        route.root.is_none() && config.origins(route).all(|origin| is_own_listener(origin, config))
+    };
     ensure!(
         !config.routes.iter().all(only_loops),
         "the upstream is this proxy's own listener, so every request would loop; \
@@ -29,7 +30,7 @@ pub fn find(config: &Config, upstreams: &[String]) -> anyhow::Result<Vec<String>
         })
         .collect();
     for route in &config.routes {
-        let on_origins = origins(route).into_iter().filter_map(|origin| on_origin(origin, config));
+        let on_origins = config.origins(route).filter_map(|origin| on_origin(origin, config));
         let causes = on_path(&route.path).into_iter().chain(on_origins);
         warnings.extend(causes.map(|cause| format!("route {}: {cause}", route.name)));
     }

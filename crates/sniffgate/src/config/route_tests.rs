@@ -157,3 +157,39 @@ fn guards_are_compared_setting_by_setting() {
     let config = config(&["a - /a 1 active='sandbox' revalidate=false", "b - /b 1"]);
     assert_eq!(find(&config, "h", "/a/../b"), Err(Rejection::AmbiguousPath));
 }
+
+#[test]
+fn a_path_that_cannot_climb_stays_below_its_prefix() {
+    let config = config(&["rest - / 1", "app - /app 2 mode='observe'", "up - /app/up 2", "x - /x 3"]);
+    for path in ["/app/photo%20%231.jpg", "/app/a;x", "/app/why%3F"] {
+        assert_eq!(find(&config, "h", path), Ok("app"), "{path}");
+    }
+    assert_eq!(find(&config, "h", "/app/;a/up/x"), Ok("up"));
+    assert_eq!(find(&config, "h", "/app/.%09./x"), Err(Rejection::AmbiguousPath));
+}
+
+#[test]
+fn fewer_methods_are_stricter() {
+    let config = config(&["all - / 1", "some - /a 1 methods=['GET','PUT']", "get - /b 1 methods=['GET']"]);
+    for (path, name) in [("/%61/x", "some"), ("/a/../b", "get"), ("/b/../a", "get"), ("/a/../x", "some")] {
+        assert_eq!(find(&config, "h", path), Ok(name), "{path}");
+    }
+}
+
+#[test]
+fn no_spelling_escapes_a_routes_headers_or_mapping() {
+    for settings in ["headers={Cache-Control='private'}", "upstream_path='/uploads'"] {
+        let config = config(&["root - / 1 mode='observe'", &format!("uploads - /uploads 1 {settings}")]);
+        for path in WAYS_INTO_UPLOADS {
+            assert_eq!(find(&config, "h", path), Err(Rejection::AmbiguousPath), "{settings}: {path}");
+        }
+        assert_eq!(find(&config, "h", "/uploads/a%231;b"), Ok("uploads"));
+    }
+}
+
+#[test]
+fn a_lax_route_cannot_climb_to_where_a_stricter_one_maps() {
+    let config = config(&["app - /app 1 mode='observe'", "files - /files 1 upstream_path='/var/uploads'"]);
+    assert_eq!(find(&config, "h", "/app/../var/uploads/x"), Err(Rejection::AmbiguousPath));
+    assert_eq!(find(&config, "h", "/app/var/uploads/x;1"), Ok("app"));
+}

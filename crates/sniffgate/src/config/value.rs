@@ -156,6 +156,38 @@ impl FromToml for Endpoint {
     }
 }
 
+impl FromToml for String {
+    fn from_toml(value: &Value) -> anyhow::Result<Self> {
+        text(value)
+    }
+}
+
+/// A list, or its one item alone.
+pub struct List<T>(pub Vec<T>);
+
+impl<T: FromToml> FromToml for List<T> {
+    fn from_toml(value: &Value) -> anyhow::Result<Self> {
+        let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+        items.iter().map(T::from_toml).collect::<Result<_, _>>().map(Self)
+    }
+}
+
+/// A header field's value. Numbers and `true` need no quotes.
+pub struct FieldValue(pub String);
+
+impl FromToml for FieldValue {
+    fn from_toml(value: &Value) -> anyhow::Result<Self> {
+        match value {
+            Value::Boolean(true) => Ok(Self("true".to_owned())),
+            Value::Boolean(false) => {
+                Err(anyhow!("to remove the field, give \"\"; to send the word, quote it"))
+            }
+            Value::Array(_) => Err(anyhow!("expected one string; join several values with commas")),
+            _ => text(value).map(Self),
+        }
+    }
+}
+
 impl FromToml for Window {
     fn from_toml(value: &Value) -> anyhow::Result<Self> {
         Ok(text(value)?.parse()?)

@@ -6,5 +6,5 @@ mod rejection;
 
 pub use self::{
     direct::{DirectBody, Upgraded},
-    rejection::{Rejection, plain_text},
+    rejection::{Rejection, plain_text, status_text},
 };

@@ -1,5 +1,6 @@
 //! The answers that the proxy gives by itself.
 
+use bytes::Bytes;
 use http::{HeaderValue, Response, StatusCode, header};
 
 /// Why a request was turned away before it reached an origin, or before all of it did.
@@ -10,6 +11,8 @@ pub enum Rejection {
     HeadTooLarge,
     BadHost,
     AmbiguousPath,
+    BadPath,
+    Method,
     TransferCoding,
     Connect,
     NoRoute,
@@ -25,6 +28,8 @@ impl Rejection {
         Self::HeadTooLarge,
         Self::BadHost,
         Self::AmbiguousPath,
+        Self::BadPath,
+        Self::Method,
         Self::TransferCoding,
         Self::Connect,
         Self::NoRoute,
@@ -41,6 +46,8 @@ impl Rejection {
             Self::HeadTooLarge => ("head-too-large", 431, ""),
             Self::BadHost => ("bad-host", 400, "A request needs exactly one valid Host.\n"),
             Self::AmbiguousPath => ("ambiguous-path", 400, "This path could lead to more than one route.\n"),
+            Self::BadPath => ("bad-path", 400, "This path could lead out of its route.\n"),
+            Self::Method => ("method", 405, "This route does not allow this method.\n"),
             Self::TransferCoding => {
                 ("transfer-coding", 400, "The only transfer coding allowed is chunked, once.\n")
             }
@@ -76,6 +83,11 @@ impl Rejection {
             text.len()
         )
     }
+}
+
+/// A response of our own that says no more than its status.
+pub fn status_text<B: From<Bytes>>(status: StatusCode) -> Response<B> {
+    plain_text(status, Bytes::from(format!("{}.\n", status.canonical_reason().unwrap_or("Error"))).into())
 }
 
 /// A response of our own, which no browser sniffs and no cache keeps.

@@ -71,7 +71,7 @@ impl FromStr for Endpoint {
         let endpoint = Self::of(&url)?;
         ensure!(
             url.path() == "/" && url.query().is_none(),
-            "the URL must have no path or query, since each request's own are passed on unchanged"
+            "the URL must have no path or query; to serve what is below a path, set a route's `upstream_path`"
         );
         Ok(endpoint)
     }

@@ -1,8 +1,11 @@
 //! What happens to a request between the client's connection and the origin's. Start at [`stack`].
 
+mod bucket;
 mod check_uploads;
 mod counted_body;
+mod destination;
 mod errors;
+mod failover;
 mod forwarded;
 mod real_client;
 mod replay;

@@ -41,6 +41,7 @@ pub struct RequestLog {
     context: Rc<LogContext>,
     route: Option<usize>,
     began: Instant,
+    pub is_head: bool,
     preview: Option<Box<Preview>>,
     line: Option<Box<Line>>,
 }
@@ -71,17 +72,28 @@ impl RequestLog {
     pub fn begin(context: &Rc<LogContext>, client: IpAddr, head: &Parts) -> Self {
         let config = &context.config;
         let line = config.access_log.then(|| Box::new(Line::new(client, head, &config.trusted_proxies)));
-        Self { context: Rc::clone(context), route: None, began: Instant::now(), preview: None, line }
+        Self {
+            context: Rc::clone(context),
+            route: None,
+            began: Instant::now(),
+            is_head: head.method == Method::HEAD,
+            preview: None,
+            line,
+        }
     }
 
-    pub fn set_route<B>(&mut self, index: usize, request: &Request<B>) {
+    pub fn set_route(&mut self, index: usize) {
         self.route = Some(index);
-        if self.context.config.routes[index].preview.is_some() {
+    }
+
+    /// For the request as the route's layers get it.
+    pub fn note_request<B>(&mut self, request: &Request<B>) {
+        if self.route().is_some_and(|route| route.preview.is_some()) {
             self.preview = Some(Box::new(Preview::AwaitsHead(RequestInfo::of(request))));
         }
     }
 
-    fn route(&self) -> Option<&Route> {
+    pub fn route(&self) -> Option<&Route> {
         self.route.map(|index| &self.context.config.routes[index])
     }
 
@@ -120,7 +132,7 @@ impl RequestLog {
         }
         if let Some(line) = &mut self.line {
             line.status = Some(response.status());
-            line.is_complete = line.method == Method::HEAD;
+            line.is_complete = self.is_head;
             line.decision = decision.cloned();
         }
         if let Some(preview) = self.preview.take().filter(|_| decision.is_some())

@@ -6,7 +6,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use http::Response;
+use http::{Response, header};
 use http_body::{Body, Frame, SizeHint};
 use tower_sniffgate::SniffBody;
 
@@ -35,12 +35,28 @@ impl ResponseBody {
 
     pub(super) fn reject(rejection: Rejection, mut log: RequestLog) -> Response<Self> {
         log.note_rejection(rejection);
-        Self::wrap(rejection.response().map(Content::Own), log)
+        let mut response = rejection.response().map(Content::Own);
+        if rejection == Rejection::Method {
+            let allowed = log.route().and_then(|route| route.methods.as_ref()?.to_field());
+            response.headers_mut().extend(allowed.map(|methods| (header::ALLOW, methods)));
+        }
+        Self::wrap(response, log)
     }
 
-    fn wrap(response: Response<Content>, mut log: RequestLog) -> Response<Self> {
+    fn wrap(mut response: Response<Content>, mut log: RequestLog) -> Response<Self> {
+        // Refusals and errors get them too, or a page could not read those under CORS.
+        if let Some(fields) = log.route().and_then(|route| route.headers.as_ref()) {
+            fields.apply(&mut response);
+        }
         log.note_head(&response);
         let mut response = response.map(|content| Self { content, log });
+        // A text of our own would go out even for a HEAD on HTTP/2, where the client takes it for an error.
+        if response.body().log.is_head
+            && let Some(length @ 1..) = response.body().size_hint().exact()
+        {
+            response.headers_mut().insert(header::CONTENT_LENGTH, length.into());
+            response.body_mut().content = Content::Own("".into());
+        }
         if response.body().is_end_stream() {
             response.body_mut().log.note_end();
         }

@@ -12,17 +12,17 @@ use tower_sniffgate::{RangeProbe, Sniff, SniffLayer};
 use super::{
     check_uploads::CheckUploads,
     counted_body::CountedBody,
+    destination::Destination,
     errors::ErrorsToResponses,
     forwarded::Client,
     request_log::{LogContext, RequestLog},
     response_body::ResponseBody,
-    retry::Retry,
     validate::{Valid, validate},
 };
 use crate::{config::Config, message::Rejection, route::Route, telemetry::LocalMetrics, upstream::Origin};
 
 /// The layers that each route has for itself.
-type RouteService = Sniff<CheckUploads<ErrorsToResponses<Retry>>, RangeProbe>;
+type RouteService = Sniff<CheckUploads<ErrorsToResponses<Destination>>, RangeProbe>;
 
 /// One worker's instance of a configuration.
 pub struct RouteTable {
@@ -53,13 +53,18 @@ impl RouteTable {
         let (mut head, body) = request.into_parts();
         // Log and count the request, however it ends.
         let mut log = RequestLog::begin(&self.log, client.ip, &head);
-        // Validate its head, find its route, and tell the origin who sent it.
-        let routed = validate(&mut head).and_then(|valid| self.route(client, &mut head, valid));
+        // Validate its head, find its route, and see that the route admits it.
+        let routed = validate(&mut head).and_then(|valid| {
+            let index = self.config.router.find(&self.config.routes, valid.host_name(), head.uri.path())?;
+            log.set_route(index);
+            self.admit(&self.config.routes[index], client, &mut head, valid).map(|()| index)
+        });
         match routed {
             // The rest is up to the route's own layers. They are always ready, so `poll_ready` has nothing to say.
+            // Whatever the answer, `ResponseBody` gives it the route's `headers`.
             Ok(index) => {
                 let request = Request::from_parts(head, body);
-                log.set_route(index, &request);
+                log.note_request(&request);
                 let request = request.map(|body| CountedBody::new(body, log.route_metrics()));
                 let response = self.services[index].borrow_mut().call(request);
                 Either::Left(response.map(|Ok::<_, Infallible>(response)| ResponseBody::relay(response, log)))
@@ -68,22 +73,24 @@ impl RouteTable {
         }
     }
 
-    /// Finds the request's route, and makes its head the one that the origin is to see.
-    fn route(&self, client: &Client, head: &mut Parts, valid: Valid) -> Result<usize, Rejection> {
-        let config = &self.config;
-        let index = config.router.find(&config.routes, valid.host_name(), head.uri.path())?;
-        let route = &config.routes[index];
-
-        let host = match &valid.host {
-            Some(host) if !route.sends_upstream_host => host.clone(),
-            _ => {
-                let authority = config.upstreams[route.upstream].endpoint.authority.as_str();
-                HeaderValue::from_str(authority).map_err(|_| Rejection::BadHost)?
+    /// Checks the request's method, and makes its head the one that the origin is to see.
+    fn admit(&self, route: &Route, client: &Client, head: &mut Parts, valid: Valid) -> Result<(), Rejection> {
+        if route.methods.as_ref().is_some_and(|methods| !methods.allows(&head.method)) {
+            return Err(Rejection::Method);
+        }
+        if let Some(mapping) = &route.mapping {
+            head.uri = mapping.apply(&head.uri).ok_or(Rejection::BadPath)?;
+        }
+        let host = match (&valid.host, self.config.origins(route).next()) {
+            (_, None) => return Ok(()),
+            (Some(host), _) if !route.sends_upstream_host => host.clone(),
+            (_, Some(origin)) => {
+                HeaderValue::from_str(origin.authority.as_str()).map_err(|_| Rejection::BadHost)?
             }
         };
         head.headers.insert(header::HOST, host);
-        client.set_forwarded(&mut head.headers, valid.host, &config.trusted_proxies);
-        Ok(index)
+        client.set_forwarded(&mut head.headers, valid.host, &self.config.trusted_proxies);
+        Ok(())
     }
 }
 
@@ -96,6 +103,6 @@ fn route_service(config: &Config, route: &Route, origins: &[Rc<Origin>]) -> Rout
         .layer_fn(|inner| CheckUploads::new(inner, &route.upload, config.timeouts.body))
         // A failure becomes a 502 or a 504, which is then annotated like any response.
         .layer_fn(ErrorsToResponses)
-        // Send the request to the origin, and once more if a pooled connection proves stale.
-        .service(Retry::new(Rc::clone(&origins[route.upstream])))
+        // Send the request to an origin, and again where that fails and it is safe. Or read a bucket or a directory.
+        .service(Destination::new(config, route, origins))
 }

@@ -3,15 +3,22 @@
 //! The path goes to the origin byte for byte, and the origin may resolve it in ways that we cannot know.
 //! So a request is treated at least as strictly as every route that its path *could* lead to, or refused.
 
+mod fields;
+mod mapping;
+mod methods;
 mod path;
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    path::PathBuf,
+};
 
 use anyhow::ensure;
 use sniffgate_policy::{Policy, UploadPolicy};
 
 use self::path::Folded;
-use crate::message::Rejection;
+pub use self::{fields::Fields, mapping::Mapping, methods::Methods};
+use crate::{message::Rejection, s3::Signer};
 
 /// The requests for one host pattern and path prefix, and what is done with them.
 pub struct Route {
@@ -19,9 +26,17 @@ pub struct Route {
     pub name: String,
     pub host: Option<String>,
     pub path: String,
-    /// An index in the configuration's upstreams. Routes to one origin share its connections.
-    pub upstream: usize,
+    /// Indices in the configuration's upstreams, in rising order. Routes to one origin share its connections.
+    pub upstreams: Vec<usize>,
+    /// The directory that is served, if there are no upstreams.
+    pub root: Option<PathBuf>,
+    /// Without one, the origin gets the path as it came.
+    pub mapping: Option<Mapping>,
     pub sends_upstream_host: bool,
+    pub s3: Option<Signer>,
+    /// Without a list, all are allowed.
+    pub methods: Option<Methods>,
+    pub headers: Option<Fields>,
     pub policy: Policy,
     /// In `observe` mode, the guard that the route's settings would make.
     pub preview: Option<Policy>,
@@ -31,12 +46,24 @@ pub struct Route {
 impl Route {
     /// Whether a request that names `other` reaches the same origin in the same way if it takes this route.
     fn has_same_destination(&self, other: &Self) -> bool {
-        self.upstream == other.upstream && self.sends_upstream_host == other.sends_upstream_host
+        self.upstreams == other.upstreams
+            && self.root == other.root
+            && self.mapping == other.mapping
+            && self.sends_upstream_host == other.sends_upstream_host
+            && self.s3 == other.s3
     }
 
     /// Whether this route allows nothing that `other` forbids. Of two, neither may cover the other.
     fn covers(&self, other: &Self) -> bool {
-        self.policy.covers(&other.policy) && self.upload.covers(&other.upload)
+        let covers_methods = other
+            .methods
+            .as_ref()
+            .is_none_or(|allowed| self.methods.as_ref().is_some_and(|methods| methods.are_among(allowed)));
+        // One field forbids and another permits, as in CORS, so no set of them is stricter than another.
+        covers_methods
+            && self.headers == other.headers
+            && self.policy.covers(&other.policy)
+            && self.upload.covers(&other.upload)
     }
 }
 
@@ -54,6 +81,8 @@ struct Table {
     /// By prefix without its last slash, so the root is "".
     literal: HashMap<String, usize>,
     folded: HashMap<String, Vec<usize>>,
+    /// Each `upstream_path`, folded. A path that climbs out of another route can lead there.
+    at_origins: Vec<(String, usize)>,
     /// The most segments that a prefix has.
     depth: usize,
 }
@@ -69,6 +98,9 @@ impl Router {
             let prefix = route.path.trim_end_matches('/');
             table.literal.insert(prefix.to_owned(), index);
             table.folded.entry(Folded::new(prefix).text.into_owned()).or_default().push(index);
+            if let Some(mapping) = route.mapping.as_ref().filter(|_| route.root.is_none()) {
+                table.at_origins.push((Folded::new(mapping.to()).text.into_owned(), index));
+            }
             table.depth = table.depth.max(prefix.matches('/').count());
         }
         router
@@ -110,7 +142,8 @@ impl Router {
             let found = table.longest(path);
             literal = literal.or(found.map(|(_, index)| index));
             table.add_reachable(&folded, found.map_or(0, |(depth, _)| depth), &mut reachable);
-            let cannot_leave = if folded.may_skip { table.literal.contains_key("") } else { found.is_some() };
+            let cannot_leave =
+                if folded.may_climb { table.literal.contains_key("") } else { found.is_some() };
             if cannot_leave {
                 break;
             }
@@ -140,9 +173,17 @@ impl Table {
     fn add_reachable(&self, path: &Folded<'_>, depth: usize, reachable: &mut Vec<usize>) {
         if path.may_skip {
             let segments: HashSet<&str> = path.text.split('/').collect();
-            let possible =
-                self.folded.iter().filter(|(prefix, _)| prefix.split('/').all(|s| segments.contains(s)));
-            reachable.extend(possible.flat_map(|(_, routes)| routes));
+            // Only by climbing can a path leave the prefix that it starts with.
+            let kept = path::prefixes(&path.text).nth(depth).filter(|_| !path.may_climb).unwrap_or("");
+            let is_possible = |prefix: &str| {
+                path::prefixes(prefix).any(|start| start == kept)
+                    && prefix.split('/').all(|s| segments.contains(s))
+            };
+            let by_path = self.folded.iter().filter(|(prefix, _)| is_possible(prefix));
+            reachable.extend(by_path.flat_map(|(_, routes)| routes));
+            let at_origins =
+                self.at_origins.iter().filter(|(prefix, _)| path.may_climb && is_possible(prefix));
+            reachable.extend(at_origins.map(|(_, route)| route));
             reachable.sort_unstable();
         } else {
             let prefixes = path::prefixes(&path.text).take(self.depth + 1).skip(depth);

@@ -11,6 +11,8 @@ pub struct Folded<'a> {
     /// Whether a server could also leave segments out: after `..`, as parameters after `;`, as a query
     /// or the end of a C string once decoded, or as the host after a leading `//`.
     pub may_skip: bool,
+    /// Whether a server could read a segment as `..`, and so leave out those before it.
+    pub may_climb: bool,
 }
 
 impl<'a> Folded<'a> {
@@ -22,20 +24,23 @@ impl<'a> Folded<'a> {
             && !path.contains("./")
             && !path.contains("//")
         {
-            return Self { text: path.into(), may_skip: false };
+            return Self { text: path.into(), may_skip: false, may_climb: false };
         }
         let decoded = decode(path).to_lowercase().replace('\\', "/");
         let cuts = [';', '?', '#', '\0'];
-        let mut may_skip = decoded.starts_with("//") || decoded.contains(cuts);
-        let mut text = String::new();
-        for segment in decoded.split(|c| c == '/' || cuts.contains(&c)) {
-            match segment.trim_end_matches(['.', ' ']) {
-                "" => may_skip |= segment.contains(".."),
-                name => text.extend(["/", name]),
-            }
-        }
-        Self { text: text.into(), may_skip }
+        let segments = decoded.split(|c| c == '/' || cuts.contains(&c));
+        let may_climb = segments.clone().chain(decoded.split('/')).any(may_be_parent);
+        let may_skip = may_climb || decoded.starts_with("//") || decoded.contains(cuts);
+        let names =
+            segments.map(|segment| segment.trim_end_matches(['.', ' '])).filter(|name| !name.is_empty());
+        Self { text: names.flat_map(|name| ["/", name]).collect::<String>().into(), may_skip, may_climb }
     }
+}
+
+/// Servers variously trim blanks, and drop tabs, line breaks and other control characters.
+fn may_be_parent(segment: &str) -> bool {
+    segment.chars().all(|c| c == '.' || c.is_whitespace() || c.is_control())
+        && segment.matches('.').count() > 1
 }
 
 /// Percent-decodes until nothing changes, in one pass.

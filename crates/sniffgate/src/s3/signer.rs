@@ -40,6 +40,10 @@ impl Signer {
         Ok(Self { region: region.to_owned(), credentials })
     }
 
+    pub fn region(&self) -> &str {
+        &self.region
+    }
+
     /// Signs `head` for `store`, and sets its `Host`. Its path must come from [`encode_path`].
     ///
     /// The target then holds the key's id and the session's token, so it must not be shown.

@@ -170,6 +170,8 @@ async fn replaced(phase: &watch::Sender<Phase>) {
 fn describe(config: &Config, metrics: &Metrics) {
     metrics.set_max_connections(config.limits.connections);
     metrics.set_certificates(config.certificates());
+    let origins: Vec<_> = config.upstreams.iter().map(|upstream| upstream.endpoint.to_string()).collect();
+    metrics.origins.declare(&origins);
     for route in &config.routes {
         metrics.declare_route(&route.name, route.policy.mode());
     }

@@ -11,6 +11,7 @@ use prometheus::{
 use sniffgate_engine::Rule;
 use tower_sniffgate::{Action, Mode, RefusalReason, Skipped};
 
+use super::origins::OriginStates;
 use crate::{message::Rejection, net::tls::Validity};
 
 const SECONDS: [f64; 12] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0];
@@ -27,6 +28,7 @@ pub struct Metrics {
     certificate_expiry: IntGaugeVec,
     reloads: IntCounterVec,
     last_reload_succeeded: IntGauge,
+    pub origins: OriginStates,
     pub(super) requests: IntCounterVec,
     pub(super) request_bytes: IntCounterVec,
     pub(super) response_bytes: IntCounterVec,
@@ -108,6 +110,11 @@ impl Metrics {
                 &["route", "action"],
                 "What the guard would do if switched on.",
             )?,
+            origins: OriginStates::new(gauges(
+                "origin_up",
+                &["origin"],
+                "0 from a failure to answer until the next answer, or else 1.",
+            )?),
             origin_errors: counter("origin_errors_total", &["kind"], "Failures of origins.")?,
             rejections: counter("refusals_total", &["reason"], "Requests and connections turned away.")?,
             upload_refusals: counter(

@@ -15,6 +15,7 @@ use http_body::{Body, Frame, SizeHint};
 use super::{
     error::UpstreamError,
     exchange::Exchange,
+    file::FileReader,
     framing::{BodyDecoder, Framing, Head},
     upload::UploadState,
 };
@@ -35,6 +36,7 @@ pub struct UpstreamBody {
 /// What follows the data in hand.
 enum Then {
     Read(Box<Reader>),
+    ReadFile(Box<FileReader>),
     Trailers(Box<HeaderMap>),
     Fail(UpstreamError),
     Upgrade(Box<Upgraded>),
@@ -78,6 +80,18 @@ impl UpstreamBody {
         Self { data: Bytes::new(), then: Then::Upgrade(Box::new(upgraded)), has_length: true }
     }
 
+    /// Without a `length` there is no body, as for a HEAD or a 304.
+    pub fn from_file(
+        body: impl Body<Data = Bytes, Error = io::Error> + 'static,
+        length: Option<u64>,
+    ) -> Self {
+        let then = match length {
+            None | Some(0) => Then::End,
+            Some(length) => Then::ReadFile(Box::new(FileReader::new(body, length))),
+        };
+        Self { data: Bytes::new(), then, has_length: length.is_some() }
+    }
+
     /// Lets go of the connection, since the body has come to this end.
     fn finish(&mut self, end: End) {
         if let Then::Read(reader) = mem::replace(&mut self.then, Then::End) {
@@ -108,6 +122,14 @@ impl Body for UpstreamBody {
         cx: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, UpstreamError>>> {
         while self.data.is_empty() {
+            if let Then::ReadFile(file) = &mut self.then {
+                let (read, remaining) = (std::task::ready!(file.poll_read(cx)), file.remaining);
+                if read.is_err() || remaining == 0 {
+                    self.then = Then::End;
+                }
+                self.data = read?;
+                continue;
+            }
             let Then::Read(reader) = &mut self.then else {
                 return Poll::Ready(match mem::replace(&mut self.then, Then::End) {
                     Then::Trailers(trailers) => Some(Ok(Frame::trailers(*trailers))),
@@ -131,6 +153,7 @@ impl Body for UpstreamBody {
     fn size_hint(&self) -> SizeHint {
         let to_come = match &self.then {
             Then::Read(reader) => reader.decoder.remaining(),
+            Then::ReadFile(file) => Some(file.remaining),
             Then::Fail(_) => None,
             _ => self.has_length.then_some(0),
         };

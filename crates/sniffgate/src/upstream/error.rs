@@ -5,7 +5,7 @@ use std::{error::Error, fmt, io};
 use tower_sniffgate::RefusalReason;
 
 use super::framing::Invalid;
-use crate::message::Rejection;
+use crate::{message::Rejection, net::descriptors};
 
 #[derive(Debug)]
 pub enum UpstreamError {
@@ -44,6 +44,15 @@ impl UpstreamError {
         "body",
         "body-timeout",
     ];
+
+    /// Whether the origin gave no answer at all, so that others should be tried first.
+    pub fn shows_origin_down(&self) -> bool {
+        match self {
+            Self::Connect(error) => !descriptors::is_shortage(error),
+            Self::ConnectTimeout | Self::Closed(_) | Self::HeadTimeout => true,
+            _ => false,
+        }
+    }
 
     /// The name in metrics and logs.
     pub fn kind(&self) -> &'static str {

@@ -7,6 +7,7 @@
 mod body;
 mod error;
 mod exchange;
+mod file;
 mod framing;
 mod origin;
 mod pool;
@@ -14,6 +15,7 @@ mod pool;
 mod tests;
 mod transport;
 mod upload;
+mod watch;
 
 pub use self::{
     body::UpstreamBody,

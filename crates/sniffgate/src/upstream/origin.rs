@@ -1,6 +1,6 @@
 //! One worker's way to each origin: its settings, its pool, and opening connections to it.
 
-use std::{io, pin::Pin, rc::Rc};
+use std::{cell::Cell, io, pin::Pin, rc::Rc};
 
 use tokio::time::timeout;
 
@@ -11,7 +11,7 @@ use super::{
 use crate::{
     config::{Config, Limits, Timeouts, Upstream},
     net::{Deadline, Socket, descriptors},
-    telemetry::LocalMetrics,
+    telemetry::{LocalMetrics, OriginState},
     text::Printable,
 };
 
@@ -29,6 +29,9 @@ pub struct Origin {
     pub(super) head_size: usize,
     pub(super) pool: Rc<Pool>,
     generation: u64,
+    state: OriginState,
+    /// Whether this worker is asking it whether it is back.
+    pub(super) is_watched: Cell<bool>,
     metrics: Rc<LocalMetrics>,
 }
 
@@ -42,7 +45,17 @@ impl Origin {
     ) -> Rc<Self> {
         pool.configure(limits.origin_connections, timeouts.idle);
         let generation = pool.generation();
-        Rc::new(Self { name, connector, timeouts, head_size: limits.head_size, pool, generation, metrics })
+        Rc::new(Self {
+            state: metrics.origin_state(&name),
+            is_watched: Cell::new(false),
+            name,
+            connector,
+            timeouts,
+            head_size: limits.head_size,
+            pool,
+            generation,
+            metrics,
+        })
     }
 
     /// For when every slot is in use.
@@ -74,6 +87,18 @@ impl Origin {
         self.pool.put(connection, self.generation);
     }
 
+    pub fn is_up(&self) -> bool {
+        self.state.is_up()
+    }
+
+    /// The state is shared, so it is written only when it changes.
+    pub fn note_answer(&self) {
+        if !self.is_up() {
+            self.state.set(true);
+            tracing::info!(upstream = %self.name, "the origin is back");
+        }
+    }
+
     /// Counts a failure, and logs it if it is the origin's.
     pub fn report(&self, error: &UpstreamError) {
         match error {
@@ -81,6 +106,9 @@ impl Origin {
             // The upload check answers in the origin's place, and that answer is counted.
             UpstreamError::Disallowed(_) => return,
             _ => {}
+        }
+        if error.shows_origin_down() {
+            self.state.set(false);
         }
         self.metrics.count_origin_error(error.kind());
         let cause = Printable(error.to_string());

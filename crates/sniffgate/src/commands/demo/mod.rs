@@ -77,8 +77,8 @@ fn proxy_config(listen: SocketAddr, app: SocketAddr, host: SocketAddr) -> anyhow
     };
     let (mut config, guard) = (load(app, Mode::Observe)?, load(host, Mode::Guard)?);
     for route in guard.routes {
-        let upstream = config.upstreams.len() + route.upstream;
-        config.routes.push(Route { path: store::FILES.to_owned(), upstream, ..route });
+        let upstreams = route.upstreams.iter().map(|index| config.upstreams.len() + index).collect();
+        config.routes.push(Route { path: store::FILES.to_owned(), upstreams, ..route });
     }
     config.upstreams.extend(guard.upstreams);
     config.router = Router::new(&config.routes);

@@ -1,0 +1,92 @@
+//! A route with `root`: tower-http's `ServeDir`, confined to the directory's own visible files.
+
+mod confined;
+mod files;
+
+use std::{io, path::Path, time::Duration};
+
+use http::{HeaderMap, Method, Request, Response, StatusCode, header};
+use tokio::time::timeout;
+use tower_http::services::{
+    ServeDir,
+    fs::{DefaultServeDirFallback, ServeFileSystemResponseBody as FileBody},
+};
+
+use self::files::Files;
+use crate::{message::status_text, text::Printable, upstream::UpstreamBody};
+
+pub struct Directory {
+    service: ServeDir<DefaultServeDirFallback, Files>,
+    /// For the log.
+    name: String,
+    /// For opening a file. A network file system can hang.
+    timeout: Duration,
+}
+
+impl Directory {
+    pub fn new(root: &Path, timeout: Duration) -> Self {
+        let service = ServeDir::with_backend("", Files::new(root)).ignore_multi_range_requests(true);
+        Self { service, name: Printable(root.to_string_lossy()).to_string(), timeout }
+    }
+
+    /// The request is a GET or a HEAD, and its path is from the directory.
+    pub async fn read(&self, request: Request<()>) -> Response<UpstreamBody> {
+        let is_head = request.method() == Method::HEAD;
+        match timeout(self.timeout, self.serve(request)).await.unwrap_or_else(|late| Err(late.into())) {
+            Ok(response) if response.status() == StatusCode::NOT_FOUND => status_text(StatusCode::NOT_FOUND),
+            Ok(response) => {
+                let length = content_length(response.headers()).filter(|_| !is_head);
+                response.map(|body| UpstreamBody::from_file(body, length))
+            }
+            Err(error) => self.response_for(&error),
+        }
+    }
+
+    /// Where HTTP says that a `Range` is to be ignored, `ServeDir` does not always do so.
+    async fn serve(&self, mut request: Request<()>) -> io::Result<Response<FileBody>> {
+        if let Some(range) = request.headers().get(header::RANGE) {
+            if request.method() == Method::GET && range.as_bytes().starts_with(b"bytes=") {
+                let response = self.service.clone().try_call(request.clone()).await?;
+                if !calls_for_the_whole_file(request.headers(), &response) {
+                    return Ok(response);
+                }
+            }
+            request.headers_mut().remove(header::RANGE);
+        }
+        self.service.clone().try_call(request).await
+    }
+
+    fn response_for(&self, error: &io::Error) -> Response<UpstreamBody> {
+        let status = match error.kind() {
+            io::ErrorKind::NotFound => return status_text(StatusCode::NOT_FOUND),
+            // A 403 would tell which names exist.
+            io::ErrorKind::PermissionDenied => StatusCode::NOT_FOUND,
+            io::ErrorKind::TimedOut => StatusCode::GATEWAY_TIMEOUT,
+            _ => StatusCode::INTERNAL_SERVER_ERROR,
+        };
+        tracing::warn!(root = self.name, cause = %error, "a file could not be opened");
+        status_text(status)
+    }
+}
+
+/// Whether this answer to a range must give way to a 200 (RFC 9110, 13.1.5 and 14.1.2).
+fn calls_for_the_whole_file(request: &HeaderMap, response: &Response<FileBody>) -> bool {
+    let fields = response.headers();
+    let has_changed = request.get(header::IF_RANGE).is_some_and(|known| {
+        fields.get(header::ETAG) != Some(known) && fields.get(header::LAST_MODIFIED) != Some(known)
+    });
+    match response.status() {
+        StatusCode::PARTIAL_CONTENT => has_changed || content_length(fields) == Some(0),
+        StatusCode::RANGE_NOT_SATISFIABLE => {
+            // The last N bytes of a shorter file are all of it.
+            let suffix =
+                request.get(header::RANGE).and_then(|range| range.to_str().ok()?.strip_prefix("bytes=-"));
+            has_changed || suffix.is_some_and(|length| length != "0")
+        }
+        _ => false,
+    }
+}
+
+fn content_length(fields: &HeaderMap) -> Option<u64> {
+    fields.get(header::CONTENT_LENGTH)?.to_str().ok()?.parse().ok()
+}

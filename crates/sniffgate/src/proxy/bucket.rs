@@ -1,0 +1,160 @@
+//! A route with `s3`. It lends its credentials to anyone, so all that it passes on is a read of one object,
+//! and all that it passes back is that object.
+
+use std::time::Duration;
+
+use http::{HeaderMap, HeaderName, Request, Response, StatusCode, Uri, header};
+use http_body_util::{BodyExt, Empty, Limited};
+use percent_encoding::percent_decode_str;
+use tokio::time::timeout;
+
+use super::failover::Failover;
+use crate::{
+    message::status_text,
+    s3::encode_path,
+    upstream::{UpstreamBody, UpstreamError},
+};
+
+/// All that a store sees of a request's fields. Each store has fields of its own that ask for more than an
+/// object, so a list of those to drop would never be whole.
+const REQUEST_FIELDS: [&str; 11] = [
+    "accept-encoding",
+    "if-match",
+    "if-modified-since",
+    "if-none-match",
+    "if-range",
+    "if-unmodified-since",
+    "origin",
+    "range",
+    "user-agent",
+    "x-forwarded-for",
+    "x-request-id",
+];
+
+/// All that a client sees of an object's fields, beside those of CORS. The rest tell of the store and the uploader.
+const OBJECT_FIELDS: [&str; 15] = [
+    "accept-ranges",
+    "cache-control",
+    "content-disposition",
+    "content-encoding",
+    "content-language",
+    "content-length",
+    "content-range",
+    "content-security-policy",
+    "content-type",
+    "date",
+    "etag",
+    "expires",
+    "last-modified",
+    "vary",
+    "x-content-type-options",
+];
+
+/// S3's limit on a key's bytes.
+const MAX_KEY: usize = 1024;
+
+/// How much of an error is read for its code, and for how long.
+const MAX_ERROR: usize = 32 << 10;
+const ERROR_WAIT: Duration = Duration::from_secs(1);
+
+pub struct Bucket {
+    pub route: String,
+    /// The route's `upstream_path`, without its last slash.
+    pub prefix: String,
+    pub stores: Failover,
+}
+
+impl Bucket {
+    pub async fn read(&self, request: Request<()>) -> Result<Response<UpstreamBody>, UpstreamError> {
+        let (mut head, ()) = request.into_parts();
+        let Some(target) = object(&self.prefix, head.uri.path()) else {
+            return Ok(status_text(StatusCode::NOT_FOUND));
+        };
+        head.uri = target;
+        retain(&mut head.headers, |name| REQUEST_FIELDS.contains(&name.as_str()));
+
+        let mut response = self.stores.send(Request::from_parts(head, Empty::new())).await?;
+        match response.status() {
+            StatusCode::OK if is_about_a_bucket(response.headers()) => Ok(status_text(StatusCode::NOT_FOUND)),
+            StatusCode::OK | StatusCode::PARTIAL_CONTENT | StatusCode::NOT_MODIFIED => {
+                retain(response.headers_mut(), |name| {
+                    OBJECT_FIELDS.contains(&name.as_str()) || is_cors(name)
+                });
+                Ok(response)
+            }
+            _ => Ok(self.replace_error(response).await),
+        }
+    }
+
+    /// A store's error names the bucket, and may repeat the signed request. Only its code goes to the log.
+    async fn replace_error(&self, response: Response<UpstreamBody>) -> Response<UpstreamBody> {
+        let (mut head, body) = response.into_parts();
+        let text = timeout(ERROR_WAIT, Limited::new(body, MAX_ERROR).collect()).await;
+        let text = text.ok().and_then(Result::ok).map(|text| text.to_bytes()).unwrap_or_default();
+        let code = error_code(&text);
+
+        let (status, is_routine) = match (head.status.as_u16(), code) {
+            (404, Some("NoSuchBucket")) => (head.status, false),
+            (404 | 412 | 416, _) => (head.status, true),
+            (400, Some(code)) if is_about_the_key(code) => (StatusCode::NOT_FOUND, true),
+            (400.., _) => (head.status, false),
+            // Such as a redirect to the bucket's own region.
+            _ => (StatusCode::BAD_GATEWAY, false),
+        };
+        if !is_routine {
+            tracing::warn!(
+                route = self.route,
+                status = head.status.as_u16(),
+                code,
+                "the store refused a read"
+            );
+        }
+        retain(&mut head.headers, |name| {
+            [header::CONTENT_RANGE, header::RETRY_AFTER, header::VARY].contains(name) || is_cors(name)
+        });
+        let mut response = status_text(status);
+        response.headers_mut().extend(head.headers);
+        response
+    }
+}
+
+/// The target to sign, if `path` names an object below `prefix`. It has no query.
+fn object(prefix: &str, path: &str) -> Option<Uri> {
+    let decode = |text| percent_decode_str(text).decode_utf8().ok();
+    let key = decode(path.strip_prefix(prefix)?.strip_prefix('/')?)?;
+    let is_folder = key.rsplit(['/', '\\']).next().is_none_or(|name| name.trim().is_empty());
+    if is_folder || key.len() > MAX_KEY || key.contains('\0') || key.split('/').any(|segment| segment == ".")
+    {
+        return None;
+    }
+    encode_path(format!("{}/{key}", decode(prefix)?).as_bytes()).parse().ok()
+}
+
+/// A listing is XML with no validator. None can be asked for, unless an endpoint was taken for a bucket's.
+fn is_about_a_bucket(headers: &HeaderMap) -> bool {
+    headers.get(header::CONTENT_TYPE).is_some_and(|label| label.as_bytes().starts_with(b"application/xml"))
+        && !headers.contains_key(header::ETAG)
+        && !headers.contains_key(header::LAST_MODIFIED)
+}
+
+/// Whether the store says that no object can have this key.
+fn is_about_the_key(code: &str) -> bool {
+    ["InvalidObjectName", "InvalidResourceName", "InvalidURI", "KeyTooLongError"]
+        .contains(&code.trim_start_matches("XMinio"))
+}
+
+fn error_code(xml: &[u8]) -> Option<&str> {
+    let (code, _) = str::from_utf8(xml).ok()?.split_once("<Code>")?.1.split_once('<')?;
+    (code.len() <= 64 && code.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(code)
+}
+
+fn is_cors(name: &HeaderName) -> bool {
+    name.as_str().starts_with("access-control-")
+}
+
+fn retain(headers: &mut HeaderMap, is_kept: impl Fn(&HeaderName) -> bool) {
+    let dropped: Vec<_> = headers.keys().filter(|name| !is_kept(name)).cloned().collect();
+    for name in dropped {
+        headers.remove(name);
+    }
+}

@@ -1,0 +1,85 @@
+//! The bottom of a route's stack: what answers its requests.
+
+use std::{
+    rc::Rc,
+    task::{Context, Poll},
+};
+
+use bytes::Bytes;
+use futures_util::future::LocalBoxFuture;
+use http::{Request, Response};
+use http_body::Body;
+use tower::{BoxError, Service};
+
+use super::{
+    bucket::Bucket,
+    failover::{Addressing, Failover},
+    replay::ReplayBody,
+    retry,
+};
+use crate::{
+    config::Config,
+    directory::Directory,
+    route::Route,
+    upstream::{Origin, UpstreamBody, UpstreamError},
+};
+
+#[derive(Clone)]
+pub enum Destination {
+    Origin(Rc<Origin>),
+    Origins(Rc<Failover>),
+    Bucket(Rc<Bucket>),
+    Directory(Rc<Directory>),
+}
+
+impl Destination {
+    /// `origins` has one for each of the configuration's upstreams.
+    pub fn new(config: &Config, route: &Route, origins: &[Rc<Origin>]) -> Self {
+        let failover = |addressing| {
+            let named =
+                |&index: &usize| (config.upstreams[index].endpoint.clone(), Rc::clone(&origins[index]));
+            Failover::new(route.upstreams.iter().map(named).collect(), addressing)
+        };
+        if let Some(root) = &route.root {
+            return Self::Directory(Rc::new(Directory::new(root, config.timeouts.origin_head)));
+        }
+        if let Some(signer) = &route.s3 {
+            return Self::Bucket(Rc::new(Bucket {
+                route: route.name.clone(),
+                prefix: route.mapping.as_ref().map_or("", |mapping| mapping.to()).to_owned(),
+                stores: failover(Addressing::Signed(signer.clone())),
+            }));
+        }
+        match route.upstreams[..] {
+            [only] => Self::Origin(Rc::clone(&origins[only])),
+            _ if route.sends_upstream_host => Self::Origins(Rc::new(failover(Addressing::ByName))),
+            _ => Self::Origins(Rc::new(failover(Addressing::AsItCame))),
+        }
+    }
+}
+
+impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static> Service<Request<B>> for Destination {
+    type Response = Response<UpstreamBody>;
+    type Error = UpstreamError;
+    type Future = LocalBoxFuture<'static, Result<Self::Response, UpstreamError>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), UpstreamError>> {
+        Poll::Ready(Ok(()))
+    }
+
+    /// Each kind has a future of its own, so that none pays for the size of another's.
+    fn call(&mut self, request: Request<B>) -> Self::Future {
+        match self.clone() {
+            Self::Origin(origin) => {
+                let (mut head, body) = request.into_parts();
+                let body = ReplayBody::new(body, head.method.is_idempotent());
+                Box::pin(async move { retry::send(&origin, &mut head, body).await })
+            }
+            Self::Origins(origins) => Box::pin(async move { origins.send(request).await }),
+            Self::Bucket(bucket) => Box::pin(async move { bucket.read(request.map(drop)).await }),
+            Self::Directory(directory) => {
+                Box::pin(async move { Ok(directory.read(request.map(drop)).await) })
+            }
+        }
+    }
+}

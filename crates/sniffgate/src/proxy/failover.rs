@@ -1,0 +1,115 @@
+//! Shares requests among a list of equal origins, and takes one to the next origin where that is safe.
+
+use std::{cell::Cell, rc::Rc};
+
+use bytes::Bytes;
+use http::{HeaderValue, Method, Request, Response, StatusCode, header, request::Parts};
+use http_body::Body;
+use tower::BoxError;
+
+use super::{replay::ReplayBody, retry};
+use crate::{
+    message::Rejection,
+    net::Endpoint,
+    s3::Signer,
+    upstream::{Origin, UpstreamBody, UpstreamError},
+};
+
+/// How a request is made out to the origin whose turn it is.
+pub enum Addressing {
+    AsItCame,
+    /// With the origin's own name as `Host`.
+    ByName,
+    Signed(Signer),
+}
+
+pub struct Failover {
+    origins: Vec<(Endpoint, Rc<Origin>)>,
+    addressing: Addressing,
+    turn: Cell<usize>,
+}
+
+impl Failover {
+    /// There must be at least one origin.
+    pub fn new(origins: Vec<(Endpoint, Rc<Origin>)>, addressing: Addressing) -> Self {
+        let failover = Self { origins, addressing, turn: Cell::new(0) };
+        failover.watch_those_down();
+        failover
+    }
+
+    /// Tries each origin at most once. The outcome is that of the last.
+    pub async fn send<B>(&self, request: Request<B>) -> Result<Response<UpstreamBody>, UpstreamError>
+    where
+        B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static,
+    {
+        let (head, body) = request.into_parts();
+        let mut body = ReplayBody::new(body, head.method.is_idempotent());
+        let order = self.order();
+        let mut place = 0;
+        loop {
+            let (endpoint, origin) = &self.origins[order[place]];
+            let mut addressed = self.address(&head, endpoint)?;
+            let outcome = retry::send(origin, &mut addressed, body.clone()).await;
+            place += 1;
+            if place == order.len() || !may_go_on(&head.method, &outcome) {
+                return outcome;
+            }
+            self.watch_those_down();
+            match body.rewind() {
+                Some(rewound) => body = rewound,
+                None => return outcome,
+            }
+        }
+    }
+
+    /// Those that are up take turns at being first. The others are a last resort.
+    fn order(&self) -> Vec<usize> {
+        let (mut order, down): (Vec<_>, Vec<_>) =
+            (0..self.origins.len()).partition(|&index| self.origins[index].1.is_up());
+        let turn = self.turn.replace(self.turn.get().wrapping_add(1));
+        let first = turn.checked_rem(order.len()).unwrap_or(0);
+        order.rotate_left(first);
+        if !down.is_empty() {
+            self.watch_those_down();
+            order.extend(down);
+        }
+        order
+    }
+
+    /// An origin that is passed over gets no request that could show that it is back. A lone one still does.
+    fn watch_those_down(&self) {
+        if self.origins.len() > 1 {
+            self.origins.iter().for_each(|(endpoint, origin)| origin.watch_if_down(&endpoint.authority));
+        }
+    }
+
+    fn address(&self, head: &Parts, endpoint: &Endpoint) -> Result<Parts, UpstreamError> {
+        let mut head = head.clone();
+        match &self.addressing {
+            Addressing::AsItCame => {}
+            Addressing::ByName => {
+                let host = HeaderValue::from_str(endpoint.authority.as_str());
+                head.headers
+                    .insert(header::HOST, host.map_err(|_| UpstreamError::Client(Rejection::BadHost))?);
+            }
+            Addressing::Signed(signer) => {
+                signer.sign(endpoint, &mut head).map_err(|_| UpstreamError::Client(Rejection::BadPath))?;
+            }
+        }
+        Ok(head)
+    }
+}
+
+/// Whether another origin could do better, and it does no harm if this one has acted on the request.
+fn may_go_on(method: &Method, outcome: &Result<Response<UpstreamBody>, UpstreamError>) -> bool {
+    use UpstreamError::*;
+    match outcome {
+        Err(Connect(_) | ConnectTimeout | TooManyConnections) => true,
+        Err(Stale { .. } | Closed(_)) => method.is_idempotent(),
+        // It may still be at work, and a write that it finished late could undo a newer one.
+        Err(HeadTimeout) => method.is_safe(),
+        Err(_) => false,
+        // A store says so while it starts or stops.
+        Ok(response) => response.status() == StatusCode::SERVICE_UNAVAILABLE && method.is_safe(),
+    }
+}

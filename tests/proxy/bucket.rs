@@ -1,0 +1,125 @@
+//! What a route with `s3` lets through in each direction. `real/private_bucket.py` has a store check the signatures.
+
+use std::fs;
+
+use crate::support::*;
+
+const ROUTE: &str = "upstream_path = '/secret-bucket'\ns3 = { region = 'eu-west-1' }";
+
+fn before(store: &Origin) -> Proxy {
+    let keys = [
+        ("AWS_ACCESS_KEY_ID", "key-id"),
+        ("AWS_SECRET_ACCESS_KEY", "hunter2"),
+        ("AWS_SESSION_TOKEN", "to/ken"),
+    ];
+    let config = format!("[log]\naccess = true\n[[route]]\nupstream = '{}'\n{ROUTE}", store.address);
+    Proxy::with_config(&config, sniffgate().envs(keys))
+}
+
+#[test]
+fn only_a_read_of_the_object_goes_in_and_only_the_object_comes_out() {
+    let store = Origin::serving(|_, wire| {
+        wire.reply(200, &["ETag: \"1\"", "X-Amz-Meta-Owner: ann", "Server: store", "Set-Cookie: a=b"], HTML)
+    });
+    let proxy = before(&store);
+    let fields =
+        ["Authorization: a", "Cookie: b", "X-Amz-Date: c", "X-Minio-Extract: true", "If-Match: \"1\""];
+    let mut wire = proxy.connect();
+    wire.begin("GET /a+b%20%c3%a9%7E?acl&X-Amz-Signature=0", &[&fields[..], &["Content-Length: 2"]].concat());
+    wire.send("hi");
+    let response = wire.response();
+    assert!(response.is_sandboxed() && response.body == HTML);
+    assert_eq!(
+        ["etag", "x-amz-meta-owner", "server", "set-cookie"].map(|name| response.get(name)).concat(),
+        "\"1\""
+    );
+
+    let seen = store.last_request();
+    let (path, query) = seen.target().split_once('?').unwrap();
+    assert_eq!(path, "/secret-bucket/a%2Bb%20%C3%A9~");
+    assert!(
+        query.split('&').all(|pair| pair.starts_with("X-Amz-") && pair != "X-Amz-Signature=0"),
+        "{query}"
+    );
+    assert!(query.contains("%2Feu-west-1%2Fs3%2F") && query.contains("Security-Token=to%2Fken"), "{query}");
+    let mut names: Vec<_> = seen.fields.iter().map(|(name, _)| &**name).collect();
+    names.sort_unstable();
+    assert_eq!((names, &*seen.text()), (vec!["host", "if-match", "x-forwarded-for"], ""));
+    assert_eq!(seen.get("host"), store.address.to_string());
+}
+
+#[test]
+fn what_is_no_read_of_an_object_never_reaches_the_store() {
+    let store = Origin::sending(HTML);
+    let proxy = before(&store);
+    let long = format!("/{}", "a".repeat(1025));
+    for path in [
+        "/",
+        "/?list-type=2",
+        "//",
+        "/%2F",
+        "/a/",
+        "/.",
+        "/./",
+        "/%2e",
+        "/%5C",
+        "/%20",
+        "/%00",
+        "/%FF",
+        &long,
+    ] {
+        assert_eq!(proxy.get(path).status(), 404, "{path}");
+    }
+    assert_eq!(proxy.get("/%2e%2e/other/a").status(), 400);
+    let write = proxy.connect().begin("DELETE /a", &[]).response();
+    assert_eq!((write.status(), &*write.get("allow")), (405, "GET, HEAD"));
+    assert!(store.requests().is_empty());
+}
+
+#[test]
+fn no_error_or_listing_shows_the_bucket_and_no_log_the_credentials() {
+    let store = Origin::serving(|request, wire| {
+        let target = request.target();
+        let text = format!("<Error><Code>SignatureDoesNotMatch</Code><Request>{target}</Request></Error>");
+        let fields = [
+            "Content-Type: application/xml",
+            "Location: /secret-bucket",
+            "X-Minio-Error-Desc: secret-bucket",
+        ];
+        wire.reply(target["/secret-bucket/".len()..][..3].parse().unwrap(), &fields, text)
+    });
+    let proxy = before(&store);
+    for (from_store, status) in [(403, 403), (404, 404), (200, 404), (307, 502), (500, 500)] {
+        let response = proxy.get(&format!("/{from_store}"));
+        assert_eq!(response.status(), status);
+        assert!(
+            !format!("{:?}{}", response.fields, response.text()).contains("secret-bucket"),
+            "{response:?}"
+        );
+    }
+    assert_eq!(proxy.event("the store refused a read", 1)["code"], "SignatureDoesNotMatch");
+    proxy.event("request", 5);
+    let log = proxy.program.stderr();
+    assert!(["key-id", "hunter2", "ken"].iter().all(|secret| !log.contains(secret)), "{log}");
+}
+
+#[test]
+fn a_reload_reads_the_credentials_again_and_keeps_the_old_if_they_are_broken() {
+    let (store, keys) = (Origin::sending(HTML), tempfile::NamedTempFile::new().unwrap());
+    let write =
+        |id| fs::write(&keys, format!("[default]\r\naws_access_key_id={id}\r\naws_secret_access_key=s"));
+    write("first").unwrap();
+    let route = format!("upstream_path = '/b'\ns3.credentials_file = '{}'", keys.path().display());
+    let proxy = Proxy::before(&store, &route);
+    let signs_as = |id| proxy.get("/a").status() == 200 && store.last_request().target().contains(id);
+    assert!(signs_as("Credential=first"));
+
+    write("").unwrap();
+    proxy.program.signal(rustix::process::Signal::HUP);
+    proxy.event("not reloaded; the old settings stay", 1);
+    assert!(signs_as("Credential=first"));
+
+    write("second").unwrap();
+    proxy.program.signal(rustix::process::Signal::HUP);
+    eventually("the new key", || signs_as("Credential=second").then_some(()));
+}

@@ -1,0 +1,156 @@
+//! `upstream` as a list.
+
+use std::{
+    fs,
+    net::SocketAddr,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    thread,
+};
+
+use tokio::net::TcpSocket;
+
+use crate::support::*;
+
+/// With one worker, the origins take turns in their order.
+fn config(origins: &[SocketAddr], rest: &str) -> String {
+    let origins: Vec<_> = origins.iter().map(ToString::to_string).collect();
+    format!("workers = 1\n[[route]]\nupstream = {origins:?}\n{rest}")
+}
+
+fn before(origins: &[SocketAddr], rest: &str) -> Proxy {
+    Proxy::with_config(&config(origins, rest), &mut sniffgate())
+}
+
+/// A port that is ours, and refuses connections.
+fn closed_port() -> (TcpSocket, SocketAddr) {
+    let socket = TcpSocket::new_v4().unwrap();
+    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
+    let address = socket.local_addr().unwrap();
+    (socket, address)
+}
+
+fn state(origin: SocketAddr, is_up: u8) -> String {
+    format!("origin_up{{origin=\"http://{origin}\"}} {is_up}")
+}
+
+fn write(proxy: &Proxy, method: &str) -> Wire {
+    let mut wire = proxy.connect();
+    wire.begin(&format!("{method} /a"), &["Content-Length: 5"]).send("hello");
+    wire
+}
+
+#[test]
+fn load_is_shared_and_each_origin_can_get_its_own_name() {
+    let origins = [Origin::sending("a"), Origin::sending("b")];
+    let proxy = before(&[origins[0].address, origins[1].address], "host_header = 'upstream'");
+    assert_eq!([(); 4].map(|()| proxy.get("/").text()).concat(), "abab");
+    for origin in &origins {
+        assert_eq!(origin.last_request().get("host"), origin.address.to_string());
+        proxy.expect_metric(&state(origin.address, 1));
+    }
+}
+
+#[test]
+fn any_request_goes_on_from_an_origin_that_cannot_be_reached_which_is_then_passed_over() {
+    let ((_port, dead), live) = (closed_port(), Origin::sending("b"));
+    let proxy = before(&[dead, live.address], "");
+    assert_eq!(write(&proxy, "POST").response().text(), "b");
+    assert_eq!(live.last_request().text(), "hello");
+    assert_eq!([(); 4].map(|()| proxy.get("/").text()).concat(), "bbbb");
+    proxy.expect_metric(r#"origin_errors_total{kind="connect"} 1"#);
+    proxy.expect_metric(&state(dead, 0));
+
+    proxy.reload(&config(&[live.address], ""));
+    proxy.event("reloaded", 1);
+    assert!(!proxy.metrics().contains(&format!("//{dead}\"")));
+}
+
+#[test]
+fn a_request_that_an_origin_may_have_acted_on_goes_on_only_if_that_is_safe() {
+    let unavailable = "HTTP/1.1 503 Starting\r\nContent-Length: 0\r\n\r\n";
+    for (method, answer, status) in [
+        ("PUT", Some(""), 200),
+        ("POST", Some(""), 502),
+        ("GET", Some("HTTP/1.1 200 OK\r\nContent-"), 200),
+        ("GET", Some(unavailable), 200),
+        ("PUT", Some(unavailable), 503),
+        ("GET", Some("HTTP/1.1 500 Failed\r\nContent-Length: 0\r\n\r\n"), 500),
+        ("GET", None, 200),
+        ("PUT", None, 504),
+    ] {
+        let (first, second) = (Origin::manual(), Origin::sending("b"));
+        let timeout = if answer.is_none() { "[timeouts]\norigin_head = '2s'" } else { "" };
+        let proxy = before(&[first.address, second.address], timeout);
+        let mut client = write(&proxy, method);
+        let (mut wire, head) = first.accept();
+        wire.complete(head).unwrap();
+        if let Some(answer) = answer {
+            wire.send(answer);
+            drop(wire);
+        }
+        assert_eq!(client.response().status(), status, "{method} {answer:?}");
+        let bodies: Vec<_> = second.requests().iter().map(Message::text).collect();
+        assert_eq!(bodies.concat(), if status == 200 { "hello" } else { "" });
+    }
+}
+
+#[test]
+fn with_all_down_each_is_still_tried_and_a_lone_origin_has_a_state_too() {
+    let ((_one, one), (_other, other)) = (closed_port(), closed_port());
+    let proxy = before(&[one, other], "");
+    assert_eq!([(); 2].map(|()| proxy.get("/").status()), [502, 502]);
+    proxy.expect_metric(r#"origin_errors_total{kind="connect"} 4"#);
+
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, "");
+    for (answer, is_up) in [("", 0), ("HTTP/1.1 204 Fine\r\n\r\n", 1)] {
+        let _client = write(&proxy, "POST");
+        let (mut wire, head) = origin.accept();
+        wire.complete(head).unwrap();
+        wire.send(answer);
+        drop(wire);
+        proxy.expect_metric(&state(origin.address, is_up));
+    }
+}
+
+/// The origins are the program itself before a directory, so that there is a process to kill.
+#[test]
+fn killing_one_of_two_origins_under_load_fails_no_get_and_it_is_used_again_once_back() {
+    let root = tempfile::tempdir().unwrap();
+    fs::write(root.path().join("a.txt"), "hello").unwrap();
+    let start = |name: &str, address: &str| {
+        let config =
+            format!("workers = 1\n[[route]]\nroot = '{}'\nheaders.From = '{name}'", root.path().display());
+        Proxy::with_config(&config, sniffgate().env("SNIFFGATE_LISTEN", address))
+    };
+    // At an address of its own, no other test can take its port while it is gone.
+    let victim = start("victim", if cfg!(target_os = "linux") { "127.0.0.2:0" } else { "0" });
+    let (survivor, address) = (start("survivor", "0"), victim.address);
+    let settings = config(&[address, survivor.address], "").replace("workers = 1", "workers = 2");
+    let proxy = Proxy::with_config(&settings, &mut sniffgate());
+
+    let is_over = Arc::new(AtomicBool::new(false));
+    let clients = [(); 8].map(|()| {
+        let (mut wire, is_over) = (proxy.connect(), Arc::clone(&is_over));
+        thread::spawn(move || {
+            while !is_over.load(Relaxed) {
+                assert_eq!(wire.get("/a.txt").text(), "hello");
+            }
+        })
+    });
+    let wait_for_the_victim =
+        || eventually("its turn", || (proxy.get("/a.txt").get("from") == "victim").then_some(()));
+    wait_for_the_victim();
+    drop(victim);
+    proxy.expect_metric(&state(address, 0));
+    proxy.reload(&settings);
+    proxy.event("reloaded", 1);
+    let _back = start("victim", &address.to_string());
+    wait_for_the_victim();
+    proxy.expect_metric(&state(address, 1));
+    is_over.store(true, Relaxed);
+    clients.into_iter().for_each(|client| client.join().unwrap());
+}
