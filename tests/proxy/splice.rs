@@ -1,26 +1,40 @@
 //! Large bodies go from socket to socket through a pipe, and still behave like any other.
 
-use std::fs;
+use std::{fs, thread};
 
-use rustix::process::Signal;
+use rustix::{
+    fs::{Mode, OFlags, open},
+    io::ioctl_fionread,
+    process::Signal,
+};
 
 use crate::support::*;
 
-const START: usize = 20_000;
-const SIZE: usize = 3 << 20;
+/// More than the sockets hold for a client that does not read.
+const START: usize = 2 << 20;
+const SIZE: usize = 6 << 20;
 
 /// Bytes in which a piece that is lost or repeated shows.
 fn content() -> Vec<u8> {
     (0..SIZE).map(|at| (at % 251) as u8).collect()
 }
 
-fn pipes(proxy: &Proxy) -> usize {
+/// How many of the proxy's pipes have bytes in them.
+fn filled_pipes(proxy: &Proxy) -> usize {
     let descriptors = fs::read_dir(format!("/proc/{}/fd", proxy.program.pid())).unwrap().flatten();
-    let targets = descriptors.filter_map(|descriptor| fs::read_link(descriptor.path()).ok());
-    targets.filter(|target| target.to_string_lossy().starts_with("pipe:")).count() / 2
+    let is_filled_pipe = |descriptor: &fs::DirEntry| {
+        fs::read_link(descriptor.path()).is_ok_and(|target| target.to_string_lossy().starts_with("pipe:"))
+            && open(descriptor.path(), OFlags::RDONLY | OFlags::NONBLOCK, Mode::empty())
+                .is_ok_and(|pipe| ioctl_fionread(pipe).unwrap() > 0)
+    };
+    descriptors.filter(is_filled_pipe).count() / 2
 }
 
-/// A download of which [`START`] bytes have arrived, and whose rest is being spliced.
+fn expect_filled_pipes(proxy: &Proxy, count: usize) {
+    eventually(&format!("{count} filled pipes"), || (filled_pipes(proxy) == count).then_some(()));
+}
+
+/// A download of which [`START`] bytes have arrived, through a pipe.
 struct Download {
     client: Wire,
     server: Wire,
@@ -28,27 +42,29 @@ struct Download {
 
 impl Download {
     fn start(origin: &Origin, proxy: &Proxy, fields: &[&str], length: usize) -> Self {
-        let before = pipes(proxy);
-        let download = Self::start_any(origin, proxy, fields, length);
-        eventually("a pipe", || (pipes(proxy) > before).then_some(()));
+        let mut download = Self::answered(origin, proxy, fields, length);
+        let Self { client, server } = &mut download;
+        thread::scope(|scope| {
+            scope.spawn(|| server.send(&content()[..START]));
+            expect_filled_pipes(proxy, 1);
+            assert!(client.head().unwrap().is_sandboxed());
+            assert!(client.exactly(START).unwrap() == content()[..START]);
+        });
         download
     }
 
-    /// As [`start`](Self::start), whether it is spliced or not.
-    fn start_any(origin: &Origin, proxy: &Proxy, fields: &[&str], length: usize) -> Self {
+    /// The origin has sent the head, and no more.
+    fn answered(origin: &Origin, proxy: &Proxy, fields: &[&str], length: usize) -> Self {
         let mut client = proxy.connect();
         client.begin("GET /large", fields);
         let (mut server, _) = origin.accept();
         server.send(format!("HTTP/1.1 200 OK\r\nContent-Length: {length}\r\n\r\n"));
-        server.send(&content()[..START]);
-        assert!(client.head().unwrap().is_sandboxed());
-        assert_eq!(client.exactly(START).unwrap(), &content()[..START]);
         Self { client, server }
     }
 
     fn finish(&mut self) {
         let rest = &content()[START..];
-        std::thread::scope(|scope| {
+        thread::scope(|scope| {
             scope.spawn(|| self.server.send(rest));
             assert!(self.client.exactly(rest.len()).unwrap() == rest);
         });
@@ -91,7 +107,6 @@ fn an_origin_that_cuts_it_short_or_stalls_cuts_the_client_off() {
     let line = proxy.event("request", 1);
     assert_eq!((&line["bytes"], &line["complete"]), (&(START + 4).into(), &false.into()));
 
-    eventually("the pipe to close", || (pipes(&proxy) == 0).then_some(()));
     let mut silent = Download::start(&origin, &proxy, &[], SIZE);
     assert!(silent.client.is_closed() && silent.server.is_closed());
     proxy.expect_metric(r#"origin_errors_total{kind="body-timeout"} 1"#);
@@ -104,12 +119,11 @@ fn a_client_that_leaves_or_stalls_frees_the_origin_and_the_pipe() {
     let Download { client, mut server } = Download::start(&origin, &proxy, &[], SIZE);
     drop(client);
     assert!(server.is_closed());
-    eventually("the pipe to close", || (pipes(&proxy) == 0).then_some(()));
 
     let proxy = Proxy::before(&origin, "[timeouts]\nbody = '3s'");
     let mut stalled = Download::start(&origin, &proxy, &[], 1 << 40);
     assert!(!(0..1000).all(|_| stalled.server.send(vec![0; 1 << 20])));
-    eventually("the pipe to close", || (pipes(&proxy) == 0).then_some(()));
+    expect_filled_pipes(&proxy, 0);
 }
 
 #[test]
@@ -130,8 +144,42 @@ fn downloads_beyond_the_limit_on_pipes_are_copied() {
         &format!("workers = 1\n[[route]]\nupstream = '{}'", origin.address),
         &mut sniffgate(),
     );
-    let _spliced: Vec<_> = (0..16).map(|_| Download::start(&origin, &proxy, &[], SIZE)).collect();
-    let mut copied = Download::start_any(&origin, &proxy, &[], SIZE);
-    assert_eq!(pipes(&proxy), 16);
-    copied.finish();
+    let (servers, clients): (Vec<_>, Vec<_>) = (0..20)
+        .map(|_| Download::answered(&origin, &proxy, &[], SIZE))
+        .map(|download| (download.server, download.client))
+        .unzip();
+    let content = &content();
+    thread::scope(|scope| {
+        for mut server in servers {
+            scope.spawn(move || server.send(content));
+        }
+        expect_filled_pipes(&proxy, 16);
+        for mut client in clients {
+            assert!(filled_pipes(&proxy) <= 16);
+            assert!(client.head().is_ok() && client.exactly(SIZE).unwrap() == *content);
+        }
+    });
+}
+
+#[test]
+fn bodies_around_each_size_at_which_the_way_changes_arrive_whole_on_one_connection() {
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, "");
+    let Download { mut client, mut server } = Download::answered(&origin, &proxy, &[], 0);
+    client.response();
+    let content = content();
+    for length in
+        [4 << 10, 36 << 10, 72 << 10, 1 << 20].into_iter().flat_map(|size| [size - 600, size - 40, size])
+    {
+        client.begin("GET /next", &[]);
+        server.head().unwrap();
+        let head = format!("HTTP/1.1 200 OK\r\nContent-Length: {length}\r\n\r\n");
+        thread::scope(|scope| {
+            scope.spawn(|| server.send([head.as_bytes(), &content[..length]].concat()));
+            assert!(
+                client.head().is_ok() && client.exactly(length).unwrap() == content[..length],
+                "{length}"
+            );
+        });
+    }
 }

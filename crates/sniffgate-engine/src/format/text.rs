@@ -62,6 +62,9 @@ impl Charset {
     /// The charset of bytes without a BOM. More bytes can change it, unless it is `Other`.
     pub(super) fn of_bytes(prefix: Prefix<'_>) -> Self {
         let bytes = prefix.bytes();
+        if bytes.is_ascii() {
+            return Self::Ascii;
+        }
         let valid = match str::from_utf8(bytes) {
             Ok(_) => bytes,
             // The last character is cut short. That is no fault unless the resource itself ends there.
@@ -126,5 +129,7 @@ fn has_too_many_controls(bytes: &[u8], charset: Charset, length: usize) -> bool 
 
 /// ISO-2022-JP is all ASCII bytes, and switches to kanji with one of these escape sequences.
 fn is_iso_2022_jp(bytes: &[u8]) -> bool {
-    bytes.contains(&0x1B) && [b"\x1B$B", b"\x1B$@"].iter().any(|escape| find(bytes, *escape).is_some())
+    // Looking at every byte, with no early end, lets the compiler look at many at once.
+    let has_escape = bytes.iter().fold(false, |found, &byte| found | (byte == 0x1B));
+    has_escape && [b"\x1B$B", b"\x1B$@"].iter().any(|escape| find(bytes, *escape).is_some())
 }

@@ -6,7 +6,7 @@ use std::{
     mem::MaybeUninit,
     pin::Pin,
     rc::Rc,
-    task::{Context, Poll, ready},
+    task::{Context, Poll, Waker, ready},
 };
 
 use bytes::{Buf, Bytes};
@@ -15,6 +15,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
 use super::{
     shared::Downstream,
+    splice::Splice,
     timeouts::{ConnectionTimeouts, Timeout, without_line_ends},
     timer::Timer,
 };
@@ -28,12 +29,15 @@ pub struct Connection {
     pub socket: Socket,
     pub timeouts: RefCell<ConnectionTimeouts>,
     pub is_http2: Cell<bool>,
+    pub splice: Splice,
     /// Read from the socket, but not yet by hyper.
     pub ahead: RefCell<Bytes>,
     /// Whether hyper is waiting for bytes, and so would notice a close.
-    pub is_hyper_reading: Cell<bool>,
+    is_hyper_reading: Cell<bool>,
     /// HTTP/1: the latest request's body has not been read to its end.
     pub has_unread_body: Cell<bool>,
+    /// The connection's task, while it waits for that end.
+    awaits_body_end: Cell<Option<Waker>>,
     /// To HTTP/1.0, a close can mean that the body is complete. Only a reset says that it is not.
     pub resets_if_cut: Cell<bool>,
     /// How many times the client has taken a piece of any response.
@@ -47,9 +51,11 @@ impl Connection {
             socket,
             timeouts: RefCell::new(timeouts),
             is_http2: Cell::new(false),
+            splice: Splice::default(),
             ahead: RefCell::default(),
             is_hyper_reading: Cell::new(false),
             has_unread_body: Cell::new(false),
+            awaits_body_end: Cell::new(None),
             resets_if_cut: Cell::new(false),
             turns: Cell::new(0),
         })
@@ -90,10 +96,25 @@ impl Connection {
         timer.poll(cx, &mut self.timeouts.borrow_mut(), may_park, || self.socket.backlog())
     }
 
-    /// Ready if an HTTP/1 client has closed in the middle of a response.
+    /// The latest request's body has been read to its end.
+    pub fn note_body_end(&self) {
+        self.has_unread_body.set(false);
+        if let Some(task) = self.awaits_body_end.take() {
+            task.wake();
+        }
+    }
+
+    /// Ready if an HTTP/1 client has closed while it waits for a response, or in the middle of one.
     ///
-    /// hyper notices that only while it has nothing in its buffer, not behind a pipelined request.
+    /// hyper would take a new buffer for each request to watch for that, and miss it behind a pipelined request.
     pub fn poll_departure(&self, cx: &mut Context<'_>) -> Poll<()> {
+        if self.has_unread_body.get() {
+            self.awaits_body_end.set(Some(cx.waker().clone()));
+            return Poll::Pending;
+        }
+        if self.is_hyper_reading.get() {
+            return Poll::Pending;
+        }
         match self.poll_read_ahead(cx, |ahead| ahead.len() < MAX_AHEAD) {
             Poll::Ready(false) => Poll::Ready(()),
             _ => Poll::Pending,
@@ -101,7 +122,7 @@ impl Connection {
     }
 
     /// Takes note of the outcome of a write.
-    pub fn note_write<T>(&self, polled: Poll<T>) -> Poll<T> {
+    fn note_write<T>(&self, polled: Poll<T>) -> Poll<T> {
         let mut timeouts = self.timeouts.borrow_mut();
         if polled.is_pending() {
             timeouts.write_blocked();
@@ -162,7 +183,16 @@ impl AsyncWrite for ConnectionIo {
         cx: &mut Context<'_>,
         bufs: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        self.write(|socket| socket.poll_write_vectored(cx, bufs))
+        let Self { connection, socket } = &mut *self;
+        let polled = connection.splice.poll_write(cx, socket, bufs).unwrap_or_else(|| {
+            // Joining the batch would pass for progress.
+            let may_wait = !connection.timeouts.borrow().is_blocked();
+            match may_wait.then(|| socket.write_in_batch(cx, bufs)).flatten() {
+                Some(length) => Poll::Ready(Ok(length)),
+                None => Pin::new(socket).poll_write_vectored(cx, bufs),
+            }
+        });
+        connection.note_write(polled)
     }
 
     /// Otherwise hyper would copy each body into a buffer of its own, and we could not see it leave.
@@ -171,6 +201,9 @@ impl AsyncWrite for ConnectionIo {
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        if self.socket.is_in_batch() {
+            return Poll::Ready(Ok(()));
+        }
         self.write(|socket| socket.poll_flush(cx))
     }
 

@@ -19,33 +19,26 @@ use super::{
     close::{close, reject},
     connection::Connection,
     request_body::RequestBody,
-    sent_body::{Handover, Rest, SentBody},
-    splice,
+    sent_body::SentBody,
     timeouts::Timeout,
     timer::Timer,
     transfer::Transfer,
     tunnel,
 };
-use crate::message::{DirectBody, Rejection, Upgraded, hop};
+use crate::message::{DirectBody, Rejection, Upgraded};
 
 /// The most that hyper reads from a client at once.
 const MAX_READ: usize = 128 << 10;
 
 /// Why hyper's part is over.
-enum End<B> {
+enum End {
     Finished(hyper::Result<()>),
     TimedOut(Timeout),
     Departed,
-    Splice(Box<Rest<B>>),
 }
 
-/// What a request leaves for the connection's task to act on.
-struct Sequel<B> {
-    handover: Handover<B>,
-    upgraded: Cell<Option<Box<Upgraded>>>,
-    /// Whether the connection closes after the response.
-    closes: Cell<bool>,
-}
+/// Where a 101 leaves the origin's connection, for the connection's task to join to the client's.
+type Upgrade = Cell<Option<Box<Upgraded>>>;
 
 /// Serves requests until the connection is over, or can go on without hyper and its buffers for now.
 pub async fn serve<S: Service>(
@@ -53,21 +46,13 @@ pub async fn serve<S: Service>(
     service: &S,
     timer: &mut Timer<'_>,
 ) -> ControlFlow<()> {
-    let sequel =
-        Sequel { handover: Handover::default(), upgraded: Cell::new(None), closes: Cell::new(false) };
-    match run_hyper(connection, service, timer, &sequel).await {
+    let upgrade = Upgrade::default();
+    match run_hyper(connection, service, timer, &upgrade).await {
         End::TimedOut(Timeout::Park) => {
             connection.skip_line_ends();
             return ControlFlow::Continue(());
         }
-        End::Splice(rest) => {
-            splice::run(connection, *rest, timer).await?;
-            if !sequel.closes.get() {
-                return ControlFlow::Continue(());
-            }
-            Box::pin(close(connection, false)).await;
-        }
-        End::Finished(Ok(())) => match sequel.upgraded.take() {
+        End::Finished(Ok(())) => match upgrade.take() {
             Some(origin) => Box::pin(tunnel::run(connection, *origin)).await,
             None => Box::pin(close(connection, connection.has_unread_body.get())).await,
         },
@@ -94,16 +79,20 @@ async fn run_hyper<S: Service>(
     connection: &Rc<Connection>,
     service: &S,
     timer: &mut Timer<'_>,
-    sequel: &Sequel<S::Body>,
-) -> End<S::Body> {
+    upgrade: &Upgrade,
+) -> End {
     let head_size = connection.downstream.limits.get().head_size;
     let mut hyper = Builder::new()
         .header_read_timeout(None)
+        // We watch for the close ourselves.
+        .half_close(true)
+        // Splicing depends on hyper not copying a body.
+        .writev(true)
         .max_header_size(head_size)
         .max_buf_size(head_size.max(MAX_READ))
         .serve_connection(
             connection.io(),
-            service_fn(|request| answer(connection, service, sequel, request)),
+            service_fn(|request| answer(connection, service, upgrade, request)),
         );
 
     let mut is_closing = false;
@@ -112,18 +101,10 @@ async fn run_hyper<S: Service>(
             if let Poll::Ready(outcome) = Pin::new(&mut hyper).poll(cx) {
                 return Poll::Ready(End::Finished(outcome));
             }
-            if !connection.timeouts.borrow().is_blocked()
-                && let Some(rest) = sequel.handover.take()
-            {
-                return Poll::Ready(End::Splice(rest));
-            }
-            let is_between_messages = !connection.has_unread_body.get();
-            if is_between_messages
-                && !connection.is_hyper_reading.get()
-                && connection.poll_departure(cx).is_ready()
-            {
+            if connection.poll_departure(cx).is_ready() {
                 return Poll::Ready(End::Departed);
             }
+            let is_between_messages = !connection.has_unread_body.get();
             match ready!(connection.poll_timeout(cx, timer, is_between_messages && !is_closing)) {
                 Timeout::Check => {}
                 Timeout::Park => {
@@ -147,25 +128,19 @@ async fn run_hyper<S: Service>(
 fn answer<'a, S: Service>(
     connection: &'a Rc<Connection>,
     service: &S,
-    sequel: &'a Sequel<S::Body>,
+    upgrade: &'a Upgrade,
     request: Request<Incoming>,
 ) -> impl Future<Output = Result<Response<SentBody<S::Body>>, Infallible>> + use<'a, S> {
     let transfer = Transfer::begin(connection);
     let request = request.map(|body| RequestBody::new(body, &transfer));
-    let is_http_10 = request.version() == Version::HTTP_10;
-    connection.resets_if_cut.set(is_http_10);
-    sequel.closes.set(hop::has_token(request.headers(), header::CONNECTION, "close"));
-    // With hyper out of the way, nobody would read the request's body.
-    let may_splice = !is_http_10 && !connection.has_unread_body.get() && connection.socket.can_splice();
+    connection.resets_if_cut.set(request.version() == Version::HTTP_10);
 
     service.call(request).map(move |mut response| {
         if response.status().is_informational() {
-            sequel.upgraded.set(response.body_mut().take_upgraded().map(Box::new));
+            upgrade.set(response.body_mut().take_upgraded().map(Box::new));
         } else if connection.downstream.is_draining() {
             response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
-            sequel.closes.set(true);
         }
-        let handover = may_splice.then(|| Rc::clone(&sequel.handover));
-        Ok(response.map(|body| SentBody::new(body, transfer, handover)))
+        Ok(response.map(|body| SentBody::new(body, transfer)))
     })
 }

@@ -109,7 +109,7 @@ fn answer<S: Service>(
     let streams = streams.clone();
     service.call(request.map(|body| RequestBody::new(body, &transfer))).map(move |response| {
         streams.note_answer();
-        Ok(response.map(|body| SentBody::new(body, transfer, None)))
+        Ok(response.map(|body| SentBody::new(body, transfer)))
     })
 }
 

@@ -51,7 +51,7 @@ impl Body for RequestBody {
         transfer.moved();
         transfer.connection.timeouts.borrow_mut().uploaded();
         if frame.as_ref().is_none_or(Frame::is_trailers) || body.is_end_stream() {
-            transfer.connection.has_unread_body.set(false);
+            transfer.connection.note_body_end();
             self.unread = None;
         }
         Poll::Ready(frame.map(Ok))

@@ -1,61 +1,50 @@
 //! A response's body as hyper sends it: no faster than the client takes it.
 
 use std::{
-    cell::Cell,
     pin::Pin,
     rc::Rc,
     task::{Context, Poll, ready},
 };
 
+use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
 
-use super::transfer::{Chunk, Transfer};
-use crate::{message::DirectBody, net::Pipe};
-
-/// Below this, taking the socket from hyper and opening a pipe costs more than copying.
-const MIN_SPLICED: u64 = 512 << 10;
-
-/// Where a body leaves its rest for the connection's task to splice.
-pub type Handover<B> = Rc<Cell<Option<Box<Rest<B>>>>>;
-
-/// What is left of a body once hyper has written its start.
-pub struct Rest<B> {
-    pub body: B,
-    pub pipe: Pipe,
-    pub transfer: Rc<Transfer>,
-}
+use super::{
+    connection::Connection,
+    transfer::{Chunk, Transfer},
+};
+use crate::message::DirectBody;
 
 pub struct SentBody<B: Body> {
     state: State<B>,
     transfer: Rc<Transfer>,
-    /// Set if the rest may be spliced.
-    handover: Option<Handover<B>>,
 }
 
 enum State<B: Body> {
     Streaming(B),
     /// hyper drops what it has not yet written when it sees an error, so the error waits for that.
     Failing(B::Error),
-    /// The rest has been handed over, or the error has been told.
+    /// The error has been told.
     Gone,
 }
 
 impl<B: DirectBody> SentBody<B> {
-    pub fn new(body: B, transfer: Rc<Transfer>, handover: Option<Handover<B>>) -> Self {
-        Self { state: State::Streaming(body), transfer, handover }
+    pub fn new(body: B, transfer: Rc<Transfer>) -> Self {
+        Self { state: State::Streaming(body), transfer }
     }
+}
 
-    /// Hands the rest of the body over if that pays, and if a pipe can be had.
-    fn try_handover(&mut self) {
-        let State::Streaming(body) = &self.state else { return };
-        let pays = || body.size_hint().lower() >= MIN_SPLICED && body.can_splice() && Pipe::is_available();
-        if let Some(handover) = self.handover.take_if(|_| pays())
-            && let Ok(pipe) = Pipe::open()
-            && let State::Streaming(body) = std::mem::replace(&mut self.state, State::Gone)
-        {
-            handover.set(Some(Box::new(Rest { body, pipe, transfer: Rc::clone(&self.transfer) })));
-        }
-    }
+/// The body's next frame, or a stand-in for bytes that are spliced.
+fn poll_piece<B: DirectBody>(
+    cx: &mut Context<'_>,
+    body: &mut B,
+    connection: &Connection,
+) -> Poll<Option<Result<Frame<Bytes>, B::Error>>> {
+    let Connection { splice, socket, is_http2, .. } = connection;
+    let pipe = if is_http2.get() { None } else { splice.pipe_for(body, socket) };
+    let Some(mut pipe) = pipe else { return Pin::new(body).poll_frame(cx) };
+    let moved = ready!(body.poll_splice(cx, &mut pipe))?;
+    Poll::Ready((moved > 0).then(|| Ok(Frame::data(splice.stand_in(pipe, socket)))))
 }
 
 impl<B: DirectBody> Body for SentBody<B> {
@@ -68,9 +57,8 @@ impl<B: DirectBody> Body for SentBody<B> {
     ) -> Poll<Option<Result<Frame<Chunk>, B::Error>>> {
         let this = self.get_mut();
         ready!(this.transfer.poll_room(cx));
-        this.try_handover();
         match &mut this.state {
-            State::Streaming(body) => match ready!(Pin::new(body).poll_frame(cx)) {
+            State::Streaming(body) => match ready!(poll_piece(cx, body, &this.transfer.connection)) {
                 Some(Ok(frame)) => Poll::Ready(Some(Ok(frame.map_data(|data| this.transfer.chunk(data))))),
                 None => Poll::Ready(None),
                 Some(Err(error)) => {

@@ -136,6 +136,7 @@ impl Buf for Chunk {
     }
 
     fn advance(&mut self, count: usize) {
+        self.transfer.connection.splice.verify_advance(&self.data, count);
         self.data.advance(count);
         let turns = &self.transfer.connection.turns;
         turns.set(turns.get() + 1);

@@ -8,35 +8,43 @@ use std::{
 
 use tokio::{io::Interest, net::TcpStream};
 
-/// The most that a pipe holds. It is the largest size that Linux allows an ordinary user by default.
-const CAPACITY: usize = 1 << 20;
 /// Bounds the kernel memory and the descriptors that slow clients can hold in pipes.
 const MAX_PER_THREAD: usize = 16;
 
 thread_local! {
-    static OPEN: Cell<usize> = const { Cell::new(0) };
+    static IN_USE: Cell<usize> = const { Cell::new(0) };
+    /// A peer that keeps up empties a pipe as soon as it is filled, so this one serves most of them.
+    static SPARE: Cell<Option<system::Ends>> = const { Cell::new(None) };
 }
 
-/// A pipe for the length of one transfer. It must stay on the thread that opened it.
+/// A pipe for one piece of a body. It must stay on the thread that took it.
 pub struct Pipe {
-    ends: system::Ends,
+    /// Always there, but for the drop.
+    ends: Option<system::Ends>,
     held: usize,
 }
 
 impl Pipe {
-    /// Whether this thread may open another.
-    pub fn is_available() -> bool {
-        cfg!(target_os = "linux") && OPEN.get() < MAX_PER_THREAD
+    /// The most that a pipe holds. It is the largest size that Linux allows an ordinary user by default.
+    pub const CAPACITY: usize = 1 << 20;
+
+    /// An empty pipe, unless this thread has too many in use or the system gives none.
+    pub fn take() -> Option<Self> {
+        if IN_USE.get() == MAX_PER_THREAD {
+            return None;
+        }
+        let ends = SPARE.take().or_else(|| system::Ends::open(Self::CAPACITY).ok())?;
+        IN_USE.set(IN_USE.get() + 1);
+        Some(Self { ends: Some(ends), held: 0 })
     }
 
-    pub fn open() -> io::Result<Self> {
-        let ends = system::Ends::open(CAPACITY)?;
-        OPEN.set(OPEN.get() + 1);
-        Ok(Self { ends, held: 0 })
+    /// How many bytes are in it.
+    pub fn held(&self) -> usize {
+        self.held
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.held == 0
+    fn ends(&self) -> io::Result<&system::Ends> {
+        self.ends.as_ref().ok_or_else(|| io::ErrorKind::BrokenPipe.into())
     }
 
     /// The pipe must be empty, so that "would block" can only mean the socket.
@@ -46,23 +54,23 @@ impl Pipe {
         from: &TcpStream,
         limit: u64,
     ) -> Poll<io::Result<usize>> {
-        let length = limit.min(CAPACITY as u64) as usize;
+        let length = limit.min(Self::CAPACITY as u64) as usize;
         loop {
             ready!(from.poll_read_ready(cx))?;
-            match from.try_io(Interest::READABLE, || self.ends.fill(from, length)) {
+            match from.try_io(Interest::READABLE, || self.ends()?.fill(from, length)) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
                 moved => return Poll::Ready(moved.inspect(|moved| self.held += moved)),
             }
         }
     }
 
-    pub(super) fn poll_drain(&mut self, cx: &mut Context<'_>, to: &TcpStream) -> Poll<io::Result<()>> {
+    pub(super) fn poll_drain(&mut self, cx: &mut Context<'_>, to: &TcpStream) -> Poll<io::Result<usize>> {
         loop {
             ready!(to.poll_write_ready(cx))?;
-            match to.try_io(Interest::WRITABLE, || self.ends.drain(to, self.held)) {
+            match to.try_io(Interest::WRITABLE, || self.ends()?.drain(to, self.held)) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
                 Ok(0) => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
-                moved => return Poll::Ready(moved.map(|moved| self.held -= moved)),
+                moved => return Poll::Ready(moved.inspect(|moved| self.held -= moved)),
             }
         }
     }
@@ -70,7 +78,11 @@ impl Pipe {
 
 impl Drop for Pipe {
     fn drop(&mut self) {
-        OPEN.set(OPEN.get() - 1);
+        IN_USE.set(IN_USE.get() - 1);
+        if self.held == 0 {
+            // This fails only on a thread that is ending.
+            let _ = SPARE.try_with(|spare| spare.set(self.ends.take()));
+        }
     }
 }
 
@@ -91,6 +103,8 @@ mod system {
         pub fn open(capacity: usize) -> io::Result<Self> {
             let (read, write) = pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK)?;
             fcntl_setpipe_size(&write, capacity)?;
+            // A sandbox may forbid the call.
+            splice(&read, None, &write, None, 0, SpliceFlags::NONBLOCK)?;
             Ok(Self { read, write })
         }
 

@@ -2,7 +2,6 @@
 
 use std::{
     io::{self, IoSlice},
-    mem::MaybeUninit,
     pin::Pin,
     task::{Context, Poll},
 };
@@ -22,6 +21,41 @@ pub fn configure(tcp: &TcpStream) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     let _ = socket2::SockRef::from(tcp).set_tcp_notsent_lowat(128 << 10);
     tcp.set_nodelay(true)
+}
+
+/// Takes back the limit of [`configure`] on unsent bytes. It makes a fast peer's download cost a sixth more.
+pub(super) fn lift_queue_limit(#[cfg_attr(not(target_os = "linux"), expect(unused))] tcp: &TcpStream) {
+    #[cfg(target_os = "linux")]
+    let _ = socket2::SockRef::from(tcp).set_tcp_notsent_lowat(i32::MAX as u32);
+}
+
+/// Writes, and tells the kernel that more follows at once.
+#[cfg(target_os = "linux")]
+pub(super) fn poll_write_more(
+    cx: &mut Context<'_>,
+    tcp: &TcpStream,
+    pieces: &[IoSlice<'_>],
+) -> Poll<io::Result<usize>> {
+    use rustix::net::{SendAncillaryBuffer, SendFlags, sendmsg};
+
+    let flags = SendFlags::MORE | SendFlags::NOSIGNAL;
+    let send = || Ok(sendmsg(tcp, pieces, &mut SendAncillaryBuffer::default(), flags)?);
+    loop {
+        std::task::ready!(tcp.poll_write_ready(cx))?;
+        match tcp.try_io(tokio::io::Interest::WRITABLE, send) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+            written => return Poll::Ready(written),
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn poll_write_more(
+    _: &mut Context<'_>,
+    _: &TcpStream,
+    _: &[IoSlice<'_>],
+) -> Poll<io::Result<usize>> {
+    Poll::Ready(Err(io::ErrorKind::Unsupported.into()))
 }
 
 #[derive(Debug)]
@@ -63,20 +97,14 @@ impl AsyncWrite for Stream {
         either!(self, stream => Pin::new(stream).poll_write(cx, buf))
     }
 
-    /// Small pieces are joined first: `send` is much cheaper than `writev`, which goes through the file layer.
     fn poll_write_vectored(
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
         bufs: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
+        // `send` is cheaper than `writev`, which goes through the file layer.
         if let [only] = bufs {
             return self.poll_write(cx, only);
-        }
-        let mut space = [MaybeUninit::uninit(); 4096];
-        if matches!(*self, Self::Plain(_)) && bufs.iter().map(|buf| buf.len()).sum::<usize>() <= space.len() {
-            let mut joined = ReadBuf::uninit(&mut space);
-            bufs.iter().for_each(|buf| joined.put_slice(buf));
-            return self.poll_write(cx, joined.filled());
         }
         either!(self, stream => Pin::new(stream).poll_write_vectored(cx, bufs))
     }

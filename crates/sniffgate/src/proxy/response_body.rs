@@ -123,9 +123,9 @@ impl DirectBody for ResponseBody {
 
     fn poll_splice(&mut self, cx: &mut Context<'_>, pipe: &mut Pipe) -> Poll<Result<usize, UpstreamError>> {
         let moved = ready!(self.upstream().poll_splice(cx, pipe))?;
-        match moved {
-            0 => self.log.note_end(),
-            _ => self.log.count_bytes(moved),
+        self.log.count_bytes(moved);
+        if moved == 0 || self.is_end_stream() {
+            self.log.note_end();
         }
         Poll::Ready(Ok(moved))
     }

@@ -27,7 +27,7 @@ use super::open_connections::Admission;
 use crate::{
     config::Config,
     downstream::{self, Downstream, RequestBody},
-    net::{self, Socket, Stream},
+    net::{self, Pipe, Socket, Stream},
     proxy::{Client, RouteTable},
     telemetry::{LocalMetrics, Metrics},
     upstream::Origins,
@@ -138,6 +138,8 @@ async fn run(
 ) -> Option<oneshot::Sender<()>> {
     let metrics = Rc::new(LocalMetrics::new(metrics));
     let downstream = Downstream::new(config.limits, config.timeouts, Rc::clone(&metrics));
+    // The spare pipe is opened now, so that an idle worker always has the same descriptors.
+    drop(Pipe::take());
     let mut origins = Origins::default();
     let mut route_table = |config: Arc<Config>| {
         let origins = origins.configure(&config, &metrics);

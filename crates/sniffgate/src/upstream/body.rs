@@ -21,7 +21,10 @@ use super::{
 };
 use crate::{
     message::{DirectBody, Upgraded},
-    net::{Pipe, buffer::Buffer},
+    net::{
+        Pipe,
+        buffer::{self, Buffer},
+    },
 };
 
 /// Each frame is one read from the socket. Dropped before its end, the body closes the origin's connection.
@@ -200,7 +203,7 @@ type End = Result<Option<Box<HeaderMap>>, UpstreamError>;
 impl Reader {
     /// The data of one read, and the body's end if that has come.
     fn poll_read(&mut self, cx: &mut Context<'_>) -> Poll<(Bytes, Option<End>)> {
-        let end = match self.exchange.poll_read(cx) {
+        let end = match self.exchange.poll_read(cx, buffer::SIZE) {
             Poll::Ready(Ok((_, 0))) => self.end_at_close(None),
             Poll::Ready(Ok((buffer, length))) => {
                 self.exchange.end_wait();

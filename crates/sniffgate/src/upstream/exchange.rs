@@ -45,10 +45,10 @@ impl Exchange {
         self.upload.as_ref().map_or(UploadState::Sent, Upload::state)
     }
 
-    /// A buffer, and how many bytes were read into it. None means that the origin has closed.
-    pub fn poll_read(&mut self, cx: &mut Context<'_>) -> Poll<io::Result<(Buffer, usize)>> {
+    /// A buffer, and how many bytes were read into it, up to `limit`. None means that the origin has closed.
+    pub fn poll_read(&mut self, cx: &mut Context<'_>, limit: usize) -> Poll<io::Result<(Buffer, usize)>> {
         let mut buffer = Buffer::take()?;
-        let mut unfilled = ReadBuf::new(&mut buffer);
+        let mut unfilled = ReadBuf::new(&mut buffer[..limit]);
         ready!(Pin::new(&mut self.connection.socket).poll_read(cx, &mut unfilled))?;
         let length = unfilled.filled().len();
         Poll::Ready(Ok((buffer, length)))

@@ -2,7 +2,8 @@
 
 use std::{
     future::poll_fn,
-    io,
+    io::{self, IoSlice},
+    mem,
     pin::Pin,
     rc::Rc,
     task::{Context, Poll, ready},
@@ -27,6 +28,9 @@ use crate::{
     message::{Upgraded, hop},
     net::buffer::Buffer,
 };
+
+/// Enough for a head and a small body. The rest of a larger one stays in the socket, from where it can be spliced.
+const HEAD_READ: usize = 4 << 10;
 
 /// Whether a request may go over a connection from the pool.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -62,7 +66,9 @@ where
     let mut exchange = Exchange::new(Rc::clone(origin), connection, slot);
 
     let length = body.size_hint().exact();
-    let mut writer = HeadWriter { head: request::head(request, length), written: 0 };
+    // Whether a request in the batch went out is not known, so it must be one that can be sent again.
+    let may_wait = length == Some(0) && request.method.is_idempotent();
+    let mut writer = HeadWriter { head: request::head(request, length), written: 0, may_wait };
     match poll_fn(|cx| writer.poll(cx, &mut exchange)).await {
         Err(UpstreamError::Closed(_)) if is_reused => {
             return Err(UpstreamError::Stale { was_sent: writer.written > 0 });
@@ -92,6 +98,7 @@ where
 struct HeadWriter {
     head: Vec<u8>,
     written: usize,
+    may_wait: bool,
 }
 
 impl HeadWriter {
@@ -104,6 +111,9 @@ impl HeadWriter {
 
     fn poll_write(&mut self, cx: &mut Context<'_>, exchange: &mut Exchange) -> Poll<io::Result<()>> {
         let mut socket = Pin::new(&mut exchange.connection.socket);
+        if mem::take(&mut self.may_wait) && socket.write_in_batch(cx, &[IoSlice::new(&self.head)]).is_some() {
+            return Poll::Ready(Ok(()));
+        }
         while self.written < self.head.len() {
             match ready!(socket.as_mut().poll_write(cx, &self.head[self.written..]))? {
                 0 => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
@@ -122,7 +132,7 @@ fn poll_head(
     spare: &mut HeaderMap,
 ) -> Poll<Result<Answer, UpstreamError>> {
     loop {
-        let (buffer, end) = match exchange.poll_read(cx) {
+        let (buffer, end) = match exchange.poll_read(cx, HEAD_READ) {
             Poll::Ready(Ok((_, 0))) => {
                 return Poll::Ready(Err(UpstreamError::Closed(io::ErrorKind::UnexpectedEof.into())));
             }

@@ -220,6 +220,19 @@ fn a_client_that_leaves_is_noticed_whatever_it_sent_behind_its_request() {
 }
 
 #[test]
+fn a_client_that_leaves_after_its_upload_is_noticed_at_once() {
+    run(async |rig| {
+        let (mut client, _) = rig.connect();
+        client.write_all(b"PUT /store HTTP/1.1\r\nHost: a\r\nContent-Length: 4\r\n\r\nbody").await.unwrap();
+        sleep(seconds(1)).await;
+        assert_eq!(rig.counts.open_bodies.get(), 1);
+        drop(client);
+        sleep(seconds(1)).await;
+        assert_eq!(rig.counts.open_bodies.get(), 0);
+    });
+}
+
+#[test]
 fn what_came_before_an_error_is_delivered_but_never_as_a_whole() {
     run(async |rig| {
         let (mut client, _) = rig.connect();

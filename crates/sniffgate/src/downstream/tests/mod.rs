@@ -87,6 +87,7 @@ impl Rig {
 /// | `/broken` | 100 bytes, and then an error |
 /// | `/count` | as many bytes as the request's body had |
 /// | `/duplex` | bytes without end, while another task reads the request's body |
+/// | `/store` | none, while another task reads the request's body. It counts as an open body |
 /// | `/refuse` | 413, with the request's body unread |
 /// | `/hang` | none, with the request's body unread |
 async fn answer(counts: Rc<Counts>, request: Request<RequestBody>) -> Response<TestBody> {
@@ -99,6 +100,12 @@ async fn answer(counts: Rc<Counts>, request: Request<RequestBody>) -> Response<T
         "/duplex" => {
             spawn_local(upload.collect());
             (1 << 40, Then::End)
+        }
+        "/store" => {
+            counts.open_bodies.set(counts.open_bodies.get() + 1);
+            let _open = TestBody { left: 0, then: Then::End, counts: Rc::clone(&counts) };
+            spawn_local(upload.collect());
+            std::future::pending().await
         }
         "/refuse" => (0, Then::End),
         "/hang" => std::future::pending().await,
