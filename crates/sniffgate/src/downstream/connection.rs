@@ -63,7 +63,7 @@ impl Connection {
 
     /// The socket as hyper sees it.
     pub fn io(self: &Rc<Self>) -> TokioIo<ConnectionIo> {
-        TokioIo::new(ConnectionIo { socket: self.socket.clone(), connection: Rc::clone(self) })
+        TokioIo::new(ConnectionIo { socket: self.socket.clone(), connection: Rc::clone(self), is_congested: false })
     }
 
     /// Reads ahead while `needs_more`, holding no buffer as it waits. False if the client closes first.
@@ -145,6 +145,8 @@ impl Drop for Connection {
 pub struct ConnectionIo {
     connection: Rc<Connection>,
     socket: Socket,
+    /// Whether the last write fell short. Then the next stays out of the batch, where it would pass for progress.
+    is_congested: bool,
 }
 
 impl ConnectionIo {
@@ -155,7 +157,7 @@ impl ConnectionIo {
 
 impl AsyncRead for ConnectionIo {
     fn poll_read(self: Pin<&mut Self>, cx: &mut Context<'_>, buf: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
-        let Self { connection, socket } = self.get_mut();
+        let Self { connection, socket, .. } = self.get_mut();
         let mut ahead = connection.ahead.borrow_mut();
         let polled = if ahead.is_empty() {
             Pin::new(socket).poll_read(cx, buf)
@@ -183,15 +185,15 @@ impl AsyncWrite for ConnectionIo {
         cx: &mut Context<'_>,
         bufs: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        let Self { connection, socket } = &mut *self;
+        let Self { connection, socket, is_congested } = &mut *self;
         let polled = connection.splice.poll_write(cx, socket, bufs).unwrap_or_else(|| {
-            // Joining the batch would pass for progress.
-            let may_wait = !connection.timeouts.borrow().is_blocked();
-            match may_wait.then(|| socket.write_in_batch(cx, bufs)).flatten() {
-                Some(length) => Poll::Ready(Ok(length)),
-                None => Pin::new(socket).poll_write_vectored(cx, bufs),
+            if !*is_congested && let Some(length) = socket.write_in_batch(cx, bufs) {
+                return Poll::Ready(Ok(length));
             }
+            Pin::new(socket).poll_write_vectored(cx, bufs)
         });
+        let length: usize = bufs.iter().map(|buf| buf.len()).sum();
+        *is_congested = !matches!(polled, Poll::Ready(Ok(written)) if written == length);
         connection.note_write(polled)
     }
 
