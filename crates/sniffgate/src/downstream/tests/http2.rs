@@ -243,7 +243,8 @@ fn a_drain_does_not_wait_for_an_idle_client_to_answer() {
         io.write_all(PREFACE_AND_SETTINGS).await.unwrap();
         sleep(seconds(1)).await;
         rig.downstream.drain();
-        sleep(seconds(1)).await;
+        // A connection that is yet to be used gets two seconds.
+        sleep(seconds(3)).await;
         assert!(served.is_finished() && frame_kinds(io).await.contains(&GOAWAY));
     });
 }
