@@ -1,4 +1,7 @@
-"""boto3 against MinIO through the guard. `store.rs` starts both, and names them in STORE and PROXY."""
+"""boto3 against MinIO through the guard. `store.rs` starts both, and names them in STORE and PROXY.
+
+ROLLOUT is a second guard, with `revalidate = false`.
+"""
 
 import json
 import os
@@ -18,7 +21,7 @@ PICTURE = (SAMPLES / "photo.png").read_bytes()
 VIDEO = (SAMPLES / "clip.mp4").read_bytes()
 MIDDLE = {"Range": "bytes=1000-1999"}
 BUCKET = "uploads"
-STORE, PROXY = (f"http://{os.environ[name]}" for name in ("STORE", "PROXY"))
+STORE, PROXY, ROLLOUT = (f"http://{os.environ[name]}" for name in ("STORE", "PROXY", "ROLLOUT"))
 
 
 class Reply(NamedTuple):
@@ -149,6 +152,17 @@ class ThroughTheGuard(unittest.TestCase):
             head = guarded.head_object(Bucket=BUCKET, Key="head")
             self.assertEqual((head["ContentType"], head["CacheControl"]), expected)
             self.assertEqual(head["ContentLength"], len(PICTURE))
+
+    def test_an_anonymous_head_gets_the_type_of_a_get(self) -> None:
+        headers = fetch(put("public/preview", PICTURE, CacheControl="max-age=60"), "HEAD").headers
+        self.assertEqual((headers["Content-Type"], headers["Cache-Control"]), ("image/png", "max-age=60"))
+
+    def test_a_rollout_drops_only_conditions_that_are_not_signed(self) -> None:
+        url = put("public/rollout", PICTURE).replace(PROXY, ROLLOUT)
+        tag = fetch(url).headers["ETag"]
+        self.assertEqual(fetch(url, "GET", None, **{"If-None-Match": tag}).status, 200)
+        with self.assertRaisesRegex(ClientError, "304"):
+            client(ROLLOUT).get_object(Bucket=BUCKET, Key="public/rollout", IfNoneMatch=tag)
 
     def test_a_conditional_get_brings_no_label_to_merge(self) -> None:
         url = put("public/conditional", PICTURE)

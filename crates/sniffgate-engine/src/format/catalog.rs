@@ -125,7 +125,8 @@ catalog! {
 
     MP4 = passive(Video, "MP4 video").container(),
         labels ["video/mp4"]
-        misspelt ["video/x-m4v", "video/m4v", "video/x-mp4", "video/mpeg4", "application/mp4"]
+        misspelt ["video/x-m4v", "video/m4v", "video/x-mp4", "video/mpeg4", "application/mp4",
+            "video/mp4v-es", "video/iso.segment"]
         extensions ["mp4", "m4v", "m4s", "f4v"];
     QUICKTIME = passive(Video, "QuickTime video").container().fits(&["video/mp4", "audio/mp4"]),
         labels ["video/quicktime"]
@@ -160,7 +161,7 @@ catalog! {
         extensions ["ts", "m2ts", "mts", "m2t"];
     MPEG = passive(Video, "MPEG video").container(),
         labels ["video/mpeg"]
-        misspelt ["video/mpg", "video/x-mpeg", "video/mp2p"]
+        misspelt ["video/mpg", "video/x-mpeg", "video/mp2p", "video/mpeg-system", "video/x-mpeg2"]
         extensions ["mpg", "mpeg", "mpe", "m1v", "m2v", "vob"];
     FLV = passive(Video, "Flash video"),
         labels ["video/x-flv"] misspelt ["video/flv"] extensions ["flv"];
@@ -170,7 +171,7 @@ catalog! {
         labels ["video/x-ms-wmv"] misspelt ["video/wmv"] extensions ["wmv"];
     HLS = passive(Video, "HLS playlist"),
         labels ["application/vnd.apple.mpegurl", "application/x-mpegurl", "audio/mpegurl", "audio/x-mpegurl"]
-        misspelt ["application/mpegurl", "application/m3u8", "video/x-mpegurl", "video/m3u8"]
+        misspelt ["application/mpegurl", "application/m3u8", "video/x-mpegurl", "video/m3u8", "audio/m3u"]
         extensions ["m3u8", "m3u"];
 
     // Audio.
@@ -189,7 +190,7 @@ catalog! {
         .fits(&["application/ogg", "video/ogg"]),
         labels ["audio/ogg"]
         misspelt ["audio/x-ogg", "audio/oga", "audio/opus", "audio/vorbis", "audio/x-vorbis+ogg",
-            "audio/x-opus+ogg", "audio/x-flac+ogg", "audio/x-speex+ogg"]
+            "audio/x-opus+ogg", "audio/x-flac+ogg", "audio/x-speex+ogg", "audio/x-vorbis", "audio/x-speex"]
         extensions ["ogg", "oga", "opus", "spx"];
     WMA = passive(Audio, "Windows Media audio").built_on(&[ASF]).fits(&["video/x-ms-asf"]),
         labels ["audio/x-ms-wma"] misspelt ["audio/wma"] extensions ["wma"];
