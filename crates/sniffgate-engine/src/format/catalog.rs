@@ -146,7 +146,7 @@ catalog! {
     OGG_VIDEO = passive(Video, "Ogg video").container().built_on(&[OGG])
         .fits(&["application/ogg", "audio/ogg"]),
         labels ["video/ogg"]
-        misspelt ["video/x-ogg", "video/ogv", "video/x-theora+ogg"]
+        misspelt ["video/x-ogg", "video/ogv", "video/x-theora+ogg", "video/x-ogm+ogg"]
         extensions ["ogv", "ogm"];
     // Ogg in which no known codec was seen.
     OGG = passive(Video, "Ogg stream").container(),
@@ -311,7 +311,7 @@ catalog! {
     XLS = format(Document, "Excel workbook").built_on(&[OLE]),
         labels ["application/vnd.ms-excel"]
         misspelt ["application/msexcel", "application/x-msexcel", "application/x-ms-excel",
-            "application/excel", "application/x-excel", "application/xls"]
+            "application/excel", "application/x-excel", "application/xls", "application/vnd.msexcel"]
         extensions ["xls", "xlt", "xla"];
     PPT = format(Document, "PowerPoint presentation").built_on(&[OLE]),
         labels ["application/vnd.ms-powerpoint"]

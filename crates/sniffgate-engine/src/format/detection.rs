@@ -29,6 +29,8 @@ pub struct Detection {
     used_name: bool,
     name_agrees: bool,
     has_office_parts: bool,
+    /// Whether the name is that of Office before 2007, as when people rename a `.docx` to `.doc`.
+    is_named_as_old_office: bool,
     is_named_as_package: bool,
 }
 
@@ -76,10 +78,22 @@ pub fn detect(prefix: Prefix<'_>, extension: Option<Extension>) -> Answer<Option
     })
 }
 
+/// The format in the container `shown` that a name stands for, if there is one.
+fn narrow_by_name(shown: Format, named: Format) -> Option<Format> {
+    if shown.may_hold(named) {
+        return Some(named);
+    }
+    // Recorders write MP4 or WebM and call it `.mp3` or `.wav`. The name still tells that it is sound alone.
+    if named.family() != Family::Audio || shown.family() != Family::Video {
+        return None;
+    }
+    Format::ALL.iter().copied().find(|&format| format.family() == Family::Audio && shown.may_hold(format))
+}
+
 impl Detection {
     /// A suggestion of `shown` by the bytes, narrowed to `named` if that is built on it.
     fn new(shown: Format, named: Option<Format>) -> Self {
-        let narrowed = named.filter(|&named| shown.may_hold(named));
+        let narrowed = named.and_then(|named| narrow_by_name(shown, named));
         let format = narrowed.unwrap_or(shown);
         Self {
             format,
@@ -88,6 +102,7 @@ impl Detection {
             used_name: narrowed.is_some(),
             name_agrees: named.is_some_and(|named| format.fits(named.essence())),
             has_office_parts: false,
+            is_named_as_old_office: named.is_some_and(|named| catalog::OLE.may_hold(named)),
             is_named_as_package: false,
         }
     }
@@ -114,10 +129,18 @@ impl Detection {
 
     /// Whether a label, after [`respell`](super::respell), may stay on the file.
     ///
-    /// DOCX's label fits a ZIP of which no more is known, but ZIP's does not fit a file named `.docx`.
+    /// DOCX's label fits a ZIP of which no more is known, but ZIP's does not fit a file named `.docx`,
+    /// nor one whose entries are Word's.
     pub fn fits(self, essence: &str) -> bool {
-        // People rename a .docx to .doc, whose label is that of a format built on OLE.
-        self.widest.fits(essence) || (self.has_office_parts && catalog::OLE.fits(essence))
+        if !self.has_office_parts {
+            return self.widest.fits(essence);
+        }
+        let is_kind_known = self.format != self.widest;
+        match Format::named(essence) {
+            Some(catalog::ZIP) => !is_kind_known,
+            _ if self.widest.fits(essence) => true,
+            _ => catalog::OLE.fits(essence) && (self.is_named_as_old_office || !is_kind_known),
+        }
     }
 
     /// Whether a label that is not in the table may be right: the file is a container that other formats are

@@ -85,6 +85,7 @@ fn wrong_labels(extension: &str) -> &'static [&'static str] {
             "video/mp2t", "video/vnd.dlna.mpeg-tts", "video/mpeg", "model/vnd.mts", "text/vnd.trolltech.linguist",
             "text/vnd.qt.linguist", "text/texmacs",
         ],
+        "patch" => &["application/mbox"],
         "tsx" => &["application/x-tiled-tsx"],
         "css" => &["application/x-pointplus"],
         "md" => &["application/x-genesis-rom"],

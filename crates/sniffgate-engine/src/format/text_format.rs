@@ -143,5 +143,6 @@ fn is_source_code(essence: &str) -> bool {
         | "tex" | "latex" | "bibtex" | "json5" | "log" | "ini" | "wine-extension-ini" | "ass" | "ssa"
         | "rst" | "yml" | "jsonc" | "properties" | "vnd.coffeescript" | "coffeescript" | "ksh" | "fishscript"
         | "shell" | "batch" | "go" | "rust" | "kotlin" | "csharp" | "swift" | "scala" | "r" | "texinfo" | "cmake"
+        | "c" | "c++" | "cpp" | "java-source" | "python2" | "python3" | "vnd.oai.openapi"
     )
 }

@@ -13,7 +13,9 @@ const PROVED: &[(&[u8], &str)] = &[
     (b"II*\0\x10\0\0\0CR\x02\0", "cr2"),
     (b"\0\0\0\x18ftypcrx \0\0\0\x01crx isom", "cr3"),
     (b"\0\0\0\x10ftypmif1\0\0\0\0", "heif"),
+    (b"\0\0\0\x0cftypF4P ", "mp4"),
     (b"OggS\0\0", "ogx"),
+    (b"OggS\0\x02\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\0\x01\x39\x01video", "ogv"),
     (b"8BPS\0\x01\0\0\0\0\0\0", "psd"),
     (b"gimp xcf v011\0", "xcf"),
     (b"II\xbc\x01\x20\0\0\0", "jxr"),
@@ -70,6 +72,8 @@ fn backed_by_name() -> Vec<(Vec<u8>, &'static str)> {
         (format!("<?xml version='1.0'?><!--{:600}--><svg/>", "").into(), "svg"),
         (after(100, b"\xff\xff\xfb\x90\x64\0\0"), "mp3"),
         (timed_packets, "ts"),
+        (b"\r\n#EXTM3U\n".to_vec(), "m3u8"),
+        (b"%!PS\n/Courier findfont".to_vec(), "ps"),
         (b"P1 1 1 0".to_vec(), "pnm"),
         (b"\x0b\x77\0\0".to_vec(), "ac3"),
         (after(128, b"DICM"), "dcm"),
@@ -96,6 +100,15 @@ fn a_header_proves_or_suggests_its_format() {
         for &(header, extension) in table {
             assert_eq!(found(header, ""), Some((extension, is_proved)), "{}", header.escape_ascii());
         }
+    }
+}
+
+#[test]
+fn a_relative_that_no_decoder_of_the_format_reads_is_not_taken_for_it() {
+    let boxed = |brand: &[u8]| [b"\0\0\0\x0cjP  \r\n\x87\n\0\0\0\x14ftyp", brand].concat();
+    assert_eq!(found(&boxed(b"jpx "), ""), Some(("jp2", true)));
+    for header in [boxed(b"mjp2"), boxed(b"jpm "), b"\xff\xd8\xff\xf7\0\x11\x08".to_vec()] {
+        assert_eq!(found(&header, ""), None, "{}", header.escape_ascii());
     }
 }
 

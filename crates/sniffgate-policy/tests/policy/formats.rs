@@ -141,6 +141,9 @@ fn a_container_is_narrowed_by_the_window_and_else_by_the_name() {
             ("/a.xls", "application/CDFV2", OLE, &saved("application/vnd.ms-excel")),
             ("/a.NEF", "image/tiff", TIFF, &saved("image/x-nikon-nef")),
             ("/a.m4a", OCTETS, MP4, "audio/mp4"),
+            ("/voice.mp3", "audio/mpeg", MP4, "audio/mp4"),
+            ("/voice.wav", OCTETS, sample!("red.webm"), "audio/webm"),
+            ("/voice.mp3", OCTETS, MOV, "video/quicktime"),
             ("/a.weba", OCTETS, sample!("red.webm"), "audio/webm"),
             ("/key", OCTETS, sample!("sound.webm"), "audio/webm"),
             ("/a.png", OCTETS, ZIP, &saved("application/zip")),
@@ -151,12 +154,18 @@ fn a_container_is_narrowed_by_the_window_and_else_by_the_name() {
 #[test]
 fn a_file_that_is_built_on_a_container_is_not_saved_as_that_container() {
     let some_office_file = zip("[Content_Types].xml", &[0; 600]);
+    let word_file = zip("word/document.xml", b"");
     let preview_and_photo = tiff(&[0x00FE, 0x0100, 0x014A]);
     assert_served(
         &guard(),
         &[
             ("/key", OCTETS, &some_office_file, SAVED),
-            ("/key", OCTETS, &zip("word/document.xml", b""), &saved(DOCX)),
+            ("/key", "application/msword", &some_office_file, &saved("application/msword")),
+            ("/key", OCTETS, &word_file, &saved(DOCX)),
+            ("/key", "application/zip", &word_file, &saved(DOCX)),
+            ("/key", "application/msword", &word_file, &saved(DOCX)),
+            ("/renamed.doc", "application/msword", &word_file, &saved("application/msword")),
+            ("/parts.zip", "application/zip", &word_file, &saved("application/zip")),
             ("/app.ipa", OCTETS, ZIP, SAVED),
             ("/lib.whl", "", ZIP, SAVED),
             ("/lib.whl", "application/zip", ZIP, &saved("application/zip")),
@@ -195,7 +204,7 @@ fn a_suggested_format_replaces_a_vague_label_and_any_label_if_the_name_agrees() 
 
 #[test]
 fn svg_also_replaces_generic_xml_and_a_raster_images_label() {
-    for label in ["text/xml", "application/xml", "image/png", "image/jpg"] {
+    for label in ["text/xml", "application/xml", "image/png", "image/jpg", "image/blob"] {
         assert_served(&guard(), &[("/key", label, SVG, &saved("image/svg+xml"))]);
     }
     assert_served(&guard(), &[("/key", "text/plain", SVG, UTF8), ("/README.md", OCTETS, SVG, UTF8)]);

@@ -60,6 +60,7 @@ fn the_name_beats_a_label_that_a_table_of_extensions_got_wrong() {
             ("/main.rs", "application/rls-services+xml", TEXT, UTF8),
             ("/notes.org", "application/vnd.lotus-organizer", TEXT, UTF8),
             ("/id_rsa.pub", "application/x-mspublisher", TEXT, UTF8),
+            ("/fix.patch", "application/mbox", TEXT, UTF8),
             ("/a.css", "application/x-pointplus", TEXT, "text/css"),
             ("/a.xls", "application/vnd.ms-excel", TEXT, &saved("application/vnd.ms-excel")),
             ("/encrypted.ts", "video/mp2t", BINARY, "video/mp2t"),
@@ -124,6 +125,33 @@ fn text_gets_the_labels_charset_or_else_the_one_that_its_bytes_show() {
             ("/a", "text/javascript", FRENCH, UTF8),
         ],
     );
+}
+
+#[test]
+fn a_charset_that_would_garble_utf_8_gives_way() {
+    for charset in ["undefined", "None", "'utf-8'", "''", "utf8mb4", "UTF_8", "us-ascii"] {
+        assert_served(&guard(), &[("/a", &format!("text/plain; charset={charset}"), FRENCH, UTF8)]);
+    }
+    let ascii = "text/plain; charset=us-ascii";
+    assert_served(
+        &guard(),
+        &[
+            ("/a", ascii, TEXT, ascii),
+            ("/a", ascii, LATIN_1, ascii),
+            ("/a", "text/plain; charset=utf8mb4", LATIN_1, "text/plain"),
+            ("/a", "text/plain; charset='gbk'", LATIN_1, "text/plain; charset=gbk"),
+        ],
+    );
+}
+
+#[test]
+fn a_text_label_gives_way_where_neither_the_bytes_nor_the_name_are_text() {
+    for label in [UTF8, "text/vnd.trolltech.linguist", "application/typescript"] {
+        assert_served(&guard(), &[("/encrypted.ts", label, BINARY, SAVED), ("/a.ts", label, TEXT, UTF8)]);
+    }
+    for path in ["/a", "/a.log"] {
+        assert_served(&guard(), &[(path, UTF8, BINARY, UTF8)]);
+    }
 }
 
 #[test]

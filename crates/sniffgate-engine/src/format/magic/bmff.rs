@@ -17,7 +17,7 @@ const BRANDS: &[(&[&[u8]], Option<Format>)] = &[
     (&[b"mif", b"msf1", b"miaf"], Some(HEIF)),
     (&[b"qt  "], Some(QUICKTIME)),
     (&[b"iso", b"mp4", b"avc1", b"dash", b"cmf", b"msdh"], Some(MP4)),
-    (&[b"M4V", b"f4v ", b"F4V ", b"isml", b"mmp4", b"MSNV", b"XAVC"], Some(MP4)), // vendors' profiles
+    (&[b"M4V", b"f4v ", b"F4V ", b"F4P ", b"isml", b"mmp4", b"MSNV", b"XAVC"], Some(MP4)), // vendors' profiles
     (&[b"M4A ", b"M4B ", b"M4P ", b"F4A ", b"F4B "], Some(M4A)),
     (&[b"3g2"], Some(THREE_G2)),
     (&[b"3g"], Some(THREE_GP)),

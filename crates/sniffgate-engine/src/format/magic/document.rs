@@ -5,6 +5,7 @@ use crate::format::catalog::{HLS, PDF, POSTSCRIPT, WEBVTT};
 use crate::format::reader::{Check, Reader, ensure};
 
 const PDF_MAGIC: &[u8] = b"%PDF-";
+const PLAYLIST_MAGIC: &[u8] = b"#EXTM3U";
 
 /// A version at byte 0, and then PDF's syntax or binary data. Prose about PDF has neither.
 pub(super) fn pdf(reader: Reader<'_>) -> Check<Format> {
@@ -38,10 +39,15 @@ fn expect_pdf_body(reader: Reader<'_>, header_end: usize) -> Check {
 
 /// HLS and WebVTT, whose first word ends at whitespace or at the end of the file.
 pub(super) fn playlist_or_captions(reader: Reader<'_>) -> Check<Format> {
-    const WORDS: &[(&[u8], (usize, Format))] = &[(b"#EXTM3U", (7, HLS)), (b"WEBVTT", (6, WEBVTT))];
+    const WORDS: &[(&[u8], (usize, Format))] = &[(PLAYLIST_MAGIC, (7, HLS)), (b"WEBVTT", (6, WEBVTT))];
     let start = bom_end(reader)?;
     let (length, format) = reader.lookup(start, WORDS)?;
     ensure(is_space(reader.or_at_end(reader.byte(start + length), b'\n')?)).and(Ok(format))
+}
+
+/// Some players forgive the blank lines that a template prints before a playlist.
+pub(super) fn playlist_after_blanks(reader: Reader<'_>) -> Check<Format> {
+    reader.expect(reader.skip(bom_end(reader)?, is_space)?, PLAYLIST_MAGIC).and(Ok(HLS))
 }
 
 fn bom_end(reader: Reader<'_>) -> Check<usize> {

@@ -2,13 +2,21 @@
 
 use crate::bytes::binary::is_binary;
 use crate::format::Format;
-use crate::format::catalog::{BMP, GIF, ICO, JPEG, JPEG_XL, NETPBM};
+use crate::format::catalog::{BMP, GIF, ICO, JPEG, JPEG_2000, JPEG_XL, NETPBM};
 use crate::format::reader::{Check, Miss, Reader, ensure};
 
 /// A second marker, or fill before one. `ÿØÿà` is Latin-1, so the data must be binary too.
 pub(super) fn jpeg(reader: Reader<'_>) -> Check<Format> {
-    ensure(reader.byte(3)? >= 0xC0)?;
+    /// Starts a frame of JPEG-LS, which no JPEG decoder reads.
+    const LOSSLESS_FRAME: u8 = 0xF7;
+    let marker = reader.byte(3)?;
+    ensure(marker >= 0xC0 && marker != LOSSLESS_FRAME)?;
     reader.expect_binary().and(Ok(JPEG))
+}
+
+/// The brand after the signature box. Motion JPEG 2000 and compound pages have others.
+pub(super) fn jpeg_2000(reader: Reader<'_>) -> Check<Format> {
+    reader.lookup(20, &[(b"jp2 ", JPEG_2000), (b"jpx ", JPEG_2000)])
 }
 
 /// Nearly any bits may follow the two of a bare codestream, so all that can be done is to rule out text.

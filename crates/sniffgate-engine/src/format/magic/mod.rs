@@ -88,6 +88,8 @@ pub(super) fn suggested_by_binary(prefix: Prefix<'_>) -> Answer<Option<Format>> 
 pub(super) fn backs_name(named: Format, prefix: Prefix<'_>) -> Answer<bool> {
     const MATCHERS: &[(Format, Matcher)] = &[
         (PDF, document::pdf_after_junk),
+        (HLS, document::playlist_after_blanks),
+        (POSTSCRIPT, |reader| reader.lookup(0, &[(b"%!", POSTSCRIPT)])),
         (SVG, svg::unfinished_prolog),
         (MP3, audio::frame_after_junk),
         (MPEG_TS, mpeg::timed_transport_stream),
@@ -143,7 +145,7 @@ const PROOFS: &[(&[u8], Matcher)] = &[
     (b"RE~^\x07\0", |_| Ok(RAR)),         // 1.4
     (b"Rar!\x1A\x07\0", |_| Ok(RAR)),     // 1.5 to 4
     (b"Rar!\x1A\x07\x01\0", |_| Ok(RAR)), // 5
-    (b"\0\0\0\x0CjP  \r\n\x87\n", |_| Ok(JPEG_2000)),
+    (b"\0\0\0\x0CjP  \r\n\x87\n", image::jpeg_2000),
     (b"IIRO\x08\0\0\0", |_| Ok(ORF)),
     (b"IIRS\x08\0\0\0", |_| Ok(ORF)),
     (b"MMOR\0\0\0\x08", |_| Ok(ORF)),

@@ -16,6 +16,8 @@ const CODECS: &[(&[u8], Format)] = &[
     (b"Speex   ", OGG_AUDIO),
     (b"\x80theora", OGG_VIDEO),
     (b"OVP80", OGG_VIDEO),
+    (b"BBCD\0", OGG_VIDEO),    // Dirac
+    (b"\x01video", OGG_VIDEO), // OGM, with any codec
 ];
 
 /// The version and the flags are both control bytes.

@@ -13,14 +13,17 @@ use crate::{
 
 /// The charset for text that is sent as `essence`.
 pub(super) fn choose(witnesses: &Witnesses, essence: &str, prefix: Prefix<'_>) -> Answer<Option<Essence>> {
-    // Bytes can disprove UTF-8, which servers say of all text. They can disprove no other charset.
+    // Bytes can disprove UTF-8, which servers say of all text, and ASCII. They can disprove no other charset.
     let labelled = witnesses.charset.clone();
-    if labelled.as_deref().is_some_and(|charset| !is_utf8(charset)) {
+    if labelled.as_deref().is_some_and(|charset| !is_utf8(charset) && !is_ascii(charset)) {
         return Ok(labelled);
     }
     let Some(text) = format::text(prefix)? else { return Ok(labelled) };
     Ok(match text.charset() {
-        Charset::Ascii | Charset::Utf8 if labelled.is_some() => labelled,
+        Charset::Ascii if labelled.is_some() => labelled,
+        Charset::Utf8 if labelled.as_deref().is_some_and(is_utf8) => labelled,
+        // Browsers read ASCII as Windows-1252, which such text may well be.
+        Charset::Other => labelled.filter(|charset| is_ascii(charset)),
         Charset::Ascii => default(witnesses.default_charset, essence).map(Essence::from),
         shown => shown.name().map(Essence::from),
     })
@@ -29,6 +32,10 @@ pub(super) fn choose(witnesses: &Witnesses, essence: &str, prefix: Prefix<'_>) -
 /// CSS, JSON and WebVTT need no default: each has a rule of its own for its encoding.
 fn default(setting: DefaultCharset, essence: &str) -> Option<&'static str> {
     (setting == DefaultCharset::Utf8 && matches!(essence, PLAIN_TEXT | "text/csv")).then_some("utf-8")
+}
+
+fn is_ascii(charset: &str) -> bool {
+    charset.eq_ignore_ascii_case("us-ascii") || charset.eq_ignore_ascii_case("ascii")
 }
 
 fn is_utf8(charset: &str) -> bool {

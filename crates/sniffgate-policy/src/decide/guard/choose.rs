@@ -129,7 +129,7 @@ fn disguised_markup(witnesses: &Witnesses, essence: &'static str) -> ServedType 
     ServedType::with_charset(witnesses, media_type, Reason::Markup)
 }
 
-/// On bytes of no known format a definite label stands, with three exceptions.
+/// On bytes of no known format a definite label stands, with four exceptions.
 fn under_definite_label(witnesses: &Witnesses, prefix: Prefix<'_>) -> Answer<ServedType> {
     if let Some(named) = text_that_beats_label(witnesses)
         && format::text(prefix)?.is_some()
@@ -143,8 +143,16 @@ fn under_definite_label(witnesses: &Witnesses, prefix: Prefix<'_>) -> Answer<Ser
             return Ok(ServedType::binary(Reason::Binary));
         }
     }
-    // An installer may be a shell script with an archive behind it. Browsers show `text/*` whatever it holds.
+    // Some files prove nothing, such as an encrypted HLS segment. As plain text with `nosniff` they would be
+    // shown as garbage.
     let label = &witnesses.label;
+    if (*label == MediaType::PLAIN_TEXT || label.class == TypeClass::ReadableText)
+        && witnesses.name.is_some_and(|name| name.format().is_some())
+        && format::text(prefix)?.is_none()
+    {
+        return Ok(ServedType::binary(Reason::NamedBinary));
+    }
+    // An installer may be a shell script with an archive behind it. Browsers show `text/*` whatever it holds.
     if label.class == TypeClass::ReadableText
         && !label.essence.starts_with("text/")
         && format::text(prefix)?.is_none()
@@ -176,10 +184,11 @@ fn may_yield_to_suggestion(witnesses: &Witnesses) -> bool {
         || text_that_beats_label(witnesses).is_some()
 }
 
-/// Whether this is generic XML or a raster image, which sniffers and image uploaders put on SVG.
+/// Whether this is generic XML or some other image, which sniffers and image uploaders put on SVG.
 fn may_be_put_on_svg(label: &MediaType) -> bool {
     match label.class {
         TypeClass::Format(format) => format.family() == Family::Image && format.is_passive(),
+        TypeClass::Unknown => label.essence.starts_with("image/"),
         _ => matches!(&*label.essence, "text/xml" | "application/xml"),
     }
 }

@@ -38,6 +38,7 @@ pub(crate) enum Reason {
     NameNarrows,
     NameAgrees,
     NamedText,
+    NamedBinary,
     NameAlone,
 }
 
@@ -73,6 +74,7 @@ impl Reason {
             Self::NameNarrows => (BytesAndName, "the bytes prove a container, and the name says what it holds"),
             Self::NameAgrees => (BytesAndName, "the bytes and the name agree on a format that the label does not name"),
             Self::NamedText => (BytesAndName, "the bytes are text, and the name says of which kind"),
+            Self::NamedBinary => (BytesAndName, "the label says text, but neither the bytes nor the name do"),
             Self::NameAlone => (Name, "no bytes were seen, and the name says more than the label"),
         }
     }

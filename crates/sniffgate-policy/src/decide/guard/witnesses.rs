@@ -12,6 +12,12 @@ use crate::{
     types::{Essence, MediaType, TypeClass},
 };
 
+/// Names for UTF-8 that databases and programming languages use. Browsers ignore them, and garble the text.
+const MISSPELT_UTF_8: &[&str] = &["utf_8", "utf8mb3", "utf8mb4", "utf-8-sig", "utf_8_sig", "cp65001"];
+
+/// What `file --mime` writes where it cannot tell, and what programs print for a missing value.
+const NO_CHARSET: &[&str] = &["", "binary", "unknown-8bit", "unknown", "undefined", "null", "none", "nil"];
+
 /// All that the choice of a type depends on, besides the bytes.
 #[derive(Debug)]
 pub(super) struct Witnesses {
@@ -103,12 +109,12 @@ fn names_a_removed_type(settings: &Settings, name: Extension) -> bool {
 
 fn charset(label: &Label<'_>) -> Option<Essence> {
     let charset = label.charset().filter(|charset| is_token(charset))?;
-    match &*charset {
-        b"utf-8" => Some("utf-8".into()),
-        // `file --mime` writes these where it cannot tell. They name no encoding.
-        b"binary" | b"unknown-8bit" => None,
-        other => Some(String::from_utf8_lossy(other).into_owned().into()),
+    let name = str::from_utf8(&charset).ok()?.trim_matches('\'');
+    let is_one_of = |names: &[&str]| names.iter().any(|other| name.eq_ignore_ascii_case(other));
+    if name == "utf-8" || is_one_of(MISSPELT_UTF_8) {
+        return Some("utf-8".into());
     }
+    (!is_one_of(NO_CHARSET)).then(|| name.to_owned().into())
 }
 
 /// A boundary of RFC 2046's characters, less the comma, at which some browsers split the field.
