@@ -51,5 +51,6 @@ pub use sniffgate_policy::*;
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../../../README.md")]
 #[doc = include_str!("../../../docs/layer.md")]
+#[doc = include_str!("../../../docs/policy.md")]
 #[doc = include_str!("../../../docs/uploads.md")]
 struct Manual;
