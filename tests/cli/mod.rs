@@ -1,5 +1,6 @@
 //! `explain` and `scan`, as their users run them.
 
+mod buckets;
 mod check;
 mod configured;
 mod explain;

@@ -21,7 +21,7 @@ use super::{
 };
 use crate::{
     duration,
-    net::{Endpoint, tls},
+    net::{Endpoint, Stream, tls},
     upstream::UpstreamError,
 };
 
@@ -42,7 +42,7 @@ pub struct Fetcher {
 impl Fetcher {
     /// The time limit starts now, and goes on to cover the body.
     pub async fn get(&self, mut url: Url) -> anyhow::Result<ResponseReader> {
-        let limit = TimeLimit::starting_now(self.timeout);
+        let limit = self.time_limit();
         let mut redirects = Vec::new();
         loop {
             let (head, input) = match self.request(&url, limit).await {
@@ -64,12 +64,21 @@ impl Fetcher {
         }
     }
 
+    /// The time that one URL may take, from now.
+    pub fn time_limit(&self) -> TimeLimit {
+        TimeLimit::starting_now(self.timeout)
+    }
+
+    pub async fn connect(&self, endpoint: &Endpoint) -> anyhow::Result<Stream> {
+        let tls = endpoint.is_https.then(|| self.tls()).transpose()?;
+        endpoint.connect(tls).await.map_err(UpstreamError::Connect).context("cannot connect")
+    }
+
     /// Sends one GET, and reads past interim responses to the final head.
     async fn request(&self, url: &Url, limit: TimeLimit) -> anyhow::Result<(RawHead, Lookahead)> {
         let endpoint: Endpoint = url.origin().ascii_serialization().parse()?;
-        let tls = endpoint.is_https.then(|| self.tls()).transpose()?;
-        let connected = limit.enforce(endpoint.connect(tls)).await;
-        let mut stream = connected.map_err(UpstreamError::Connect).context("cannot connect")?;
+        let connected = limit.enforce(async { Ok(self.connect(&endpoint).await) }).await;
+        let mut stream = connected.map_err(UpstreamError::Connect).context("cannot connect")??;
         let send = async {
             stream.write_all(request_head(url).as_bytes()).await?;
             stream.flush().await

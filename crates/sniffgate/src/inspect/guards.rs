@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use anyhow::{Context, bail};
 use sniffgate_policy::{Mode, Policy};
 
-use super::ResponseReader;
 use crate::{
     config::{self, Config},
     route::Route,
@@ -73,13 +72,13 @@ impl GuardArgs {
 }
 
 impl Guards {
-    pub fn choose(&self, reader: &ResponseReader) -> anyhow::Result<Guard> {
+    /// `host` and `path` are those of the response's URL, as far as it has one.
+    pub fn choose(&self, host: Option<&str>, path: &str) -> anyhow::Result<Guard> {
         let config = match self {
             Self::One(guard) => return Ok(guard.clone()),
             Self::ByUrl(config) => config,
         };
-        let host = reader.host.as_deref().unwrap_or_default();
-        let index = config.router.find(&config.routes, host.as_bytes(), reader.response.path_without_query());
+        let index = config.router.find(&config.routes, host.unwrap_or_default().as_bytes(), path);
         let index = index.ok().context("no route takes this host and path; choose one with --route")?;
         Ok(Guard::of(&config.routes[index]))
     }

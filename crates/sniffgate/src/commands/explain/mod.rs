@@ -134,7 +134,8 @@ impl ExplainArgs {
         if let Some(path) = &self.path {
             reader.response.path = format!("/{}", path.trim_start_matches('/'));
         }
-        let guard = self.lay_over(guards.choose(&reader)?);
+        let guard =
+            self.lay_over(guards.choose(reader.host.as_deref(), reader.response.path_without_query())?);
         let mut explanation = reader.read_until(|response| Explanation::of(response, self, &guard)).await?;
         explanation.notes.splice(..0, reader.notes.iter().map(|&note| note.to_owned()));
         Ok((reader, explanation))

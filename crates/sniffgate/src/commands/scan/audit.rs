@@ -46,11 +46,11 @@ impl ScanEntry {
 impl Audit {
     /// Reads as much of the response as the audit takes.
     pub async fn read(mut reader: ResponseReader, guards: &Guards) -> anyhow::Result<Self> {
-        let settings = guards.choose(&reader)?;
+        let settings = guards.choose(reader.host.as_deref(), reader.response.path_without_query())?;
         reader.read_until(|response| Self::of(response, &settings)).await
     }
 
-    fn of(response: &ResponseSample, settings: &Guard) -> Answer<Self> {
+    pub fn of(response: &ResponseSample, settings: &Guard) -> Answer<Self> {
         // Today's standard reads the label, whatever profile a route annotates with.
         let policy = settings.policy.to_builder().profile(Profile::Whatwg).build();
         let guard = GuardResult::of(response, &policy)?;

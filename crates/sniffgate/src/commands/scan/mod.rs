@@ -1,10 +1,11 @@
-//! `sniffgate scan`: audits many files and URLs.
+//! `sniffgate scan`: audits many files, URLs and objects.
 //!
 //! ```text
-//! arguments, directories and lists -> targets -> audits, several at once -> report, in the targets' order
+//! directories, lists and buckets -> targets -> audits, several at once -> report, in the targets' order
 //! ```
 
 mod audit;
+mod bucket;
 mod jobs;
 mod list;
 mod mismatch;
@@ -17,10 +18,10 @@ mod walk;
 use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
 use anyhow::{bail, ensure};
-use futures_util::{StreamExt, stream};
+use futures_util::{Stream, StreamExt, stream};
 use tokio::sync::Semaphore;
 
-use self::{report::ScanReport, target::ScanTarget};
+use self::{bucket::StoreArgs, report::ScanReport, target::ScanTarget};
 use crate::inspect::{Fetcher, GuardArgs, Guards, runtime, url};
 
 /// How many targets may be under way or waiting to be printed. It is larger than `--jobs`, so that one slow
@@ -30,7 +31,7 @@ const BACKLOG: usize = 512;
 /// The flags of `scan`.
 #[derive(clap::Args)]
 pub struct ScanArgs {
-    /// Directories, files, or http:// and https:// URLs
+    /// Directories, files, http:// and https:// URLs, or s3://BUCKET/PREFIX
     #[arg(value_name = "DIR|URL", required_unless_present = "urls")]
     inputs: Vec<PathBuf>,
 
@@ -46,9 +47,12 @@ pub struct ScanArgs {
     #[arg(long)]
     json: bool,
 
-    /// How many files or URLs are read at once
+    /// How many files, URLs or objects are read at once
     #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=256))]
     jobs: u16,
+
+    #[command(flatten)]
+    store: StoreArgs,
 
     #[command(flatten)]
     guards: GuardArgs,
@@ -59,11 +63,21 @@ pub struct ScanArgs {
 
 pub fn run(args: &ScanArgs) -> anyhow::Result<ExitCode> {
     let list = args.urls.as_deref().map(list::read).transpose()?.unwrap_or_default();
-    let mut listed = list::urls(&list).map(|url| ScanTarget::Url(url.to_owned())).peekable();
-    ensure!(!args.inputs.is_empty() || listed.peek().is_some(), "the list holds no URL");
-    let targets = args.inputs.iter().flat_map(|input| target::expand(input)).chain(listed);
+    ensure!(!args.inputs.is_empty() || list::urls(&list).next().is_some(), "the list holds no URL");
+    let mut texts = args.inputs.iter().filter_map(|input| input.to_str()).chain(list::urls(&list));
+    let has_buckets = texts.any(|text| bucket::address(text).is_some());
+    ensure!(
+        has_buckets || args.store.endpoint.is_none(),
+        "--endpoint is for a bucket, given as s3://BUCKET/PREFIX"
+    );
+    // Only a bucket makes the AWS_* variables count.
+    let store = has_buckets.then(|| args.store.open(args.fetcher.clone())).transpose()?.map(Arc::new);
+    let targets = stream::iter(&args.inputs)
+        .flat_map(|input| target::expand(input, store.as_ref()))
+        .chain(stream::iter(list::urls(&list)).flat_map(|url| target::expand_url(url, store.as_ref())));
 
-    let are_urls = args.inputs.iter().all(|input| input.to_str().is_some_and(url::looks_like_url));
+    let are_urls =
+        !has_buckets && args.inputs.iter().all(|input| input.to_str().is_some_and(url::looks_like_url));
     let guards = Arc::new(args.guards.load(are_urls)?);
     let notes = notes_on_lists(args)?;
     let mut report = ScanReport::new(args, notes);
@@ -89,7 +103,7 @@ fn notes_on_lists(args: &ScanArgs) -> anyhow::Result<Vec<String>> {
 }
 
 async fn audit_all(
-    targets: impl Iterator<Item = ScanTarget>,
+    targets: impl Stream<Item = ScanTarget> + Unpin,
     args: &ScanArgs,
     guards: &Arc<Guards>,
     report: &mut ScanReport<'_>,
@@ -108,7 +122,7 @@ async fn audit_all(
         });
         anyhow::Ok(task.await?)
     };
-    let mut entries = stream::iter(targets).map(audit).buffered(BACKLOG);
+    let mut entries = targets.map(audit).buffered(BACKLOG);
     while let Some(entry) = entries.next().await {
         report.add(&entry?)?;
     }

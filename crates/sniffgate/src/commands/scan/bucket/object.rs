@@ -1,0 +1,69 @@
+//! Reads the start of one object, and presents it as the response that a browser would get for all of it.
+
+use std::sync::Arc;
+
+use anyhow::bail;
+use http::{StatusCode, header};
+use sniffgate_engine::{Answer, Window};
+use sniffgate_policy::Decoder;
+
+use super::{Bucket, SCHEME, client::Reply};
+use crate::{
+    inspect::{BodyEnd, RawField, ResponseSample},
+    s3::encode_path,
+};
+
+/// The ranges that are asked for in turn. Only a compressed object can need the second.
+const LENGTHS: [usize; 2] = [Window::MAX.get(), 2 * Decoder::MAX_INPUT];
+
+pub struct Object {
+    pub(super) bucket: Arc<Bucket>,
+    pub(super) key: Vec<u8>,
+    /// As the listing had it.
+    pub(super) size: u64,
+}
+
+impl Object {
+    pub fn address(&self) -> String {
+        format!("{SCHEME}{}/{}", self.bucket.name, String::from_utf8_lossy(&self.key))
+    }
+
+    /// Whether it is the empty object that consoles make to show a folder.
+    pub(super) fn is_folder(&self) -> bool {
+        self.size == 0 && self.key.ends_with(b"/")
+    }
+
+    /// Reads until `examine` has an answer.
+    pub async fn read_until<T>(&self, examine: impl Fn(&ResponseSample) -> Answer<T>) -> anyhow::Result<T> {
+        for length in LENGTHS {
+            // No range fits an empty object.
+            let reply = self.bucket.get(&self.key, "", length, self.size > 0).await?;
+            if let Ok(answer) = examine(&self.as_whole_response(reply)?) {
+                return Ok(answer);
+            }
+        }
+        bail!("its first {} KiB gave no answer", LENGTHS[1] >> 10)
+    }
+
+    fn as_whole_response(&self, reply: Reply) -> anyhow::Result<ResponseSample> {
+        let Reply { mut head, body, is_cut } = reply;
+        let range = head.headers.remove(header::CONTENT_RANGE);
+        head.headers.remove(header::CONTENT_LENGTH);
+        let is_whole = if head.status == StatusCode::PARTIAL_CONTENT {
+            let from_start = range.as_ref().and_then(|range| range.to_str().ok()?.strip_prefix("bytes 0-"));
+            let Some((_, size)) = from_start.and_then(|rest| rest.split_once('/')) else {
+                bail!("the store sent another range than was asked for");
+            };
+            size.parse() == Ok(body.len())
+        } else {
+            !is_cut
+        };
+        Ok(ResponseSample {
+            fields: head.headers.iter().map(|(name, value)| RawField::new(name.as_str(), value)).collect(),
+            path: format!("/{}", encode_path(&self.key)),
+            body,
+            end: if is_whole { BodyEnd::Whole } else { BodyEnd::Open },
+            ..ResponseSample::default()
+        })
+    }
+}

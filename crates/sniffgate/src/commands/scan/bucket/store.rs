@@ -1,0 +1,149 @@
+//! Where a bucket is, and asking for something in it.
+
+use std::{env, sync::Arc};
+
+use anyhow::{Context, ensure};
+use http::{Request, header};
+
+use super::{
+    client::{Client, Reply},
+    refusal,
+};
+use crate::{
+    inspect::Fetcher,
+    net::Endpoint,
+    s3::{Credentials, DEFAULT_REGION, Signer, encode_path},
+};
+
+/// The flags that say where buckets are.
+#[derive(clap::Args)]
+pub struct StoreArgs {
+    /// The store that s3:// refers to [default: AWS_ENDPOINT_URL, or Amazon S3]
+    #[arg(long, value_name = "URL")]
+    pub endpoint: Option<String>,
+
+    /// The buckets' region [default: AWS_REGION, or us-east-1]
+    #[arg(long, value_name = "NAME")]
+    region: Option<String>,
+}
+
+/// What all buckets of a scan share.
+pub struct Store {
+    /// `None` is Amazon S3.
+    endpoint: Option<Endpoint>,
+    region: String,
+    /// `None` if there are no credentials, which a public bucket does not need.
+    signer: Option<Signer>,
+    client: Client,
+}
+
+pub struct Bucket {
+    pub name: String,
+    store: Arc<Store>,
+    endpoint: Endpoint,
+    /// The path that a key follows.
+    root: String,
+}
+
+impl StoreArgs {
+    pub fn open(&self, fetcher: Fetcher) -> anyhow::Result<Store> {
+        let endpoint = setting("--endpoint", &self.endpoint, ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"]);
+        let endpoint =
+            endpoint.map(|(source, text)| parse_endpoint(&text).context(format!("invalid {source}")));
+        let region = setting("--region", &self.region, ["AWS_REGION", "AWS_DEFAULT_REGION"]);
+        let region = region.map_or(DEFAULT_REGION.to_owned(), |(_, region)| region);
+        // It becomes part of a host's name.
+        ensure!(is_name(&region, "-_"), "a region is a name such as {DEFAULT_REGION}");
+        let signer = Credentials::from_variables()?.map(|keys| Signer::new(&region, keys)).transpose()?;
+        Ok(Store { endpoint: endpoint.transpose()?, region, signer, client: Client::new(fetcher) })
+    }
+}
+
+/// The flag's value or else the first variable's, and the name of the one that gave it.
+fn setting(
+    flag: &'static str,
+    given: &Option<String>,
+    variables: [&'static str; 2],
+) -> Option<(&'static str, String)> {
+    let from_variable = |name| Some((name, env::var(name).ok().filter(|value| !value.trim().is_empty())?));
+    let found = given.clone().map(|value| (flag, value));
+    let (source, value) = found.or_else(|| variables.into_iter().find_map(from_variable))?;
+    Some((source, value.trim().to_owned()))
+}
+
+fn parse_endpoint(text: &str) -> anyhow::Result<Endpoint> {
+    let after_scheme = text.split_once("://").map_or(text, |(_, rest)| rest);
+    ensure!(
+        !after_scheme.trim_end_matches('/').contains('/'),
+        "give the store's address alone, and the bucket as s3://BUCKET"
+    );
+    text.parse()
+}
+
+fn is_name(text: &str, punctuation: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphanumeric())
+        && text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
+}
+
+impl Bucket {
+    pub fn new(store: Arc<Store>, name: &str) -> anyhow::Result<Self> {
+        ensure!(
+            is_name(name, "-_."),
+            "a bucket's name has only letters, digits, `-`, `_` and `.`; the store's address goes in --endpoint"
+        );
+        let (endpoint, root) = match &store.endpoint {
+            Some(endpoint) => (endpoint.clone(), format!("/{name}/")),
+            None => at_amazon(name, &store.region)?,
+        };
+        Ok(Self { name: name.to_owned(), store, endpoint, root })
+    }
+
+    /// Asks for an object, or with an empty `key` for the bucket itself. Any answer but a success is an error.
+    ///
+    /// At most `limit` bytes of the body are read. With `is_ranged`, no more are asked for.
+    pub async fn get(&self, key: &[u8], query: &str, limit: usize, is_ranged: bool) -> anyhow::Result<Reply> {
+        let mut request = Request::get(format!("{}{}{query}", self.root, encode_path(key)))
+            .header(header::HOST, self.endpoint.authority.as_str());
+        if is_ranged {
+            request = request.header(header::RANGE, format!("bytes=0-{}", limit - 1));
+        }
+        let (mut head, ()) = request.body(()).context("the key is too long")?.into_parts();
+        if let Some(signer) = &self.store.signer {
+            signer.sign(&self.endpoint, &mut head)?;
+        }
+        let reply = self.store.client.get(&self.endpoint, &head, limit).await?;
+        ensure!(
+            reply.head.status.is_success(),
+            refusal::describe(&reply, &self.store.region, self.store.signer.is_some())
+        );
+        Ok(reply)
+    }
+}
+
+/// A bucket's server and root at Amazon, whose certificate covers a bucket's name only as a single label.
+fn at_amazon(bucket: &str, region: &str) -> anyhow::Result<(Endpoint, String)> {
+    let domain = if region.starts_with("cn-") { "amazonaws.com.cn" } else { "amazonaws.com" };
+    Ok(if bucket.contains(|c: char| c.is_ascii_uppercase() || "._".contains(c)) {
+        (format!("https://s3.{region}.{domain}").parse()?, format!("/{bucket}/"))
+    } else {
+        (format!("https://{bucket}.s3.{region}.{domain}").parse()?, "/".to_owned())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn at_amazon_a_bucket_is_in_the_host_if_the_certificate_allows() {
+        for (bucket, region, expected) in [
+            ("up-loads", "eu-west-1", "https://up-loads.s3.eu-west-1.amazonaws.com/"),
+            ("files.example.com", "us-east-1", "https://s3.us-east-1.amazonaws.com/files.example.com/"),
+            ("Old_Name", "us-east-1", "https://s3.us-east-1.amazonaws.com/Old_Name/"),
+            ("uploads", "cn-north-1", "https://uploads.s3.cn-north-1.amazonaws.com.cn/"),
+        ] {
+            let (endpoint, root) = at_amazon(bucket, region).unwrap();
+            assert_eq!(format!("{endpoint}{root}"), expected);
+        }
+    }
+}
