@@ -14,7 +14,10 @@ use crate::support::{HTML, Message, Origin, Program, Wire, eventually, refusal};
 /// `scan` with no `AWS_*` variable but the test's own.
 fn scan(store: &Origin, args: &[&str]) -> Command {
     let mut command = sniffgate();
-    command.env_clear().args(["scan", "--json", "--all", "--endpoint", &store.address.to_string()]).args(args);
+    command
+        .env_clear()
+        .args(["scan", "--json", "--all", "--endpoint", &store.address.to_string()])
+        .args(args);
     command
 }
 
@@ -132,7 +135,9 @@ fn more_is_read_only_of_an_object_whose_coding_needs_it() {
 fn a_passing_failure_is_tried_again_and_a_lasting_one_is_a_finding() {
     let attempts = AtomicUsize::new(0);
     let store = store(
-        |token| if token.is_empty() { page(["busy", "gone", "shifted"], Some("1")) } else { "<html>".to_owned() },
+        |token| {
+            if token.is_empty() { page(["busy", "gone", "shifted"], Some("1")) } else { "<html>".to_owned() }
+        },
         move |request, wire| match request.target() {
             "/files/busy" if attempts.fetch_add(1, Ordering::Relaxed) == 0 => wire.reply(503, &[], ""),
             "/files/busy" => send_text(request, wire),
@@ -157,7 +162,12 @@ fn what_is_no_listing_does_not_scan_clean() {
         (200, "A: b", page([""; 0], None), "no key starts with this prefix"),
         (200, "A: b", page([""; 0], Some("")), "no token that leads on"),
         (200, "A: b", page([""; 0], Some("same")), "no token that leads on"),
-        (403, "A: b", error("<Code>AccessDenied</Code>"), "403 (AccessDenied); for a private bucket, set AWS_"),
+        (
+            403,
+            "A: b",
+            error("<Code>AccessDenied</Code>"),
+            "403 (AccessDenied); for a private bucket, set AWS_",
+        ),
         (400, "A: b", error("<Region>eu-west-1</Region>"), "give --region eu-west-1"),
         (301, "X-Amz-Bucket-Region: eu-west-2", String::new(), "give --region eu-west-2"),
         (307, "Location: /elsewhere", String::new(), "the store answered 307"),
@@ -171,11 +181,17 @@ fn what_is_no_listing_does_not_scan_clean() {
 #[test]
 fn the_variables_are_used_and_no_credential_is_printed() {
     let store = Origin::serving(|request, wire| {
-        wire.reply(403, &[], format!("<Error><Code>No</Code><Message>{:?}</Message></Error>", query(request)));
+        wire.reply(
+            403,
+            &[],
+            format!("<Error><Code>No</Code><Message>{:?}</Message></Error>", query(request)),
+        );
     });
     let output = sniffgate()
         .env_clear()
-        .envs(["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"].map(|name| (name, "hunter2")))
+        .envs(
+            ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"].map(|name| (name, "hunter2")),
+        )
         .envs([("AWS_REGION", "eu-west-1"), ("AWS_ENDPOINT_URL", &format!("http://{}/", store.address))])
         .args(["scan", "S3://files"])
         .output()
@@ -203,8 +219,11 @@ fn slips_are_named_before_anything_is_sent() {
     assert!(refusal(&mut scan(&store, &["files/a"])).contains("given as s3://BUCKET/PREFIX"));
     assert!(refusal(&mut scan(&store, &["s3://files", "--region", "a/b"])).contains("a region is a name"));
     let with_bucket = format!("{}/files", store.address);
-    assert!(refusal(sniffgate().args(["scan", "s3://a", "--endpoint", &with_bucket])).contains("address alone"));
-    for (argument, cause) in [("s3://", "names no bucket"), ("s3://me:hunter2@store:9000/a", "in --endpoint")] {
+    assert!(
+        refusal(sniffgate().args(["scan", "s3://a", "--endpoint", &with_bucket])).contains("address alone")
+    );
+    for (argument, cause) in [("s3://", "names no bucket"), ("s3://me:hunter2@store:9000/a", "in --endpoint")]
+    {
         let (status, found) = entries(&mut scan(&store, &[argument]));
         let entry = found[0].to_string();
         assert!(status == 2 && entry.contains(cause) && !entry.contains("hunter2"), "{entry}");

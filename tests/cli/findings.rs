@@ -54,7 +54,7 @@ fn a_program_under_a_stores_default_label_is_disguised_by_a_pictures_name() {
 #[test]
 fn no_safe_label_lets_script_run_and_harmless_files_get_their_own() {
     let files: [(&str, &[u8], &str); 7] = [
-        ("page.png", HTML, ""),
+        ("page.png", HTML, "application/octet-stream"),
         ("page.html", HTML, "application/octet-stream"),
         ("drawing.jpg", &sample("red.svg"), "application/octet-stream"),
         ("feed.xml", b"<a xmlns='http://www.w3.org/1999/xhtml'><script/></a>", "application/octet-stream"),

@@ -1,4 +1,4 @@
-//! MinIO behind the proxy. The client's side is in `s3_client.py`.
+//! MinIO behind the proxy, and under `scan`. The clients' side is in `s3_client.py` and `bucket_scan.py`.
 
 use super::{minio::Minio, python};
 use crate::support::*;
@@ -16,4 +16,10 @@ fn a_real_client_works_with_a_real_store_through_the_guard() {
             .env("PROXY", proxy.address.to_string())
             .env("ROLLOUT", rollout.address.to_string()),
     );
+}
+
+#[test]
+#[ignore = "needs minio, and python3 with boto3"]
+fn scan_audits_a_real_bucket() {
+    Minio::start().run_client(python("bucket_scan.py").env("SNIFFGATE", env!("CARGO_BIN_EXE_sniffgate")));
 }

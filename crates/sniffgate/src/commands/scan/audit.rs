@@ -65,7 +65,7 @@ impl Audit {
         let mut audit =
             Self { label, browsers, guard, settings: settings.clone(), disagree, mismatch, safe_label: None };
         if !audit.findings().is_empty() {
-            audit.safe_label = Some(safe_label(response, &audit.guard)?);
+            audit.safe_label = Some(safe_label(response, &audit.guard, audit.mismatch.is_some())?);
         }
         Ok(audit)
     }
