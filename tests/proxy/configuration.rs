@@ -139,22 +139,27 @@ fn flags_beat_variables_which_beat_the_file() {
 
 #[test]
 fn each_example_is_valid_and_does_what_it_says() {
-    let (origin, system) = (Origin::sending(HTML), Authority::new());
+    let (origin, system, uploads) = (Origin::sending(HTML), Authority::new(), tempfile::tempdir().unwrap());
     let expectations = [
         ("app-with-uploads.toml", [false, true]),
         ("checked-uploads.toml", [false, true]),
+        ("directory.toml", [false, true]),
         ("minimal.toml", [true, true]),
         ("observe-then-guard.toml", [false, false]),
+        ("private-bucket.toml", [true, true]),
+        ("public-bucket.toml", [true, true]),
         ("s3-bucket.toml", [true, true]),
     ];
     assert_eq!(fs::read_dir(project("config")).unwrap().count(), expectations.len());
     for (name, guarded) in expectations {
-        let path = project("config").join(name);
-        accepted(sniffgate().env("SSL_CERT_FILE", system.file()).args(["check", "--config"]).arg(&path));
+        let text = fs::read_to_string(project("config").join(name)).unwrap();
+        let text = text.replace("/srv/uploads", uploads.path().to_str().unwrap());
+        let keys = [("AWS_ACCESS_KEY_ID", "id"), ("AWS_SECRET_ACCESS_KEY", "secret")];
+        with_file(&text, |command| accepted(command.envs(keys).env("SSL_CERT_FILE", system.file())));
         let mut command = sniffgate();
-        command.env("SNIFFGATE_LISTEN", "0").env("SNIFFGATE_UPSTREAM", origin.address.to_string());
-        let proxy = Proxy::with_config(&fs::read_to_string(path).unwrap(), &mut command);
-        assert_eq!(["/", "/uploads/a"].map(|path| proxy.get(path).is_sandboxed()), guarded, "{name}");
+        command.envs(keys).env("SNIFFGATE_LISTEN", "0").env("SNIFFGATE_UPSTREAM", origin.address.to_string());
+        let proxy = Proxy::with_config(&text, &mut command);
+        assert_eq!(["/a", "/uploads/a"].map(|path| proxy.get(path).is_sandboxed()), guarded, "{name}");
     }
 }
 

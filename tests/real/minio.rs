@@ -6,21 +6,35 @@ use tempfile::TempDir;
 
 use crate::support::*;
 
-const CREDENTIALS: [(&str, &str); 2] =
+pub const CREDENTIALS: [(&str, &str); 2] =
     [("MINIO_ROOT_USER", "testkey"), ("MINIO_ROOT_PASSWORD", "testsecret123")];
 
 pub struct Minio {
     pub address: SocketAddr,
-    _program: Program,
+    program: Program,
     home: TempDir,
 }
 
 impl Minio {
     pub fn start() -> Self {
-        let home = tempfile::tempdir().unwrap();
+        Self::start_at("127.0.0.1:0")
+    }
+
+    pub fn start_at(address: &str) -> Self {
+        Self::run(address, tempfile::tempdir().unwrap())
+    }
+
+    /// Kills the store, runs `meanwhile`, and starts it again with the same address and objects.
+    pub fn crash(self, meanwhile: impl FnOnce()) -> Self {
+        drop(self.program);
+        meanwhile();
+        Self::run(&self.address.to_string(), self.home)
+    }
+
+    fn run(address: &str, home: TempDir) -> Self {
         let mut program = Program::spawn(
             Command::new("minio")
-                .args(["server", "--address", "127.0.0.1:0", "--certs-dir", "certs", "data"])
+                .args(["server", "--address", address, "--certs-dir", "certs", "data"])
                 .current_dir(&home)
                 .env("HOME", home.path())
                 .envs(CREDENTIALS)
@@ -34,7 +48,7 @@ impl Minio {
         eventually("MinIO to be ready", || {
             (Wire::connect(address).get("/minio/health/cluster").status() == 200).then_some(())
         });
-        Self { address, _program: program, home }
+        Self { address, program, home }
     }
 
     /// Gives a client the store's address in `STORE` and its keys, and keeps it from looking for others.
@@ -44,8 +58,8 @@ impl Minio {
             .env("STORE", self.address.to_string())
             .envs([
                 ("AWS_EC2_METADATA_DISABLED", "true"),
-                ("NO_PROXY", "127.0.0.1"),
-                ("no_proxy", "127.0.0.1"),
+                ("NO_PROXY", "127.0.0.1,127.0.0.2"),
+                ("no_proxy", "127.0.0.1,127.0.0.2"),
             ])
             .env("HOME", self.home.path())
     }

@@ -9,6 +9,7 @@ mod hls;
 mod hostile;
 mod minio;
 mod ordinary;
+mod private_bucket;
 mod store;
 mod uploads;
 

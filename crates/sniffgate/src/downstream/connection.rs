@@ -63,7 +63,11 @@ impl Connection {
 
     /// The socket as hyper sees it.
     pub fn io(self: &Rc<Self>) -> TokioIo<ConnectionIo> {
-        TokioIo::new(ConnectionIo { socket: self.socket.clone(), connection: Rc::clone(self), is_congested: false })
+        TokioIo::new(ConnectionIo {
+            socket: self.socket.clone(),
+            connection: Rc::clone(self),
+            is_congested: false,
+        })
     }
 
     /// Reads ahead while `needs_more`, holding no buffer as it waits. False if the client closes first.

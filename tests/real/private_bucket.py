@@ -1,0 +1,24 @@
+"""Fills the private buckets of `private_bucket.rs`. Each argument is a key, which is also its object's text."""
+
+import os
+import sys
+from pathlib import Path
+
+import boto3  # type: ignore[import-untyped]
+
+SAMPLES = Path(__file__).parents[2] / "crates/sniffgate/src/commands/demo/samples"
+
+store = boto3.client(
+    "s3",
+    endpoint_url=f"http://{os.environ['STORE']}",
+    region_name="us-east-1",
+    aws_access_key_id=os.environ["MINIO_ROOT_USER"],
+    aws_secret_access_key=os.environ["MINIO_ROOT_PASSWORD"],
+)
+for bucket in ("hidden-name", "other"):
+    store.create_bucket(Bucket=bucket)
+store.put_object(Bucket="other", Key="a.txt", Body=b"confidential")
+store.put_object(Bucket="hidden-name", Key="clip", Body=(SAMPLES / "clip.mp4").read_bytes())
+store.put_object(Bucket="hidden-name", Key="large", Body=bytes(range(251)) * 4000)
+for key in sys.argv[1:]:
+    store.put_object(Bucket="hidden-name", Key=key, Body=key.encode(), Metadata={"owner": "confidential"})
