@@ -98,6 +98,43 @@ fn a_request_that_an_origin_may_have_acted_on_goes_on_only_if_that_is_safe() {
 }
 
 #[test]
+fn a_broken_download_goes_on_from_the_next_origin_only_with_the_rest_of_the_same_file() {
+    // Long enough to be spliced.
+    let file: Vec<u8> = (0..251).cycle().take(900_000).collect();
+    let rest = "Content-Range: bytes 500000-899999/900000";
+    for (start, first_tag, (status, tag, range), is_whole) in [
+        (0, "\"1\"", (206, "\"1\"", rest), true),
+        (499_990, "\"1\"", (206, "\"1\"", rest), true),
+        (0, "\"1\"", (206, "\"2\"", rest), false),
+        (0, "W/\"1\"", (206, "W/\"1\"", rest), false),
+        (0, "\"1\"", (206, "\"1\"", "Content-Range: bytes 0-399999/900000"), false),
+        (0, "\"1\"", (206, "\"1\"", "Content-Range: bytes 500000-899999/900001"), false),
+        (0, "\"1\"", (200, "\"1\"", rest), false),
+    ] {
+        let (first, end) = (Origin::manual(), file[500_000..].to_vec());
+        let second =
+            Origin::serving(move |_, wire| wire.reply(status, &[&format!("ETag: {tag}"), range], &end));
+        let proxy = before(&[first.address, second.address], "probe = false");
+        let mut client = proxy.connect();
+        client.begin("GET /a", &[]);
+        let reading = thread::spawn(move || client.message());
+
+        let (mut wire, _) = first.accept();
+        let (status, length) = (if start == 0 { 200 } else { 206 }, file.len() - start);
+        wire.send(format!(
+            "HTTP/1.1 {status} Fine\r\nETag: {first_tag}\r\nContent-Range: bytes {start}-899999/900000\r\n\
+             Content-Length: {length}\r\n\r\n"
+        ));
+        wire.send(&file[start..500_000]);
+        drop(wire);
+
+        let body = reading.join().unwrap().ok().map(|response| response.body);
+        assert!(body.as_deref() == is_whole.then_some(&file[start..]), "{start} {tag} {range}");
+        assert!(!is_whole || second.last_request().get("range") == "bytes=500000-899999");
+    }
+}
+
+#[test]
 fn with_all_down_each_is_still_tried_and_a_lone_origin_has_a_state_too() {
     let ((_one, one), (_other, other)) = (closed_port(), closed_port());
     let proxy = before(&[one, other], "");

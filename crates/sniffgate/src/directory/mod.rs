@@ -1,5 +1,6 @@
 //! A route with `root`: tower-http's `ServeDir`, confined to the directory's own visible files.
 
+mod body;
 mod confined;
 mod files;
 
@@ -9,10 +10,10 @@ use http::{HeaderMap, Method, Request, Response, StatusCode, header};
 use tokio::time::timeout;
 use tower_http::services::{
     ServeDir,
-    fs::{DefaultServeDirFallback, ServeFileSystemResponseBody as FileBody},
+    fs::{DefaultServeDirFallback, ServeFileSystemResponseBody as ServedBody},
 };
 
-use self::files::Files;
+use self::{body::FileBody, files::Files};
 use crate::{message::status_text, text::Printable, upstream::UpstreamBody};
 
 pub struct Directory {
@@ -36,14 +37,17 @@ impl Directory {
             Ok(response) if response.status() == StatusCode::NOT_FOUND => status_text(StatusCode::NOT_FOUND),
             Ok(response) => {
                 let length = content_length(response.headers()).filter(|_| !is_head);
-                response.map(|body| UpstreamBody::from_file(body, length))
+                response.map(|file| match length {
+                    Some(length) => UpstreamBody::boxed(FileBody::new(file, length)),
+                    None => UpstreamBody::none(),
+                })
             }
             Err(error) => self.response_for(&error),
         }
     }
 
     /// Where HTTP says that a `Range` is to be ignored, `ServeDir` does not always do so.
-    async fn serve(&self, mut request: Request<()>) -> io::Result<Response<FileBody>> {
+    async fn serve(&self, mut request: Request<()>) -> io::Result<Response<ServedBody>> {
         if let Some(range) = request.headers().get(header::RANGE) {
             if request.method() == Method::GET && range.as_bytes().starts_with(b"bytes=") {
                 let response = self.service.clone().try_call(request.clone()).await?;
@@ -70,7 +74,7 @@ impl Directory {
 }
 
 /// Whether this answer to a range must give way to a 200 (RFC 9110, 13.1.5 and 14.1.2).
-fn calls_for_the_whole_file(request: &HeaderMap, response: &Response<FileBody>) -> bool {
+fn calls_for_the_whole_file(request: &HeaderMap, response: &Response<ServedBody>) -> bool {
     let fields = response.headers();
     let has_changed = request.get(header::IF_RANGE).is_some_and(|known| {
         fields.get(header::ETAG) != Some(known) && fields.get(header::LAST_MODIFIED) != Some(known)

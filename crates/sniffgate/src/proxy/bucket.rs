@@ -1,14 +1,14 @@
 //! A route with `s3`. It lends its credentials to anyone, so all that it passes on is a read of one object,
 //! and all that it passes back is that object.
 
-use std::time::Duration;
+use std::{rc::Rc, time::Duration};
 
 use http::{HeaderMap, HeaderName, Request, Response, StatusCode, Uri, header};
 use http_body_util::{BodyExt, Empty, Limited};
 use percent_encoding::percent_decode_str;
 use tokio::time::timeout;
 
-use super::failover::Failover;
+use super::{failover::Failover, resume};
 use crate::{
     message::status_text,
     s3::encode_path,
@@ -61,7 +61,7 @@ pub struct Bucket {
     pub route: String,
     /// The route's `upstream_path`, without its last slash.
     pub prefix: String,
-    pub stores: Failover,
+    pub stores: Rc<Failover>,
 }
 
 impl Bucket {
@@ -73,7 +73,7 @@ impl Bucket {
         head.uri = target;
         retain(&mut head.headers, |name| REQUEST_FIELDS.contains(&name.as_str()));
 
-        let mut response = self.stores.send(Request::from_parts(head, Empty::new())).await?;
+        let mut response = resume::send(&self.stores, Request::from_parts(head, Empty::new())).await?;
         match response.status() {
             StatusCode::OK if is_about_a_bucket(response.headers()) => Ok(status_text(StatusCode::NOT_FOUND)),
             StatusCode::OK | StatusCode::PARTIAL_CONTENT | StatusCode::NOT_MODIFIED => {

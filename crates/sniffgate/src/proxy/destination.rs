@@ -15,7 +15,7 @@ use super::{
     bucket::Bucket,
     failover::{Addressing, Failover},
     replay::ReplayBody,
-    retry,
+    resume, retry,
 };
 use crate::{
     config::Config,
@@ -38,7 +38,7 @@ impl Destination {
         let failover = |addressing| {
             let named =
                 |&index: &usize| (config.upstreams[index].endpoint.clone(), Rc::clone(&origins[index]));
-            Failover::new(route.upstreams.iter().map(named).collect(), addressing)
+            Rc::new(Failover::new(route.upstreams.iter().map(named).collect(), addressing))
         };
         if let Some(root) = &route.root {
             return Self::Directory(Rc::new(Directory::new(root, config.timeouts.origin_head)));
@@ -52,8 +52,8 @@ impl Destination {
         }
         match route.upstreams[..] {
             [only] => Self::Origin(Rc::clone(&origins[only])),
-            _ if route.sends_upstream_host => Self::Origins(Rc::new(failover(Addressing::ByName))),
-            _ => Self::Origins(Rc::new(failover(Addressing::AsItCame))),
+            _ if route.sends_upstream_host => Self::Origins(failover(Addressing::ByName)),
+            _ => Self::Origins(failover(Addressing::AsItCame)),
         }
     }
 }
@@ -75,7 +75,7 @@ impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static> Service<Req
                 let body = ReplayBody::new(body, head.method.is_idempotent());
                 Box::pin(async move { retry::send(&origin, &mut head, body).await })
             }
-            Self::Origins(origins) => Box::pin(async move { origins.send(request).await }),
+            Self::Origins(origins) => Box::pin(async move { resume::send(&origins, request).await }),
             Self::Bucket(bucket) => Box::pin(async move { bucket.read(request.map(drop)).await }),
             Self::Directory(directory) => {
                 Box::pin(async move { Ok(directory.read(request.map(drop)).await) })

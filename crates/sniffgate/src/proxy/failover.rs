@@ -3,7 +3,7 @@
 use std::{cell::Cell, rc::Rc};
 
 use bytes::Bytes;
-use http::{HeaderValue, Method, Request, Response, StatusCode, header, request::Parts};
+use http::{HeaderValue, Method, Response, StatusCode, header, request::Parts};
 use http_body::Body;
 use tower::BoxError;
 
@@ -37,27 +37,35 @@ impl Failover {
         failover
     }
 
-    /// Tries each origin at most once. The outcome is that of the last.
-    pub async fn send<B>(&self, request: Request<B>) -> Result<Response<UpstreamBody>, UpstreamError>
+    pub fn count(&self) -> usize {
+        self.origins.len()
+    }
+
+    /// Tries each origin at most once, and `suspect` last. It gives the last one's index with its response.
+    pub async fn send<B>(
+        &self,
+        head: &Parts,
+        body: B,
+        suspect: Option<usize>,
+    ) -> Result<(usize, Response<UpstreamBody>), UpstreamError>
     where
         B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static,
     {
-        let (head, body) = request.into_parts();
         let mut body = ReplayBody::new(body, head.method.is_idempotent());
-        let order = self.order();
+        let mut order = self.order();
+        order.sort_by_key(|&index| Some(index) == suspect);
         let mut place = 0;
         loop {
-            let (endpoint, origin) = &self.origins[order[place]];
-            let mut addressed = self.address(&head, endpoint)?;
+            let index = order[place];
+            let (endpoint, origin) = &self.origins[index];
+            let mut addressed = self.address(head, endpoint)?;
             let outcome = retry::send(origin, &mut addressed, body.clone()).await;
-            place += 1;
-            if place == order.len() || !may_go_on(&head.method, &outcome) {
-                return outcome;
-            }
             self.watch_those_down();
-            match body.rewind() {
+            place += 1;
+            let goes_on = place < order.len() && may_go_on(&head.method, &outcome);
+            match goes_on.then(|| body.rewind()).flatten() {
                 Some(rewound) => body = rewound,
-                None => return outcome,
+                None => return outcome.map(|response| (index, response)),
             }
         }
     }
@@ -69,10 +77,7 @@ impl Failover {
         let turn = self.turn.replace(self.turn.get().wrapping_add(1));
         let first = turn.checked_rem(order.len()).unwrap_or(0);
         order.rotate_left(first);
-        if !down.is_empty() {
-            self.watch_those_down();
-            order.extend(down);
-        }
+        order.extend(down);
         order
     }
 

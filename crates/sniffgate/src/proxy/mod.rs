@@ -11,6 +11,7 @@ mod real_client;
 mod replay;
 mod request_log;
 mod response_body;
+mod resume;
 mod retry;
 mod stack;
 mod validate;

@@ -15,7 +15,6 @@ use http_body::{Body, Frame, SizeHint};
 use super::{
     error::UpstreamError,
     exchange::Exchange,
-    file::FileReader,
     framing::{BodyDecoder, Framing, Head},
     upload::UploadState,
 };
@@ -39,7 +38,8 @@ pub struct UpstreamBody {
 /// What follows the data in hand.
 enum Then {
     Read(Box<Reader>),
-    ReadFile(Box<FileReader>),
+    /// A body that is not one connection's: a file, or a download that can change origins.
+    Boxed(Box<dyn DirectBody<Error = UpstreamError>>),
     Trailers(Box<HeaderMap>),
     Fail(UpstreamError),
     Upgrade(Box<Upgraded>),
@@ -83,16 +83,19 @@ impl UpstreamBody {
         Self { data: Bytes::new(), then: Then::Upgrade(Box::new(upgraded)), has_length: true }
     }
 
-    /// Without a `length` there is no body, as for a HEAD or a 304.
-    pub fn from_file(
-        body: impl Body<Data = Bytes, Error = io::Error> + 'static,
-        length: Option<u64>,
-    ) -> Self {
-        let then = match length {
-            None | Some(0) => Then::End,
-            Some(length) => Then::ReadFile(Box::new(FileReader::new(body, length))),
-        };
-        Self { data: Bytes::new(), then, has_length: length.is_some() }
+    /// `body` must know its exact length.
+    pub fn boxed(body: impl DirectBody<Error = UpstreamError> + 'static) -> Self {
+        Self { data: Bytes::new(), then: Then::Boxed(Box::new(body)), has_length: true }
+    }
+
+    /// The empty body of a response whose length is another's, as a HEAD's or a 304's is.
+    pub fn none() -> Self {
+        Self { data: Bytes::new(), then: Then::End, has_length: false }
+    }
+
+    /// Whether the origin has yet to send some of it.
+    pub fn is_arriving(&self) -> bool {
+        matches!(self.then, Then::Read(_))
     }
 
     /// Lets go of the connection, since the body has come to this end.
@@ -125,13 +128,8 @@ impl Body for UpstreamBody {
         cx: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, UpstreamError>>> {
         while self.data.is_empty() {
-            if let Then::ReadFile(file) = &mut self.then {
-                let (read, remaining) = (std::task::ready!(file.poll_read(cx)), file.remaining);
-                if read.is_err() || remaining == 0 {
-                    self.then = Then::End;
-                }
-                self.data = read?;
-                continue;
+            if let Then::Boxed(body) = &mut self.then {
+                return Pin::new(body).poll_frame(cx);
             }
             let Then::Read(reader) = &mut self.then else {
                 return Poll::Ready(match mem::replace(&mut self.then, Then::End) {
@@ -150,13 +148,17 @@ impl Body for UpstreamBody {
     }
 
     fn is_end_stream(&self) -> bool {
-        self.data.is_empty() && matches!(self.then, Then::End | Then::Upgrade(_))
+        match &self.then {
+            Then::End | Then::Upgrade(_) => self.data.is_empty(),
+            Then::Boxed(body) => body.is_end_stream(),
+            _ => false,
+        }
     }
 
     fn size_hint(&self) -> SizeHint {
         let to_come = match &self.then {
             Then::Read(reader) => reader.decoder.remaining(),
-            Then::ReadFile(file) => Some(file.remaining),
+            Then::Boxed(body) => body.size_hint().exact(),
             Then::Fail(_) => None,
             _ => self.has_length.then_some(0),
         };
@@ -176,11 +178,19 @@ impl DirectBody for UpstreamBody {
     }
 
     fn can_splice(&self) -> bool {
-        let Then::Read(reader) = &self.then else { return false };
-        self.data.is_empty() && self.has_length && reader.exchange.connection.socket.can_splice()
+        match &self.then {
+            Then::Read(reader) => {
+                self.data.is_empty() && self.has_length && reader.exchange.connection.socket.can_splice()
+            }
+            Then::Boxed(body) => body.can_splice(),
+            _ => false,
+        }
     }
 
     fn poll_splice(&mut self, cx: &mut Context<'_>, pipe: &mut Pipe) -> Poll<Result<usize, UpstreamError>> {
+        if let Then::Boxed(body) = &mut self.then {
+            return body.poll_splice(cx, pipe);
+        }
         let mut moved = 0;
         if let Then::Read(reader) = &mut self.then {
             let end;

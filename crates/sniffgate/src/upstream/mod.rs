@@ -7,7 +7,6 @@
 mod body;
 mod error;
 mod exchange;
-mod file;
 mod framing;
 mod origin;
 mod pool;
