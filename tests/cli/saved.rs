@@ -161,6 +161,18 @@ fn likely_slips_get_a_note() {
     assert!(told(response(200, &["ETag: a"], PLAIN), &["--http"]).contains("like another response"));
     let uneven = response(200, &["Server: a", "  Content-Type: text/html"], HTML);
     assert!(told(uneven, &["--http"]).contains("Content-Type does not start its line"));
+    let page = "HTTP/1.1 200 OK\nServer: a\nContent-Type: text/html\n\n<p>a: b";
+    for (pasted, note) in [
+        (page.replace('\n', "\n\n"), "Content-Type comes after an empty line"),
+        (page.replace("a\n", "a\n\n"), "Content-Type comes after an empty line"),
+        (page.replace(": text", ":\u{A0}text"), "Content-Type has a no-break space"),
+        (page.replace("Content", "\u{A0}Content"), "Content-Type has a no-break space"),
+    ] {
+        assert!(told(&pasted, &["--http"]).contains(note), "{pasted}");
+    }
+    let from_web_page = page.replace('\n', "\n\u{A0} \u{A0}");
+    assert_eq!(json(format!("\u{A0} \u{A0}{from_web_page}"), &["--http"])["type"], "text/html");
+    assert_eq!(json(format!("{page}\nContent-Type: a/b"), &["--http"])["notes"], serde_json::json!([]));
     assert!(told(response(302, &["Location: /a"], HTML), &["--http"]).contains("curl -iL"));
     assert!(told(response(200, &["Content-Length: 7"], ""), &["--http"]).contains("curl -I"));
 }

@@ -71,6 +71,7 @@ fn fetchable(parsed: Result<Url, ParseError>) -> anyhow::Result<Url> {
         ParseError::RelativeUrlWithoutBase => anyhow!(NOT_HTTP),
         error => anyhow!("the URL is not valid: {error}"),
     })?;
+    ensure!(url.scheme() != "s3", "{NOT_HTTP}; `sniffgate scan --all` reads s3://");
     ensure!(matches!(url.scheme(), "http" | "https"), NOT_HTTP);
     url.set_fragment(None);
     Ok(url)

@@ -1,5 +1,6 @@
 //! The notes that `explain` adds where its answer may surprise, most of them on slips in its input.
 
+use http::HeaderName;
 use sniffgate_engine::{Answer, Coding, NeedMore};
 use sniffgate_policy::{Action, Policy};
 
@@ -34,6 +35,8 @@ impl Subject<'_> {
         let notes = [
             self.on_response_in_body(),
             self.on_swallowed_field(),
+            self.on_field_in_body(),
+            self.on_no_break_space(),
             self.on_unused_name()?,
             self.on_wrong_coding()?,
             self.on_proxys_window()?,
@@ -110,6 +113,34 @@ impl Subject<'_> {
         let name = RELEVANT_FIELDS.into_iter().find(is_swallowed).filter(|_| self.args.http)?;
         Some(format!(
             "{name} does not start its line, so it was not read as a field. If it is one, unindent it."
+        ))
+    }
+
+    /// A paste may gain empty lines, and the first of them ends the head.
+    fn on_field_in_body(&self) -> Option<String> {
+        let lines = self.response.body.split(|&byte| byte == b'\n').map(<[u8]>::trim_ascii);
+        let fields = lines.filter(|line| !line.is_empty()).map_while(RawField::parse);
+        let name = fields
+            .take_while(|field| HeaderName::try_from(&field.name).is_ok())
+            .find_map(|field| RELEVANT_FIELDS.into_iter().find(|name| field.is(name)))
+            .filter(|_| self.args.http)?;
+        Some(format!(
+            "{name} comes after an empty line, so it was read as part of the body. \
+             If it is a field, delete the empty lines above it."
+        ))
+    }
+
+    /// Text that is copied from a web page has these, and they look like any other space.
+    fn on_no_break_space(&self) -> Option<String> {
+        let is_spoilt = |name: &&str| {
+            self.response.fields.iter().any(|field| {
+                let line = format!("{}:{}", field.name, String::from_utf8_lossy(&field.value));
+                field.name.trim().eq_ignore_ascii_case(name) && line.contains('\u{A0}')
+            })
+        };
+        let name = RELEVANT_FIELDS.into_iter().find(is_spoilt).filter(|_| self.args.url().is_none())?;
+        Some(format!(
+            "{name} has a no-break space, which HTTP does not take for a space. If it was pasted, retype it."
         ))
     }
 

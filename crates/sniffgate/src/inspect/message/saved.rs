@@ -35,7 +35,8 @@ pub struct SavedResponse {
 impl SavedResponse {
     pub async fn read(mut input: Lookahead) -> io::Result<Self> {
         let was_utf16 = strip_bom(&mut input).await?;
-        let start = after_blanks(&mut input, 0).await?;
+        let start =
+            input.end_of_run(0, MAX_RUN, |byte| byte.is_ascii_whitespace() || may_indent(byte)).await?;
         input.skip(start);
         let was_indented = strip_indent(&mut input).await?;
 
@@ -145,7 +146,7 @@ async fn after_blanks(input: &mut Lookahead, offset: usize) -> io::Result<usize>
 async fn strip_indent(input: &mut Lookahead) -> io::Result<bool> {
     let Some((_, end)) = status_line(input, 0).await? else { return Ok(false) };
     let line = input.end_of_run(end, MAX_RUN, |byte| byte != b'\n').await? + 1;
-    let text = input.end_of_run(line, MAX_RUN, |byte| matches!(byte, b' ' | b'\t')).await?;
+    let text = input.end_of_run(line, MAX_RUN, may_indent).await?;
     let is_field = input.peek(text).await?.is_some_and(|byte| !byte.is_ascii_whitespace());
     if text == line || !is_field || !input.has_at(line - 1, b"\n").await? {
         return Ok(false);
@@ -157,6 +158,11 @@ async fn strip_indent(input: &mut Lookahead) -> io::Result<bool> {
         lines.flat_map(|line| line.strip_prefix(&*indent).unwrap_or(line)).copied().collect();
     *input = Lookahead::new(Cursor::new(plain));
     Ok(true)
+}
+
+/// A web page indents with no-break spaces, which are C2 A0 in UTF-8 and A0 in Windows-1252.
+fn may_indent(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | 0xC2 | 0xA0)
 }
 
 async fn take_for_converting(input: &mut Lookahead) -> io::Result<Bytes> {
