@@ -29,6 +29,7 @@ fn what_could_never_work_is_an_error() {
     let mut cases = vec![
         (format!("admin = 8080\n{ROUTE}"), "admin and a listener cannot both use port 8080"),
         (ROUTE.replace(":1", ":8080"), "every request would loop"),
+        (ROUTE.replace("127.0.0.1:1", "0.0.0.0:8080"), "every request would loop"),
         (listener("0.0.0.0:1") + ROUTE, "every request would loop"),
         (ROUTE.replace("127.0.0.1:1", "./files"), "a path, not a server"),
         (ROUTE.replace("127.0.0.1:1", "/srv/files"), "a path, not a server"),
@@ -61,6 +62,11 @@ fn what_may_have_worked_is_a_warning() {
         assert!(text.contains(cause) && text.lines().count() == 1, "{text}");
     }
     assert!(warnings(sniffgate().args(["check", "--upstream", "files/"])).contains("--root"));
+    let beside_src = env!("CARGO_MANIFEST_DIR");
+    assert!(
+        warnings(sniffgate().current_dir(beside_src).args(["check", "--upstream", "src"])).contains("--root")
+    );
+    assert!(with_file(&format!("admin = 1\n{ROUTE}"), warnings).contains("this proxy's admin address"));
 
     let sound = "admin = '127.0.0.2:8080'\n[[route]]\npath = '/a:b/v1.0'\nupstream = 'http://files/'";
     assert_eq!(with_file(sound, warnings), "");
@@ -87,6 +93,11 @@ fn a_guess_is_offered_only_if_it_is_close_and_a_misplaced_key_is_sent_home() {
             format!("{ROUTE}workers = 1"),
             "a.toml:3: the key `workers` is in the wrong table; it belongs at the top",
         ),
+        (format!("{ROUTE}max_size = 1"), "it belongs under [route.upload]"),
+        (format!("{ROUTE}[route.upload]\nalow = []"), "did you mean `allow`?"),
+        (format!("{ROUTE}[route.upload]\nmode = 'guard'"), "it belongs under [[route]]"),
+        (format!("{ROUTE}[upload]\nmax_size = 1"), "write it as [route.upload]"),
+        (format!("{ROUTE}[route.limits]\nstreams = 1"), "write it as [limits]"),
         (format!("mode = 'guard'\n{ROUTE}"), "it belongs under [[route]]"),
         (format!("{ROUTE}[limits]\nidle = '1s'"), "it belongs under [timeouts]"),
         (
@@ -104,7 +115,12 @@ fn a_routes_whole_policy_is_printed_as_settings_that_mean_the_same() {
     let printed = |text: &str| with_file(text, |command| success(command.output().unwrap()));
     let settings =
         "active = 'text'\nwindow = 600\nremove_passive = ['image/jpg']\nnames = false\nwait = '2s'";
-    let first = printed(&format!("{ROUTE}{settings}"));
+    let first =
+        printed(&format!("{ROUTE}{settings}\n[route.upload]\nallow = ['image/*']\nmax_size = '2MiB'"));
+    assert!(
+        first.contains("upload.allow = [\"image/*\"]") && first.contains("upload.in_parts = false"),
+        "{first}"
+    );
     for line in ["active = \"text\"", "window = 600", "[\"image/jpeg\"]", "names = false", "probe = true"] {
         assert!(first.contains(line), "{first}");
     }

@@ -118,3 +118,17 @@ fn the_wrong_scheme_for_a_port_is_named_as_the_cause() {
     let secure = format!("http://{}", answering(b"\x15\x03\x03\x00\x02\x02\x32"));
     assert!(refusal(sniffgate().args(["explain", &secure])).contains("takes an https:// URL"));
 }
+
+#[test]
+fn a_route_needs_neither_its_directory_nor_its_stores_credentials() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = directory.path().join("a.toml");
+    for destination in [
+        "root = 'missing'",
+        "upstream = 'a.test'\nupstream_path = '/b'\ns3 = { credentials_file = 'missing' }",
+    ] {
+        std::fs::write(&path, format!("[[route]]\nactive = 'text'\n{destination}")).unwrap();
+        let answer = json("<html>", &["-H", "Content-Type: text/html", "--config", path.to_str().unwrap()]);
+        assert_eq!(answer["guard"]["action"], "text");
+    }
+}

@@ -24,14 +24,14 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
     for Listener { address, tls, .. } in &config.listeners {
         writeln!(out, "listen {}://{address}", if tls.is_some() { "https" } else { "http" })?;
     }
-    for route in &config.routes {
+    for (index, route) in config.routes.iter().enumerate() {
         let host = route.host.as_deref().unwrap_or("*");
         let upstream = match &route.root {
             Some(root) => Printable(root.to_string_lossy()).to_string(),
             None => config.origins(route).map(ToString::to_string).collect::<Vec<_>>().join(", "),
         };
         writeln!(out, "route  {host}{} -> {upstream} ({})", route.path, route.policy.mode())?;
-        for (key, value) in settings(route)? {
+        for (key, value) in settings(route, config.written_routes.get(index))? {
             writeln!(out, "       {key} = {}", inspect::json(&value)?)?;
         }
     }
@@ -46,7 +46,7 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
 }
 
 /// The route's keys with the values in force, defaults included.
-fn settings(route: &Route) -> anyhow::Result<Map<String, Value>> {
+fn settings(route: &Route, written: Option<&toml::Value>) -> anyhow::Result<Map<String, Value>> {
     let mut settings: Map<String, Value> = serde_json::from_value(serde_json::to_value(&route.policy)?)?;
     settings.retain(|key, _| !UNLISTED.contains(&key.as_str()));
     settings.insert("name".to_owned(), route.name.clone().into());
@@ -66,6 +66,13 @@ fn settings(route: &Route) -> anyhow::Result<Map<String, Value>> {
     }
     for (name, value) in route.headers.iter().flat_map(Fields::iter) {
         settings.insert(format!("headers.{name}"), value.into());
+    }
+    // An upload policy does not give its settings back, but no flag can change them from what is written.
+    if let Some(upload) = written.and_then(|route| route.get("upload")?.as_table()) {
+        settings.insert("upload.in_parts".to_owned(), false.into());
+        for (key, value) in upload {
+            settings.insert(format!("upload.{key}"), serde_json::to_value(value)?);
+        }
     }
     Ok(settings)
 }

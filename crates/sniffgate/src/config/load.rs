@@ -98,6 +98,7 @@ fn load(options: &Options, source: &Source, mut file: file::File) -> anyhow::Res
             log,
         },
         warnings: Vec::new(),
+        written_routes: source.routes(),
     })
 }
 

@@ -7,6 +7,7 @@ use toml::de::{DeTable, DeValue};
 
 use super::{
     file,
+    upload::Upload,
     value::{nearest, unknown},
 };
 
@@ -16,12 +17,13 @@ const REPEATED: [&str; 2] = ["listener", "route"];
 type Keys = Option<&'static [&'static str]>;
 
 /// Each table's dotted name, where it is in an operator's words, and its keys.
-fn tables() -> [(&'static str, &'static str, Keys); 7] {
+fn tables() -> [(&'static str, &'static str, Keys); 8] {
     [
         ("", "at the top of the file, above the first table", keys_of::<file::File>()),
         ("listener", "under [[listener]]", keys_of::<file::Listener>()),
         ("route", "under [[route]]", keys_of::<file::Route>()),
         ("route.s3", "in a route's s3 = { ... }", keys_of::<file::S3>()),
+        ("route.upload", "under [route.upload]", keys_of::<Upload>()),
         ("limits", "under [limits]", keys_of::<file::Limits>()),
         ("timeouts", "under [timeouts]", keys_of::<file::Timeouts>()),
         ("log", "under [log]", keys_of::<file::Log>()),
@@ -35,6 +37,11 @@ fn known_keys(table: &str) -> Keys {
 
 /// For a `key` that is not among its table's `keys`. It may be another table's.
 fn unknown_key(key: &str, keys: &[&str]) -> String {
+    let is_its_table = |name: &&str| name.rsplit('.').next() == Some(key) && !key.is_empty();
+    if let Some(name) = tables().into_iter().map(|(name, ..)| name).find(is_its_table) {
+        let header = if REPEATED.contains(&name) { format!("[[{name}]]") } else { format!("[{name}]") };
+        return format!("the table `{key}` is in the wrong place; write it as {header}");
+    }
     let home = tables().into_iter().find(|(_, _, keys)| keys.is_some_and(|keys| keys.contains(&key)));
     match (home, nearest(key, keys)) {
         (Some((_, place, _)), None) => format!("the key `{key}` is in the wrong table; it belongs {place}"),

@@ -45,6 +45,8 @@ pub struct Config {
     pub process: Process,
     /// What is allowed, but was probably not meant.
     pub warnings: Vec<String>,
+    /// The file's routes as they are written, in the order of `routes`.
+    pub written_routes: Vec<toml::Value>,
 }
 
 impl Config {

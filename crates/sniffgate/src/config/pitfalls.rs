@@ -2,7 +2,10 @@
 //!
 //! A file that has ever worked must still open. So only what can never work is an error, and the rest warns.
 
-use std::net::{IpAddr, SocketAddr};
+use std::{
+    net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
+    path::Path,
+};
 
 use anyhow::{bail, ensure};
 
@@ -22,8 +25,9 @@ pub fn find(config: &Config, upstreams: &[String]) -> anyhow::Result<Vec<String>
          give the origin's address, or listen on another port"
     );
 
-    let like_directories =
-        upstreams.iter().map(|text| text.trim()).filter(|text| text.ends_with('/') && !text.contains(':'));
+    let is_like_directory =
+        |text: &&str| !text.contains(':') && (text.ends_with('/') || Path::new(text).is_dir());
+    let like_directories = upstreams.iter().map(|text| text.trim()).filter(is_like_directory);
     let mut warnings: Vec<_> = like_directories
         .map(|text| {
             format!("the upstream `{text}` is taken for a host; to serve a directory, give --root or `root`")
@@ -80,6 +84,8 @@ fn on_origin(origin: &Endpoint, config: &Config) -> Option<String> {
         });
     if may_be_own || is_own_listener(origin, config) {
         Some(format!("{origin} is where this proxy listens, so requests may loop"))
+    } else if config.process.admin.is_some_and(|admin| reaches(origin, admin)) {
+        Some(format!("{origin} is this proxy's admin address, so anyone could read its metrics"))
     } else {
         match (origin.is_https, port(origin)) {
             (true, 80) => Some(format!("{origin} speaks TLS to the usual port of plain HTTP")),
@@ -89,13 +95,21 @@ fn on_origin(origin: &Endpoint, config: &Config) -> Option<String> {
     }
 }
 
-/// Whether connecting to `origin` is certain to reach this proxy. A name may resolve elsewhere, so none is.
 fn is_own_listener(origin: &Endpoint, config: &Config) -> bool {
-    let Ok(ip) = origin.authority.host().trim_matches(['[', ']']).parse::<IpAddr>() else { return false };
-    config.listeners.iter().map(|listener| listener.address).any(|address| {
-        let takes_loopback = address.ip().is_unspecified() && address.is_ipv4() == ip.is_ipv4();
-        address.port() == port(origin) && (address.ip() == ip || (takes_loopback && ip.is_loopback()))
-    })
+    config.listeners.iter().any(|listener| reaches(origin, listener.address))
+}
+
+/// Whether connecting to `origin` is certain to reach `address`. A name may resolve elsewhere, so none is.
+fn reaches(origin: &Endpoint, address: SocketAddr) -> bool {
+    let ip: IpAddr = match origin.authority.host().trim_matches(['[', ']']).parse() {
+        // A connection to the wildcard address goes to loopback.
+        Ok(IpAddr::V4(Ipv4Addr::UNSPECIFIED)) => Ipv4Addr::LOCALHOST.into(),
+        Ok(IpAddr::V6(Ipv6Addr::UNSPECIFIED)) => Ipv6Addr::LOCALHOST.into(),
+        Ok(ip) => ip,
+        Err(_) => return false,
+    };
+    let takes_loopback = address.ip().is_unspecified() && address.is_ipv4() == ip.is_ipv4();
+    address.port() == port(origin) && (address.ip() == ip || (takes_loopback && ip.is_loopback()))
 }
 
 fn port(origin: &Endpoint) -> u16 {

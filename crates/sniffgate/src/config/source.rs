@@ -40,11 +40,19 @@ impl Source {
         })
     }
 
+    /// The routes' tables, as they are written.
+    pub fn routes(&self) -> Vec<Value> {
+        let mut document: toml::Table = self.text.parse().unwrap_or_default();
+        match document.remove("route") {
+            Some(Value::Array(routes)) => routes,
+            _ => Vec::new(),
+        }
+    }
+
     /// The strings that the routes give for `key`, alone or in a list, as they are written.
     pub fn route_values(&self, key: &str) -> Vec<String> {
-        let document: toml::Table = self.text.parse().unwrap_or_default();
-        let routes = document.get("route").and_then(Value::as_array).into_iter().flatten();
-        let values = routes.filter_map(|route| route.get(key));
+        let routes = self.routes();
+        let values = routes.iter().filter_map(|route| route.get(key));
         let items =
             values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), |list| list));
         items.filter_map(Value::as_str).map(str::to_owned).collect()
