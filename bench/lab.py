@@ -40,6 +40,13 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
+def make_certificate(directory: Path) -> None:
+    """Writes `certificate.pem` and `key.pem`, for localhost."""
+    command = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
+    command += " -addext subjectAltName=DNS:localhost -keyout key.pem -out certificate.pem"
+    subprocess.run([program("openssl"), *command.split()], cwd=directory, check=True, capture_output=True)
+
+
 def prepare_process() -> None:
     """Allows as many descriptors as we may have, and has SIGTERM unwind, so that servers get stopped."""
     _, hard = resource.getrlimit(resource.RLIMIT_NOFILE)

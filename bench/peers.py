@@ -2,10 +2,9 @@
 
 import contextlib
 import os
-import subprocess
 from pathlib import Path
 
-from lab import HOST, Server, free_port, pinned, program
+from lab import HOST, Server, free_port, make_certificate, pinned, program
 
 # The origin's files. The one for uploads starts as a picture does.
 SIZES = {"1KiB": 1 << 10, "64KiB": 64 << 10, "4MiB": 4 << 20, "8MiB": 8 << 20, "16MiB": 16 << 20}
@@ -135,9 +134,7 @@ class Bench:
         cpus = sorted(os.sched_getaffinity(0))
         self.proxy_cpus, self.load_cpus = cpus[-1:], cpus[:-1] or cpus
         directory.chmod(0o755)
-        command = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost"
-        command += " -keyout key.pem -out certificate.pem"
-        subprocess.run([program("openssl"), *command.split()], cwd=directory, check=True, capture_output=True)
+        make_certificate(directory)
         for name, size in SIZES.items():
             # Plain text is a sniffer's worst case: no signature ends the search early.
             text = b"a line of some plain text to be sniffed\n" * (size // 32)

@@ -6,6 +6,8 @@
 mod body;
 mod chunked;
 mod head;
+#[cfg(test)]
+mod readers;
 pub mod request;
 #[cfg(test)]
 mod tests;
