@@ -13,6 +13,12 @@ data:
     [[route]]
     upstream = "http://minio:9000"
 
+    # By docs/operations.md: 128 MiB for two workers, 2,048 stalled transfers of 256 KiB, and 4,096 clients
+    # that each hold a body's last 72 KiB, come to less than the 1 GiB below.
+    [limits]
+    connections = 4096
+    origin_connections = 1024
+
     [timeouts]
     # Time for the pod to leave the Service's endpoints before it stops listening.
     drain_delay = "5s"
@@ -50,7 +56,7 @@ spec:
           # The number of workers follows the CPU limit.
           resources:
             requests: {cpu: 100m, memory: 64Mi}
-            limits: {cpu: "2", memory: 512Mi}
+            limits: {cpu: "2", memory: 1Gi}
           securityContext:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
