@@ -136,9 +136,11 @@ fn answer<'a, S: Service>(
     connection.resets_if_cut.set(request.version() == Version::HTTP_10);
 
     service.call(request).map(move |mut response| {
+        // Nobody will read the rest of a refused upload. Unless told, a client would send its next request after it.
+        let cuts_upload = connection.has_unread_body.get() && !response.status().is_success();
         if response.status().is_informational() {
             upgrade.set(response.body_mut().take_upgraded().map(Box::new));
-        } else if connection.downstream.is_draining() {
+        } else if cuts_upload || connection.downstream.is_draining() {
             response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
         }
         Ok(response.map(|body| SentBody::new(body, transfer)))

@@ -254,7 +254,8 @@ fn a_client_that_is_still_sending_can_read_its_refusal_but_cannot_send_for_ever(
             client.write_all(&[0; 10_000]).await.unwrap();
             sleep(seconds(1)).await;
         }
-        assert!(head(&mut client).await.starts_with("HTTP/1.1 413"));
+        let refusal = head(&mut client).await;
+        assert!(refusal.starts_with("HTTP/1.1 413") && refusal.contains("connection: close"), "{refusal}");
         while client.write_all(&[0; 10_000]).await.is_ok() {
             sleep(seconds(1)).await;
         }
