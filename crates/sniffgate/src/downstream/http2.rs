@@ -31,14 +31,17 @@ const CANCELLED_ROUNDS: usize = 8;
 
 pub async fn serve<S: Service>(connection: &Rc<Connection>, service: &S, timer: &mut Timer<'_>) {
     connection.is_http2.set(true);
-    if run_hyper(connection, service, timer).await == End::Orderly {
-        Box::pin(close(connection, false)).await;
+    if let End::Orderly { was_busy } = run_hyper(connection, service, timer).await {
+        // A client grants window as it reads, and so may go on sending long after its kernel has everything.
+        Box::pin(close(connection, was_busy)).await;
     }
 }
 
-#[derive(PartialEq, Eq)]
 enum End {
-    Orderly,
+    /// `was_busy`: streams were open when we said GOAWAY.
+    Orderly {
+        was_busy: bool,
+    },
     Abrupt,
 }
 
@@ -63,10 +66,11 @@ async fn run_hyper<S: Service>(connection: &Rc<Connection>, service: &S, timer: 
 
     let mut stalls = Stalls::new();
     let mut is_going_away = false;
+    let mut was_busy = false;
     poll_fn(|cx| {
         loop {
             if hyper.as_mut().poll(cx).is_ready() {
-                return Poll::Ready(End::Orderly);
+                return Poll::Ready(End::Orderly { was_busy });
             }
             // GOAWAY costs an honest client nothing but a new connection. A flood does not heed it.
             let unanswered = streams.0.unanswered.get().saturating_sub(limits.streams);
@@ -77,7 +81,7 @@ async fn run_hyper<S: Service>(connection: &Rc<Connection>, service: &S, timer: 
             if is_going_away || !must_go_away {
                 match ready!(connection.poll_timeout(cx, timer, false)) {
                     Timeout::Check if stalls.cut_streams(connection, &streams) == Remaining::Live => continue,
-                    Timeout::Idle if is_going_away => return Poll::Ready(End::Orderly),
+                    Timeout::Idle if is_going_away => return Poll::Ready(End::Orderly { was_busy }),
                     Timeout::Idle => {}
                     Timeout::Evicted => {
                         hyper.as_mut().graceful_shutdown();
@@ -91,6 +95,7 @@ async fn run_hyper<S: Service>(connection: &Rc<Connection>, service: &S, timer: 
                 }
             }
             is_going_away = true;
+            was_busy = connection.timeouts.borrow().in_flight() > 0;
             hyper.as_mut().graceful_shutdown();
             connection.timeouts.borrow_mut().go_away();
         }

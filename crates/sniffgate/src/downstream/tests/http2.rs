@@ -18,7 +18,9 @@ use super::{BODY_TIMEOUT, Rig, run, seconds};
 use crate::net::buffer;
 
 const PREFACE_AND_SETTINGS: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
+const HEADERS: u8 = 1;
 const GOAWAY: u8 = 7;
+const WINDOW_UPDATE: u8 = 8;
 
 /// A client with this window for each stream, and a large one for the connection.
 async fn handshake(io: DuplexStream, window: u32) -> SendRequest<Bytes> {
@@ -246,5 +248,28 @@ fn a_drain_does_not_wait_for_an_idle_client_to_answer() {
         // A connection that is yet to be used gets two seconds.
         sleep(seconds(3)).await;
         assert!(served.is_finished() && frame_kinds(io).await.contains(&GOAWAY));
+    });
+}
+
+/// A frame's head and payload.
+fn frame(kind: u8, flags: u8, stream: u32, payload: &[u8]) -> Vec<u8> {
+    [&(payload.len() as u32).to_be_bytes()[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat()
+}
+
+#[test]
+fn a_client_that_is_still_reading_the_end_of_a_drained_download_can_still_grant_window() {
+    run(async |rig| {
+        let (mut io, served) = rig.connect();
+        let request = frame(HEADERS, 5, 1, b"\x82\x86\x01\x01a\x04\x0a/size/6000");
+        io.write_all(&[PREFACE_AND_SETTINGS, &request].concat()).await.unwrap();
+        sleep(seconds(1)).await;
+        rig.downstream.drain();
+        for _ in 0..6 {
+            io.read_exact(&mut [0; 1000]).await.unwrap();
+            sleep(seconds(2)).await;
+            io.write_all(&frame(WINDOW_UPDATE, 0, 0, &1000_u32.to_be_bytes())).await.unwrap();
+        }
+        sleep(seconds(6)).await;
+        assert!(served.is_finished());
     });
 }
