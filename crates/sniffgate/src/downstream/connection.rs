@@ -14,6 +14,7 @@ use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
 use super::{
+    held_frames::HeldFrames,
     shared::Downstream,
     splice::Splice,
     timeouts::{ConnectionTimeouts, Timeout, without_line_ends},
@@ -42,6 +43,8 @@ pub struct Connection {
     pub resets_if_cut: Cell<bool>,
     /// How many times the client has taken a piece of any response.
     pub turns: Cell<u64>,
+    /// Only HTTP/2 has frames.
+    pub held_frames: RefCell<HeldFrames>,
 }
 
 impl Connection {
@@ -58,6 +61,7 @@ impl Connection {
             awaits_body_end: Cell::new(None),
             resets_if_cut: Cell::new(false),
             turns: Cell::new(0),
+            held_frames: RefCell::new(HeldFrames::new()),
         })
     }
 
@@ -172,7 +176,9 @@ impl AsyncRead for ConnectionIo {
             Poll::Ready(Ok(()))
         };
         connection.is_hyper_reading.set(polled.is_pending());
-        if polled.is_ready() && !connection.is_http2.get() {
+        if connection.is_http2.get() {
+            connection.held_frames.borrow_mut().read(buf.filled());
+        } else if polled.is_ready() {
             connection.timeouts.borrow_mut().read(buf.filled());
         }
         polled

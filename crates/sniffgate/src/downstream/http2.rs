@@ -48,15 +48,14 @@ enum End {
 async fn run_hyper<S: Service>(connection: &Rc<Connection>, service: &S, timer: &mut Timer<'_>) -> End {
     let limits = connection.downstream.limits.get();
     let max_cancelled = CANCELLED_ROUNDS * limits.streams.max(100);
+    let window = STREAM_WINDOW.saturating_mul(limits.streams).min(MAX_WINDOW);
     let streams = Streams::default();
     let mut hyper = pin!(
         Builder::new(streams.clone())
             .max_concurrent_streams(limits.streams as u32)
             .max_header_list_size(limits.head_size as u32)
             .initial_stream_window_size(STREAM_WINDOW as u32)
-            .initial_connection_window_size(
-                STREAM_WINDOW.saturating_mul(limits.streams).min(MAX_WINDOW) as u32
-            )
+            .initial_connection_window_size(window as u32)
             .max_pending_accept_reset_streams(max_cancelled)
             .serve_connection(
                 connection.io(),
@@ -74,7 +73,7 @@ async fn run_hyper<S: Service>(connection: &Rc<Connection>, service: &S, timer: 
             }
             // GOAWAY costs an honest client nothing but a new connection. A flood does not heed it.
             let unanswered = streams.0.unanswered.get().saturating_sub(limits.streams);
-            if unanswered > 2 * max_cancelled {
+            if unanswered > 2 * max_cancelled || connection.held_frames.borrow_mut().is_hoarding(window) {
                 return Poll::Ready(End::Abrupt);
             }
             let must_go_away = unanswered > max_cancelled || connection.downstream.is_draining();

@@ -4,6 +4,7 @@
 
 mod close;
 mod connection;
+mod held_frames;
 mod http1;
 mod http2;
 mod request_body;

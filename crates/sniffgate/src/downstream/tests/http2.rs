@@ -18,6 +18,7 @@ use super::{BODY_TIMEOUT, Rig, run, seconds};
 use crate::net::buffer;
 
 const PREFACE_AND_SETTINGS: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
+const DATA: u8 = 0;
 const HEADERS: u8 = 1;
 const GOAWAY: u8 = 7;
 const WINDOW_UPDATE: u8 = 8;
@@ -272,4 +273,23 @@ fn a_client_that_is_still_reading_the_end_of_a_drained_download_can_still_grant_
         sleep(seconds(6)).await;
         assert!(served.is_finished());
     });
+}
+
+#[test]
+fn bytes_of_a_stalled_upload_that_are_scattered_among_other_frames_end_the_connection() {
+    const UNKNOWN: u8 = 0x77;
+    // The same frames do no harm if the upload takes them.
+    for (path, is_ended) in [(&b"\x05/hang"[..], true), (b"\x06/count", false)] {
+        run(async |rig| {
+            let (mut io, server) = duplex(1 << 16);
+            let served = rig.serve(server);
+            let request = frame(HEADERS, 4, 1, &[b"\x83\x86\x01\x01a\x04", path].concat());
+            io.write_all(&[PREFACE_AND_SETTINGS, &request].concat()).await.unwrap();
+            let scattered = [frame(DATA, 0, 1, b"x"), frame(UNKNOWN, 0, 0, &[0; 16_000])].concat();
+            for _ in 0..8000 {
+                let _ = io.write_all(&scattered).await;
+            }
+            assert_eq!(served.is_finished(), is_ended);
+        });
+    }
 }
