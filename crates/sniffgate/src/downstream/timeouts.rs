@@ -161,7 +161,7 @@ impl ConnectionTimeouts {
 
     fn idle_timeout(&self, timeouts: &Timeouts, is_draining: bool) -> Duration {
         if is_draining {
-            if self.has_had_request { DRAIN_GRACE } else { FIRST_DRAIN_GRACE }
+            if self.has_had_request || self.is_going_away { DRAIN_GRACE } else { FIRST_DRAIN_GRACE }
         } else if self.is_going_away {
             GOAWAY_GRACE
         } else if self.has_had_request {
