@@ -189,3 +189,21 @@ fn a_log_that_nobody_reads_stops_no_request_and_says_what_it_lost() {
     std::thread::spawn(move || sender.send(events.find_map(|event| event["lines"].as_u64())));
     assert!(note.recv_timeout(PATIENCE).unwrap().unwrap() > 0);
 }
+
+#[test]
+fn every_series_that_the_alert_rules_name_exists_from_the_start() {
+    let authority = Authority::new();
+    let config = format!("[[route]]\nupstream = 'https://127.0.0.1:1'\nupstream_ca = {:?}", authority.file());
+    let metrics = Proxy::with_config(&config, &mut sniffgate()).metrics();
+    let rules = std::fs::read_to_string(project("deploy/alerts.yaml")).unwrap();
+    let mut selectors = rules.split("sniffgate_").skip(1).peekable();
+    assert!(selectors.peek().is_some());
+    for selector in selectors {
+        let (name, rest) = selector.split_at(selector.find(['{', '[', ' ']).unwrap());
+        let values = if rest.starts_with('{') { rest.split('"').nth(1).unwrap() } else { "" };
+        for value in values.split('|') {
+            let is_it = |line: &str| line.starts_with(&format!("sniffgate_{name}")) && line.contains(value);
+            assert!(metrics.lines().any(is_it), "{name} {value}");
+        }
+    }
+}
