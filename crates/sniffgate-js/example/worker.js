@@ -1,0 +1,58 @@
+// A Worker that serves the R2 bucket bound as UPLOADS, with ranges and conditions, behind the guard.
+
+import { guard } from "sniffgate";
+
+/** @satisfies {ExportedHandler<{ UPLOADS: R2Bucket }>} */
+export default {
+  fetch: (request, env) => guard(request, (asked) => serve(env.UPLOADS, asked)),
+};
+
+/**
+ * @param {R2Bucket} bucket
+ * @param {Request} request
+ * @returns {Promise<Response>}
+ */
+async function serve(bucket, request) {
+  if (request.method !== "GET" && request.method !== "HEAD") {
+    return new Response("Method not allowed\n", { status: 405, headers: { allow: "GET, HEAD" } });
+  }
+  const key = keyOf(request);
+  // R2 does not read If-Range. The whole file is always a right answer to it.
+  const isRange = request.headers.has("range") && !request.headers.has("if-range");
+  const options = { onlyIf: request.headers, range: isRange ? request.headers : undefined };
+  const object = key && (await (request.method === "HEAD" ? bucket.head(key) : bucket.get(key, options)));
+  if (!object) return new Response("Not found\n", { status: 404 });
+
+  const headers = new Headers({ etag: object.httpEtag, "accept-ranges": "bytes" });
+  object.writeHttpMetadata(headers);
+  if (request.method === "HEAD") {
+    headers.set("content-length", String(object.size));
+    return new Response(null, { headers });
+  }
+  if (!("body" in object)) {
+    const isPrecondition = request.headers.has("if-match") || request.headers.has("if-unmodified-since");
+    return new Response(null, { status: isPrecondition ? 412 : 304, headers });
+  }
+  const { offset = 0, length = object.size } = /** @type {{ offset?: number, length?: number }} */ (
+    object.range ?? {}
+  );
+  const isPart = length < object.size;
+  if (isPart) headers.set("content-range", `bytes ${offset}-${offset + length - 1}/${object.size}`);
+  // The bytes are already in the stored Content-Encoding. Without "manual" they would be encoded again.
+  const { body } = /** @type {R2ObjectBody} */ (object);
+  return new Response(body, { status: isPart ? 206 : 200, headers, encodeBody: "manual" });
+}
+
+/**
+ * The object's key. A path that cannot be percent-decoded has none.
+ *
+ * @param {Request} request
+ * @returns {string | undefined}
+ */
+function keyOf(request) {
+  try {
+    return decodeURIComponent(new URL(request.url).pathname.slice(1));
+  } catch {
+    return undefined;
+  }
+}

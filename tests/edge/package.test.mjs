@@ -1,0 +1,169 @@
+// The packed tarball, installed outside the checkout: in Node, in workerd, and under TypeScript.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
+import {
+  assertSandboxedDownload,
+  HTML,
+  hostFor,
+  originPort,
+  PNG,
+  project,
+  route,
+  scratch,
+  stored,
+  UNTYPED,
+} from "./support.mjs";
+import { withTrap } from "./trap.mjs";
+
+const run = (program, ...words) => execFileSync(program, words, { cwd: scratch, encoding: "utf8" });
+
+const tarball = readdirSync(project("target/edge")).find((file) => file.endsWith(".tgz"));
+run("npm", "install", "--offline", "--no-audit", "--prefix", ".", project(`target/edge/${tarball}`));
+const installed = join(scratch, "node_modules/sniffgate");
+const wasm = readFileSync(join(installed, "dist/policy_bg.wasm"));
+writeFileSync(join(scratch, "app.mjs"), 'export * from "sniffgate";');
+const { createGuard, guard, identify } = await import(join(scratch, "app.mjs"));
+
+const request = (path = "/", init = {}) => new Request(`http://127.0.0.1:${originPort}${path}`, init);
+const bytesOf = async (response) => Buffer.from(await response.arrayBuffer());
+
+test("the module is under 500 KiB", () => {
+  assert.ok(wasm.length < 500 << 10, `${wasm.length} bytes`);
+});
+
+test("the package has the crates' version", () => {
+  const { version } = JSON.parse(readFileSync(join(installed, "package.json")));
+  assert.ok(readFileSync(project("Cargo.toml"), "utf8").includes(`\nversion = "${version}"`));
+});
+
+test("identify names a format from any kind of buffer", () => {
+  const png = { type: "image/png", name: "PNG image", extension: "png", family: "image" };
+  const { buffer } = Uint8Array.of(0, ...PNG);
+  for (const bytes of [PNG, buffer.slice(1), new DataView(buffer, 1)]) assert.deepEqual(identify(bytes), png);
+  assert.equal(identify(Buffer.from("PK\x03\x04\x14\0"), "Minutes.DOCX").extension, "docx");
+  assert.equal(identify(HTML, "avatar.png"), undefined);
+  assert.throws(() => identify("avatar.png"), /a file's bytes/);
+});
+
+test("a response, a promise of one and a function are all guarded", async () => {
+  const page = () => new Response(HTML, { headers: { "content-type": "text/html" } });
+  for (const origin of [page(), Promise.resolve(page()), page]) {
+    const response = await guard(request(), origin);
+    assertSandboxedDownload(Object.fromEntries(response.headers));
+    assert.deepEqual(await bytesOf(response), HTML);
+  }
+  await assert.rejects(guard(request(), Response.error()));
+});
+
+test("a body is read once, whether fetch has decoded it or a bucket has not", async () => {
+  for (const [coding, encode] of Object.entries({
+    gzip: gzipSync,
+    deflate: deflateSync,
+    br: brotliCompressSync,
+  })) {
+    const headers = { ...UNTYPED, "content-encoding": coding };
+    const fetched = await guard(request(route(stored(encode(PNG), headers))), fetch);
+    assert.deepEqual([fetched.headers.get("content-type"), await bytesOf(fetched)], ["image/png", PNG]);
+
+    const kept = await guard(request(), new Response(encode(PNG), { headers }));
+    const type = coding === "br" ? "application/octet-stream" : "image/png";
+    assert.deepEqual([kept.headers.get("content-type"), await bytesOf(kept)], [type, encode(PNG)]);
+  }
+});
+
+test("a body is pulled no further than it is read, and cancelling it reaches the origin", async () => {
+  let [pulls, isCancelled] = [0, false];
+  const endless = new ReadableStream({
+    pull: (controller) => controller.enqueue(pulls++ ? new Uint8Array(1000) : PNG),
+    cancel: () => {
+      isCancelled = true;
+    },
+  });
+  const response = await guard(request(), new Response(endless));
+  await new Promise(setImmediate);
+  await response.body.cancel();
+  assert.ok(pulls < 8 && isCancelled, `${pulls} pulls`);
+});
+
+test("settings apply, to the request too", async () => {
+  const seen = [];
+  const path = route(stored(HTML, { "content-type": "text/html" }, seen));
+  const asText = createGuard({ active: "text", revalidate: false });
+  const response = await asText(request(path, { headers: { "if-none-match": '"v1"' } }), fetch);
+  assert.match(response.headers.get("content-type"), /^text\/plain/);
+  assert.equal(seen[0].headers["if-none-match"], undefined);
+});
+
+test("bad settings are refused by name", () => {
+  assert.throws(() => createGuard({ mdoe: "guard" }), /unknown field `mdoe`/);
+  assert.throws(() => createGuard({ wait: 500 }), /wait: invalid type/);
+  assert.throws(() => createGuard({ trust_as_passive: ["text/html"] }), /`trust_as_passive`: .*text\/html/);
+});
+
+test("the type of the settings has the policy's keys", () => {
+  const declared = readFileSync(join(installed, "dist/settings.d.ts"), "utf8").matchAll(/(\w+)\?:/g);
+  const keys = Array.from(declared, ([, key]) => `\`${key}\``).join(", ");
+  assert.throws(() => createGuard({ unknown: 1 }), new RegExp(`expected one of ${keys} at`));
+});
+
+test("TypeScript finds the types", () => {
+  const program = `
+    import { createGuard, identify } from "sniffgate";
+    const response: Response = await createGuard({ active: "text" })(new Request(""), fetch);
+    identify(await response.arrayBuffer())?.extension satisfies string | undefined;
+    // @ts-expect-error
+    createGuard({ active: "run" });`;
+  writeFileSync(join(scratch, "typed.mts"), program);
+  run("tsc", "--strict", "--noEmit", "--module", "nodenext", "typed.mts");
+});
+
+test("any other runtime fetches the module", () => {
+  const program = `
+    import { readFileSync } from "node:fs";
+    globalThis.fetch = async (url) => new Response(readFileSync(url), { headers: { "content-type": "application/wasm" } });
+    const { identify } = await import("${installed}/dist/web.js");
+    console.log(identify(Uint8Array.of(${PNG.join()})).type);`;
+  assert.equal(run("node", "--input-type=module", "--eval", program), "image/png\n");
+});
+
+test("the example serves a bucket in workerd", async (t) => {
+  const worker = project("tests/edge/workers/bucket.js");
+  const host = await hostFor(t, "workerd", { EDGE_WORKER: worker, EDGE_PACKAGE: installed });
+  const picture = route(stored(PNG, UNTYPED));
+  for (const [options, status, body] of [
+    [{}, 200, PNG],
+    [{ method: "HEAD" }, 200, Buffer.alloc(0)],
+    [{ headers: { range: "bytes=9-" } }, 206, PNG.subarray(9)],
+  ]) {
+    const answer = await host.get(picture, options);
+    assert.deepEqual(
+      [answer.status, answer.headers["content-type"], answer.body],
+      [status, "image/png", body],
+    );
+  }
+
+  const coded = route(stored(gzipSync(PNG), { ...UNTYPED, "content-encoding": "gzip" }));
+  const { headers, body } = await host.get(coded, { headers: { "accept-encoding": "gzip" } });
+  assert.deepEqual([headers["content-type"], body], ["image/png", gzipSync(PNG)]);
+  assertSandboxedDownload((await host.get(route(stored(HTML, UNTYPED)))).headers);
+  assert.equal((await host.get("/%ff")).status, 404);
+});
+
+for (const name of ["policy_begin", "exchange_feed", "exchange_decide"]) {
+  test(`a trap in ${name} lets nothing out of workerd`, async (t) => {
+    const broken = join(scratch, name);
+    cpSync(installed, broken, { recursive: true });
+    writeFileSync(join(broken, "dist/policy_bg.wasm"), withTrap(wasm, name));
+    const host = await hostFor(t, "workerd", { EDGE_PACKAGE: broken });
+    const path = route(stored(HTML, UNTYPED));
+    for (let attempt = 0; attempt < 2; attempt++) {
+      const { status, body } = await host.get(path);
+      assert.deepEqual([status, String(body)], [500, "Internal Server Error"]);
+    }
+  });
+}
