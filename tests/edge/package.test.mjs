@@ -151,7 +151,7 @@ test("the example serves a bucket in workerd", async (t) => {
   const { headers, body } = await host.get(coded, { headers: { "accept-encoding": "gzip" } });
   assert.deepEqual([headers["content-type"], body], ["image/png", gzipSync(PNG)]);
   assertSandboxedDownload((await host.get(route(stored(HTML, UNTYPED)))).headers);
-  assert.equal((await host.get("/%ff")).status, 404);
+  for (const path of ["/", "/%ff", `/${"x".repeat(1025)}`]) assert.equal((await host.get(path)).status, 404);
 });
 
 for (const name of ["policy_begin", "exchange_feed", "exchange_decide"]) {

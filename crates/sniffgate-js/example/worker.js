@@ -44,14 +44,15 @@ async function serve(bucket, request) {
 }
 
 /**
- * The object's key. A path that cannot be percent-decoded has none.
+ * The object's key. A path that cannot be percent-decoded, or is too long for R2, has none.
  *
  * @param {Request} request
  * @returns {string | undefined}
  */
 function keyOf(request) {
   try {
-    return decodeURIComponent(new URL(request.url).pathname.slice(1));
+    const key = decodeURIComponent(new URL(request.url).pathname.slice(1));
+    return new TextEncoder().encode(key).length <= 1024 ? key : undefined;
   } catch {
     return undefined;
   }
