@@ -8,10 +8,7 @@ use toml::Spanned;
 use tower_sniffgate::{Active, DefaultCharset, Mode, Profile, Window};
 use tracing::level_filters::LevelFilter;
 
-use super::{
-    upload::Upload,
-    value::{FieldValue, HostHeader, List, Setting, count, setting, size, timeout},
-};
+use super::value::{FieldValue, HostHeader, List, Setting, count, setting, size, timeout};
 use crate::{net::Endpoint, telemetry::LogFormat};
 
 #[derive(Deserialize)]
@@ -89,6 +86,20 @@ pub struct Route {
     pub probe: Option<bool>,
     pub upload: Option<Spanned<Upload>>,
 }
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { allow = [\"image/*\"] }")]
+pub struct Upload {
+    pub allow: Option<Spanned<Vec<Spanned<String>>>>,
+    pub max_size: Option<MaxSize>,
+    #[serde(default)]
+    pub in_parts: bool,
+}
+
+/// Zero is refused, since to other proxies it means no limit.
+#[derive(Deserialize)]
+#[serde(transparent)]
+pub struct MaxSize(#[serde(deserialize_with = "size::<_, 1, { 1 << 50 }>")] pub usize);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table such as { region = \"us-east-1\" }")]

@@ -7,7 +7,6 @@ use toml::de::{DeTable, DeValue};
 
 use super::{
     file,
-    upload::Upload,
     value::{nearest, unknown},
 };
 
@@ -23,7 +22,7 @@ fn tables() -> [(&'static str, &'static str, Keys); 8] {
         ("listener", "under [[listener]]", keys_of::<file::Listener>()),
         ("route", "under [[route]]", keys_of::<file::Route>()),
         ("route.s3", "in a route's s3 = { ... }", keys_of::<file::S3>()),
-        ("route.upload", "under [route.upload]", keys_of::<Upload>()),
+        ("route.upload", "under [route.upload]", keys_of::<file::Upload>()),
         ("limits", "under [limits]", keys_of::<file::Limits>()),
         ("timeouts", "under [timeouts]", keys_of::<file::Timeouts>()),
         ("log", "under [log]", keys_of::<file::Log>()),

@@ -1,24 +1,12 @@
 //! `[route.upload]`: which uploads a route lets through.
 
-use serde::Deserialize;
 use toml::Spanned;
 use tower_sniffgate::UploadPolicy;
 
-use super::{source::Source, value::size};
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Upload {
-    allow: Option<Spanned<Vec<Spanned<String>>>>,
-    max_size: Option<MaxSize>,
-    #[serde(default)]
-    in_parts: bool,
-}
-
-/// Zero is refused, since to other proxies it means no limit.
-#[derive(Deserialize)]
-#[serde(transparent)]
-struct MaxSize(#[serde(deserialize_with = "size::<_, 1, { 1 << 50 }>")] usize);
+use super::{
+    file::{MaxSize, Upload},
+    source::Source,
+};
 
 /// The policy of a route with this table. Without one it lets everything through.
 pub fn policy(table: Option<&Spanned<Upload>>, source: &Source) -> anyhow::Result<UploadPolicy> {
