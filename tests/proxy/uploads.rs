@@ -149,6 +149,14 @@ fn a_body_that_stalls_before_its_verdict_gets_408() {
 }
 
 #[test]
+fn a_refusal_has_the_routes_headers_so_that_a_page_can_read_it() {
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, &format!("headers.Access-Control-Allow-Origin = '*'\n{PICTURES}"));
+    let refused = put(&mut proxy.connect(), HTML);
+    assert_eq!((refused.status(), &*refused.get("access-control-allow-origin")), (415, "*"));
+}
+
+#[test]
 fn a_client_that_leaves_before_its_verdict_is_a_broken_upload() {
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, PICTURES);
