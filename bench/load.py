@@ -7,6 +7,7 @@ request fails, or the proxy dies.
 
 import argparse
 import asyncio
+import random
 import re
 import subprocess
 import sys
@@ -14,6 +15,7 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
+from functools import partial
 from pathlib import Path
 
 from lab import HOST, BenchError, Server, free_port, prepare_process, program, release_build
@@ -21,6 +23,7 @@ from lab import HOST, BenchError, Server, free_port, prepare_process, program, r
 CAP = 512 << 20
 HUGE = 10 << 30
 MEBIBYTE = bytes(1 << 20)
+PICTURE_START = b"\x89PNG\r\n\x1a\n"
 PAGE = b"<html><script>alert(1)</script>"
 
 Connection = tuple[asyncio.StreamReader, asyncio.StreamWriter]
@@ -31,35 +34,36 @@ class Trial:
 
     def __init__(self) -> None:
         self.port = free_port()
-        self.bodies = {"": PAGE}
+        self.bodies = {"": PAGE, "checked": PAGE}
         self.stalled = 0
         self.release = asyncio.Event()
         self.writers: list[asyncio.StreamWriter] = []
 
     async def origin(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        """Serves /huge, and /CODING?N, which stalls after N bytes until it is released."""
+        """Serves /huge, /checked, and /CODING?N, which stalls after N bytes until it is released."""
         self.writers.append(writer)
         while line := await reader.readline():
             head = await reader.readuntil(b"\r\n\r\n")
             name, _, stall = line.split()[1].decode()[1:].partition("?")
+            await discard(reader, length_of(head))
             if name == "huge":
-                await discard(reader, length_of(head))
                 writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n" % HUGE)
                 await pour(writer)
                 continue
             body = self.bodies[name]
             cut = int(stall or len(body))
-            fields = f"Content-Encoding: {name}\r\nContent-Length: {len(body)}"
+            coding = "" if name == "checked" else name
+            fields = f"Content-Encoding: {coding}\r\nContent-Length: {len(body)}"
             writer.write(f"HTTP/1.1 200 OK\r\n{fields}\r\n\r\n".encode() + body[:cut])
             if stall:
                 self.stalled += 1
                 await self.release.wait()
                 writer.write(body[cut:])
 
-    async def begin(self, target: str, fields: str = "") -> Connection:
+    async def begin(self, target: str, fields: str = "", method: str = "GET") -> Connection:
         reader, writer = await asyncio.open_connection(HOST, self.port, limit=1 << 20)
         self.writers.append(writer)
-        writer.write(f"{'PUT' if fields else 'GET'} {target} HTTP/1.1\r\nHost: a\r\n{fields}\r\n".encode())
+        writer.write(f"{method} {target} HTTP/1.1\r\nHost: a\r\n{fields}\r\n".encode())
         return reader, writer
 
     async def finish(self, connection: Connection) -> str:
@@ -99,16 +103,37 @@ async def discard(reader: asyncio.StreamReader, length: int) -> None:
         length -= len(await reader.readexactly(min(length, len(MEBIBYTE))))
 
 
-async def pour(writer: asyncio.StreamWriter) -> None:
-    for _ in range(HUGE // len(MEBIBYTE)):
-        writer.write(MEBIBYTE)
+async def pour(writer: asyncio.StreamWriter, length: int = HUGE, piece: bytes = MEBIBYTE) -> None:
+    """Writes `piece` once for each mebibyte of `length`."""
+    for _ in range(length // len(MEBIBYTE)):
+        writer.write(piece)
         await writer.drain()
 
 
 async def huge(trial: Trial) -> str:
-    connection = await trial.begin("/huge", f"Content-Length: {HUGE}\r\n")
+    connection = await trial.begin("/huge", f"Content-Length: {HUGE}\r\n", "PUT")
     await pour(connection[1])
     return await trial.finish(connection)
+
+
+async def checked(length: int, trial: Trial) -> str:
+    """Sends a picture through the upload check in each of its framings."""
+    picture = PICTURE_START + random.Random(1).randbytes(len(MEBIBYTE) - len(PICTURE_START))
+    form = "Content-Type: multipart/form-data; boundary=BOUNDARY\r\n"
+    part = b"--BOUNDARY\r\nContent-Disposition: form-data; name=file\r\n\r\n"
+    chunk = b"%x\r\n%s\r\n" % (len(picture), picture)
+    for method, fields, start, piece, end in [
+        ("PUT", "", b"", picture, b""),
+        ("PUT", "Content-Encoding: aws-chunked\r\n", b"", chunk, b"0\r\n\r\n"),
+        ("POST", form, part, picture, b"\r\n--BOUNDARY--\r\n"),
+    ]:
+        total = len(start) + length // len(MEBIBYTE) * len(piece) + len(end)
+        reader, writer = await trial.begin("/checked", f"{fields}Content-Length: {total}\r\n", method)
+        writer.write(start)
+        await pour(writer, length, piece)
+        writer.write(end)
+        await trial.finish((reader, writer))
+    return "passed raw, in aws-chunked framing and in a form"
 
 
 async def idle(trial: Trial) -> str:
@@ -136,6 +161,8 @@ async def compressed(trial: Trial) -> str:
 
 LOADS: dict[str, Callable[[Trial], Awaitable[str]]] = {
     "10 GiB up, then down": huge,
+    "10 MiB through the upload check": partial(checked, 10 << 20),
+    "10 GiB through the upload check": partial(checked, HUGE),
     "10,000 idle connections": idle,
     "5,000 origins stalled in the window": stalled,
     "1,000 highly compressed bodies": compressed,
@@ -147,12 +174,13 @@ async def measure(name: str, sniffgate: str, directory: Path) -> None:
     origin = await asyncio.start_server(trial.origin, HOST, 0, backlog=4096, limit=1 << 20)
     # The wait is long, so that every response is held back at the same time.
     config = directory / "sniffgate.toml"
-    config.write_text(f"[[route]]\nupstream = '{HOST}:{origin.sockets[0].getsockname()[1]}'\nwait = '60s'")
+    route = f"[[route]]\nupstream = '{HOST}:{origin.sockets[0].getsockname()[1]}'\nwait = '60s'\n"
+    config.write_text(f"{route}{route}path = '/checked'\nupload.allow = ['image/*']")
     serve = [sniffgate, "serve", "--workers", "2", "--listen", str(trial.port), "--config", str(config)]
     with Server([program("prlimit"), f"--data={CAP}", *serve], trial.port, directory) as server:
-        async with asyncio.timeout(300):
+        async with asyncio.timeout(900):
             outcome = await LOADS[name](trial)
-        print(f"{name}: peak {server.memory_kib('VmHWM') / 1024:.0f} MiB; {outcome}", flush=True)
+        print(f"{name}: peak {server.memory_kib('VmHWM') / 1024:.1f} MiB; {outcome}", flush=True)
         origin.close()
         for writer in trial.writers:
             writer.close()
