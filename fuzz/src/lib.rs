@@ -1,5 +1,7 @@
 //! What the targets for the policy share.
 
+pub mod upload;
+
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use sniffgate_policy::{Decision, Policy, RequestInfo};
 
