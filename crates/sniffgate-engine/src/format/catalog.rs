@@ -126,7 +126,7 @@ catalog! {
     MP4 = passive(Video, "MP4 video").container(),
         labels ["video/mp4"]
         misspelt ["video/x-m4v", "video/m4v", "video/x-mp4", "video/mpeg4", "application/mp4",
-            "video/mp4v-es", "video/iso.segment"]
+            "video/mp4v-es", "video/iso.segment", "video/x-f4v"]
         extensions ["mp4", "m4v", "m4s", "f4v"];
     QUICKTIME = passive(Video, "QuickTime video").container().fits(&["video/mp4", "audio/mp4"]),
         labels ["video/quicktime"]
@@ -179,7 +179,8 @@ catalog! {
     // Android's recorders write 3GP and call it M4A.
     M4A = passive(Audio, "M4A audio").container().built_on(&[MP4, THREE_GP, THREE_G2]).fits(&["video/mp4"]),
         labels ["audio/mp4"]
-        misspelt ["audio/x-m4a", "audio/m4a", "audio/x-m4b", "audio/m4b", "audio/x-mp4", "audio/mp4a-latm"]
+        misspelt ["audio/x-m4a", "audio/m4a", "audio/x-m4b", "audio/m4b", "audio/x-mp4", "audio/mp4a-latm",
+            "audio/m4p", "audio/x-m4p", "audio/x-m4r", "audio/mp4a"]
         extensions ["m4a", "m4b", "m4p", "m4r", "f4a"];
     WEBM_AUDIO = passive(Audio, "WebM audio").container().built_on(&[WEBM]).fits(&["video/webm"]),
         labels ["audio/webm"] misspelt ["audio/x-webm", "audio/weba"] extensions ["weba"];

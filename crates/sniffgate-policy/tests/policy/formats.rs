@@ -86,6 +86,8 @@ fn formats_and_misspelt_labels_get_the_name_that_browsers_play() {
             ("/a.jpg", "image/pjpeg", JPEG, "image/jpeg"),
             ("/a.png", "image/x-png", PNG, "image/png"),
             ("/a.m4v", "video/x-m4v", MP4, "video/mp4"),
+            ("/key", "video/x-f4v", MP4, "video/mp4"),
+            ("/key", "audio/mp4a", MP4, "audio/mp4"),
             ("/a.aac", "audio/vnd.dlna.adts", sample!("silence.aac"), "audio/aac"),
             ("/a.ts", "video/vnd.dlna.mpeg-tts", sample!("red.ts"), "video/mp2t"),
             ("/a.mka", "audio/matroska", sample!("sound.mka"), "audio/x-matroska"),
