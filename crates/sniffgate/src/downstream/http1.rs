@@ -98,8 +98,13 @@ async fn run_hyper<S: Service>(
     let mut is_closing = false;
     let end = poll_fn(|cx| {
         loop {
+            let was_blocked = connection.timeouts.borrow().is_blocked();
             if let Poll::Ready(outcome) = Pin::new(&mut hyper).poll(cx) {
                 return Poll::Ready(End::Finished(outcome));
+            }
+            // hyper may have read the next request while the last response was stuck. It does not go back to it.
+            if was_blocked && !connection.timeouts.borrow().is_blocked() {
+                continue;
             }
             if connection.poll_departure(cx).is_ready() {
                 return Poll::Ready(End::Departed);

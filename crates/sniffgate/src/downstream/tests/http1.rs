@@ -281,3 +281,21 @@ fn a_drain_closes_idle_connections_and_lets_downloads_finish() {
         assert_eq!(rest(&mut busy).await.len(), 500_000);
     });
 }
+
+#[test]
+fn a_request_that_is_read_while_an_early_answer_is_stuck_is_served_right_after_it() {
+    run(async |rig| {
+        let (mut client, _) = rig.connect();
+        client.write_all(b"PUT /early HTTP/1.1\r\nHost: a\r\nContent-Length: 3\r\n\r\n").await.unwrap();
+        sleep(seconds(1)).await;
+        client.write_all(b"abc").await.unwrap();
+        get(&mut client, "/size/0").await;
+        sleep(seconds(1)).await;
+
+        let began = Instant::now();
+        head(&mut client).await;
+        client.read_exact(&mut [0; 10_000]).await.unwrap();
+        assert!(head(&mut client).await.starts_with("HTTP/1.1 200"));
+        assert_eq!(began.elapsed(), Duration::ZERO);
+    });
+}

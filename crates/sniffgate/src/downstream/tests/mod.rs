@@ -88,6 +88,7 @@ impl Rig {
 /// | `/count` | as many bytes as the request's body had |
 /// | `/duplex` | bytes without end, while another task reads the request's body |
 /// | `/store` | none, while another task reads the request's body. It counts as an open body |
+/// | `/early` | 10,000 bytes, while another task reads the request's body |
 /// | `/refuse` | 413, with the request's body unread |
 /// | `/hang` | none, with the request's body unread |
 async fn answer(counts: Rc<Counts>, request: Request<RequestBody>) -> Response<TestBody> {
@@ -106,6 +107,10 @@ async fn answer(counts: Rc<Counts>, request: Request<RequestBody>) -> Response<T
             let _open = TestBody { left: 0, then: Then::End, counts: Rc::clone(&counts) };
             spawn_local(upload.collect());
             std::future::pending().await
+        }
+        "/early" => {
+            spawn_local(upload.collect());
+            (10_000, Then::End)
         }
         "/refuse" => (0, Then::End),
         "/hang" => std::future::pending().await,
