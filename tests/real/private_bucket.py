@@ -1,4 +1,4 @@
-"""Fills the private buckets of `private_bucket.rs`. Each argument is a key, which is also its object's text."""
+"""Fills the buckets of `private_bucket.rs`. Each argument is a key, and its object's text too."""
 
 import os
 import sys

@@ -40,6 +40,7 @@ const WAYS_INTO_UPLOADS: &[&str] = &[
     "/uploads%5cx",
     "/%75ploads/x",
     "/%25%37%35ploads/x",
+    "/up%0Aloads/x",
     "/UPLOADS/x",
     "/uploads;v=1/x",
     "/;x/uploads/x",

@@ -48,7 +48,7 @@ impl Backend for Files {
     type File = OpenFile;
     type Metadata = Facts;
     type OpenFuture = BoxFuture<'static, io::Result<OpenFile>>;
-    type MetadataFuture = BoxFuture<'static, io::Result<Facts>>;
+    type MetadataFuture = Ready<io::Result<Facts>>;
 
     fn open(&self, path: PathBuf) -> Self::OpenFuture {
         let root = Arc::clone(&self.root);
@@ -64,9 +64,9 @@ impl Backend for Files {
         Box::pin(async move { spawn_blocking(open).await? })
     }
 
-    fn metadata(&self, path: PathBuf) -> Self::MetadataFuture {
-        let opening = self.open(path);
-        Box::pin(async move { Ok(opening.await?.facts) })
+    /// For a GET, `ServeDir` asks only to find directories. Looking would resolve every path twice.
+    fn metadata(&self, _: PathBuf) -> Self::MetadataFuture {
+        ready(Err(io::ErrorKind::NotFound.into()))
     }
 }
 

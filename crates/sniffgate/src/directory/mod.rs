@@ -57,6 +57,8 @@ impl Directory {
             }
             request.headers_mut().remove(header::RANGE);
         }
+        // `Files` knows a file only by opening it. A HEAD's body is then dropped unread.
+        *request.method_mut() = Method::GET;
         self.service.clone().try_call(request).await
     }
 

@@ -5,7 +5,7 @@ use std::{borrow::Cow, fmt::Write};
 use anyhow::ensure;
 
 /// A path with every spelling removed that some server ignores: percent-encoding (however often applied),
-/// letter case, backslashes, empty segments, and the trailing dots and spaces that Windows drops.
+/// letter case, line breaks, backslashes, empty segments, and the trailing dots and spaces that Windows drops.
 pub struct Folded<'a> {
     pub text: Cow<'a, str>,
     /// Whether a server could also leave segments out: after `..`, as parameters after `;`, as a query
@@ -37,13 +37,14 @@ impl<'a> Folded<'a> {
     }
 }
 
-/// Servers variously trim blanks, and drop tabs, line breaks and other control characters.
+/// Servers variously trim blanks, and drop control characters.
 fn may_be_parent(segment: &str) -> bool {
     segment.chars().all(|c| c == '.' || c.is_whitespace() || c.is_control())
         && segment.matches('.').count() > 1
 }
 
-/// Percent-decodes until nothing changes, in one pass.
+/// Percent-decodes until nothing changes, in one pass. It drops tabs and line breaks as a URL parser would,
+/// which can complete an escape: `%2%0Ae` is a dot.
 fn decode(path: &str) -> String {
     let digit = |byte: u8| char::from(byte).to_digit(16);
     let mut bytes = Vec::with_capacity(path.len());
@@ -53,7 +54,7 @@ fn decode(path: &str) -> String {
             && let (Some(high), Some(low)) = (digit(high), digit(low))
         {
             bytes.truncate(bytes.len() - 3);
-            bytes.push((high * 16 + low) as u8);
+            bytes.extend(Some((high * 16 + low) as u8).filter(|byte| !b"\t\n\r".contains(byte)));
         }
     }
     String::from_utf8_lossy(&bytes).into_owned()
