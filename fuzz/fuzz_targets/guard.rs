@@ -1,4 +1,4 @@
-//! The guard's first promise, judged by the measured browsers: whatever the origin sends, no script runs.
+//! Whatever the origin sends, no script runs through the guard, as the browser profiles judge it.
 //!
 //! The input is one byte each for the status, `active`, the profile and the path, then field lines that each start with
 //! a byte for the name, then an empty line and the body.

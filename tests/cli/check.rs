@@ -1,4 +1,4 @@
-//! `check` catches what `serve` would suffer, and shows what is in force.
+//! `check` reports the mistakes that would break `serve`, and prints the settings in force.
 
 use std::{fs, process::Command};
 

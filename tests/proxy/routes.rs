@@ -1,3 +1,5 @@
+//! Which route a request takes, and that each route's settings apply.
+
 use crate::support::*;
 
 #[test]

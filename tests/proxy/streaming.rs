@@ -1,4 +1,4 @@
-//! Bodies and upgraded connections move as they come, and an end that is not whole shows.
+//! Bodies and upgraded connections are forwarded as they come, and the other side notices a cut.
 
 use crate::support::*;
 

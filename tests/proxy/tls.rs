@@ -1,3 +1,5 @@
+//! TLS towards clients and towards origins.
+
 use std::{fs, path::Path};
 
 use rustls::{ClientConnection, StreamOwned};

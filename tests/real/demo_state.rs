@@ -1,4 +1,4 @@
-//! The demo's page loses nothing that its user did, and shows nothing that is not so.
+//! The demo's page keeps its user's files and settings, and its report matches `explain`.
 
 use serde_json::{Value, json};
 

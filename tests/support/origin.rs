@@ -1,3 +1,5 @@
+//! An origin on loopback, whose answers a test scripts.
+
 use std::{
     net::{SocketAddr, TcpListener, TcpStream},
     sync::{Arc, Mutex, mpsc},

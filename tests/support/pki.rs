@@ -1,3 +1,5 @@
+//! A throwaway certificate authority, and the certificates that it issues.
+
 use std::{fs, net::TcpStream, path::PathBuf, sync::Arc};
 
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};

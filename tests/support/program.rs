@@ -1,3 +1,5 @@
+//! Starts the built program, and reads its output, logs and metrics.
+
 use std::{
     fs,
     net::SocketAddr,

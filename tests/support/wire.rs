@@ -1,3 +1,5 @@
+//! Writes and reads HTTP/1.1 messages by hand, on either end of a connection.
+
 use std::{
     io::{self, BufRead, BufReader, Read, Write},
     net::{SocketAddr, TcpStream},

@@ -1,4 +1,4 @@
-//! The request's side: what a decision needs from it, the one edit to it, and the probe made from it.
+//! What a decision needs from the request, removing its conditions for `revalidate`, and making a probe of it.
 
 use http::{HeaderName, Method, Request, header};
 use sniffgate_engine::format::Extension;

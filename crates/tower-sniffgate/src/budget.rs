@@ -1,4 +1,4 @@
-//! The one decoder budget of the process.
+//! The memory budget that all the decoders in the process share.
 
 use std::sync::LazyLock;
 

@@ -1,4 +1,4 @@
-//! What is true of a label, and the conditions that an edition puts on that.
+//! The yes-or-no facts about a label, such as "is XML", and the tests by which an edition picks a clause.
 
 use crate::mime_type::MimeType;
 

@@ -1,4 +1,4 @@
-//! The names of the parts of the algorithm.
+//! The names of the sniffing rules, as `Sniff-Status` and `explain` report them.
 
 use crate::names::named_enum;
 

@@ -1,4 +1,4 @@
-//! One line of a trace.
+//! One step in the trace that explains a verdict.
 
 use core::{fmt, ops::Range};
 

@@ -1,4 +1,4 @@
-//! Everything that the first bytes tell, for a resource whose label tells nothing.
+//! Sorts a resource by its first bytes alone: a known format, markup, text or binary data.
 
 use super::{
     Format,

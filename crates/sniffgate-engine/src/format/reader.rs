@@ -1,4 +1,4 @@
-//! Reading the fields of a header that may not have arrived yet.
+//! Reads the fields of a file's header from a prefix, and reports when more bytes are needed.
 
 use crate::bytes::{Answer, NeedMore, Prefix, binary, slices};
 

@@ -1,4 +1,4 @@
-//! What follows sniffing under an edition. The editions say nothing of it, so this is plain HTTP.
+//! Whether a page is shown or saved under an edition's profile. The editions do not say, so this follows HTTP.
 
 use super::{
     rules::{NavigationRules, Undecodable},

@@ -1,4 +1,4 @@
-//! What a profile makes of a response's head.
+//! A response's label as one profile reads it from the head: the supplied type and its flags.
 
 use alloc::borrow::Cow;
 

@@ -1,4 +1,4 @@
-//! What a profile consists of.
+//! The parts in which one profile differs from another.
 
 use alloc::borrow::Cow;
 

@@ -1,4 +1,4 @@
-//! A body's first bytes, as far as they may be believed.
+//! The first bytes of a body that count as the start of its file, or the reason that there are none.
 
 mod reader;
 mod skipped;

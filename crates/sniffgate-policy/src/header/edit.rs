@@ -1,4 +1,4 @@
-//! One change to a head, in the three operations that every host of a filter offers.
+//! One change to a head: setting, appending or removing a field. Envoy and Fetch offer just these three.
 
 use http::{HeaderMap, HeaderName, HeaderValue, header::Entry};
 

@@ -1,4 +1,4 @@
-//! Setting a policy up.
+//! `PolicyBuilder`, with a method for each setting.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! The crate's front door: settings, with a method for each step of an exchange.
+//! `Policy`, the crate's main type: the settings, with a method for each step of an exchange.
 
 mod builder;
 #[cfg(feature = "serde")]

@@ -1,4 +1,4 @@
-//! The public face of the upload check: its settings, and the call that starts one.
+//! `UploadPolicy`: the settings of the upload check, and the call that starts one.
 
 use std::sync::Arc;
 

@@ -1,4 +1,4 @@
-//! The settings of an upload check.
+//! The values that an `UploadPolicy` holds, as the parts of the check read them.
 
 use super::{allow::AllowList, refusal::Refusal};
 use crate::settings::{Mode, Settings};

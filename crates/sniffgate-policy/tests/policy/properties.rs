@@ -1,4 +1,4 @@
-//! The guard's first promise, for any label, name and bytes.
+//! For any label, name and bytes, only a passive type leaves the guard without a sandbox.
 
 use proptest::prelude::*;
 use sniffgate_engine::MimeType;

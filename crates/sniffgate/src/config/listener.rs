@@ -1,4 +1,4 @@
-//! From the file's `[[listener]]` tables to addresses with their certificates loaded.
+//! Turns the file's `[[listener]]` tables into addresses with their certificates loaded.
 
 use std::{
     net::{IpAddr, Ipv4Addr, SocketAddr},

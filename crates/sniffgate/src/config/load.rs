@@ -1,4 +1,4 @@
-//! From options and a file to checked settings.
+//! Merges the flags with the configuration file, and checks the result.
 
 use std::{collections::HashSet, path::Path};
 

@@ -1,4 +1,4 @@
-//! The proxy's settings: flags over `SNIFFGATE_*` variables over the file.
+//! The proxy's settings. A flag overrides its `SNIFFGATE_*` variable, and both override the file.
 
 mod destination;
 mod file;

@@ -1,4 +1,4 @@
-//! Single values, as flags and files spell them.
+//! Parses the single values that flags and files share, such as sizes, times, addresses and names.
 
 use std::{
     fmt,

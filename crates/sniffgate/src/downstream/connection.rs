@@ -1,4 +1,4 @@
-//! One client's connection: what its task, its requests and hyper's view of its socket all refer to.
+//! The state of one client's connection, which its task, its requests and hyper's I/O share.
 
 use std::{
     cell::{Cell, RefCell},

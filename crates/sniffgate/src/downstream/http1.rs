@@ -1,4 +1,4 @@
-//! HTTP/1 towards a client.
+//! Serves a client's HTTP/1 connection.
 
 use std::{
     cell::Cell,

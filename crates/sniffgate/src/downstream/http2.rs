@@ -1,4 +1,4 @@
-//! HTTP/2 towards a client: limits that fit honest clients, and an end to streams that stall.
+//! Serves a client's HTTP/2 connection, with limits that fit honest clients, and resets streams that stall.
 
 use std::{
     cell::{Cell, RefCell},

@@ -1,4 +1,4 @@
-//! What all the client connections of one worker share.
+//! The settings and the drain state that all the client connections of one worker share.
 
 use std::{cell::Cell, rc::Rc};
 

@@ -1,4 +1,4 @@
-//! `--config` and `--route`: whose settings the guard has, for each response.
+//! `--config` and `--route`: chooses the route whose guard settings apply to a response.
 
 use std::path::PathBuf;
 

@@ -1,4 +1,4 @@
-//! Sorts types by what a person would call such a file.
+//! Sorts MIME types into the kinds that reports name: HTML, XML, picture, recording or PDF.
 
 use sniffgate_engine::MimeType;
 

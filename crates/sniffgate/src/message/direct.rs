@@ -1,4 +1,4 @@
-//! The two ways in which a response's bytes can go from socket to socket without passing through hyper.
+//! Lets a response's bytes bypass hyper: by splice(2) for a large body, and as a tunnel after a 101.
 
 use std::task::{Context, Poll};
 

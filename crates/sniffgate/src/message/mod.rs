@@ -1,4 +1,4 @@
-//! What both sides of the proxy know of HTTP messages.
+//! HTTP types and helpers that the client-facing side and the origin-facing side both use.
 
 mod direct;
 pub mod hop;

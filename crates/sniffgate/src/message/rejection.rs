@@ -1,4 +1,4 @@
-//! The answers that the proxy gives by itself.
+//! The error responses with which the proxy itself refuses a request, and their names in logs and metrics.
 
 use bytes::Bytes;
 use http::{HeaderValue, Response, StatusCode, header};

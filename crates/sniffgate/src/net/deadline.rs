@@ -1,4 +1,4 @@
-//! A timer for a deadline that keeps moving away.
+//! A timer that is cheap to postpone, for timeouts that restart at each read or write.
 
 use std::{
     pin::Pin,

@@ -1,4 +1,4 @@
-//! When the process runs out of file descriptors, idle connections give way.
+//! Closes idle connections when the process runs out of file descriptors.
 //!
 //! Descriptors belong to the whole process, so any thread's shortage reaches every thread's connections.
 

@@ -1,4 +1,4 @@
-//! A connection of any kind, which the tasks of one thread can share.
+//! A shared handle on a connection (TCP, TLS or in memory), for the tasks of one thread.
 
 use std::{
     cell::RefCell,

@@ -1,5 +1,5 @@
-//! A route with `s3`. It lends its credentials to anyone, so all that it passes on is a read of one object,
-//! and all that it passes back is that object.
+//! Filters the requests and responses of a route with `s3`. The route lends its credentials to anyone, so it
+//! forwards only a read of one object, and returns only that object.
 
 use std::{rc::Rc, time::Duration};
 

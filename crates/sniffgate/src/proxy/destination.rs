@@ -1,4 +1,4 @@
-//! The bottom of a route's stack: what answers its requests.
+//! The innermost service of a route: one origin, a list of origins, a private bucket or a directory.
 
 use std::{
     rc::Rc,

@@ -1,4 +1,4 @@
-//! A request's whole way through the proxy, from top to bottom. Its response comes back up.
+//! The stack of layers that a request passes through, outermost first. Its response returns in reverse.
 
 use std::{cell::RefCell, convert::Infallible, future::ready, rc::Rc, sync::Arc};
 

@@ -1,4 +1,4 @@
-//! Paths, and all that an origin might make of them.
+//! Normalizes a request's path in every way that an origin might, so that routes can be matched against it.
 
 use std::{borrow::Cow, fmt::Write};
 

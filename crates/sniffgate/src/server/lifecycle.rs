@@ -1,4 +1,4 @@
-//! The proxy's life: start, reload, drain.
+//! Starts the proxy, reloads its configuration, and drains it on a stop.
 
 use std::{sync::Arc, time::Duration};
 

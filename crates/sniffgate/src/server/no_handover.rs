@@ -1,4 +1,4 @@
-//! Stands for `handover` on other systems than Linux. No port is offered, and none can be had.
+//! Replaces `handover` on systems other than Linux, where no listening socket is offered or taken.
 
 use std::{convert::Infallible, io, net::SocketAddr};
 

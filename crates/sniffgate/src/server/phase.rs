@@ -1,4 +1,4 @@
-//! How far the process has come in its life.
+//! The phases of the process, from serving to stopping.
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Phase {

@@ -1,4 +1,4 @@
-//! What the operator tells a running proxy.
+//! Turns signals, such as SIGHUP and SIGTERM, into requests to reload or to stop.
 
 #[cfg(unix)]
 use tokio::signal::unix::{Signal as Stream, SignalKind, signal};

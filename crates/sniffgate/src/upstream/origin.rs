@@ -1,4 +1,4 @@
-//! One worker's way to each origin: its settings, its pool, and opening connections to it.
+//! An origin as one worker sees it: its settings, its pool, and opening connections to it.
 
 use std::{cell::Cell, io, pin::Pin, rc::Rc};
 

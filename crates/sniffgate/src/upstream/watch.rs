@@ -1,4 +1,4 @@
-//! Finding out when an origin that is passed over is back.
+//! Polls an origin that is marked as down, until it answers again.
 
 use std::{
     rc::{Rc, Weak},

@@ -1,4 +1,4 @@
-//! The layer, and its builder methods.
+//! `UploadLayer`, and its builder methods.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! The layer, and its builder methods.
+//! `SniffLayer`, and its builder methods.
 
 use std::{sync::Arc, time::Duration};
 

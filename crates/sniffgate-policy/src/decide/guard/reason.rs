@@ -1,4 +1,4 @@
-//! The rules that can choose a type, and the witness that each believes.
+//! The rules that can choose a type, and whether each goes by the label, the bytes or the name.
 
 use sniffgate_engine::named_enum;
 

@@ -1,4 +1,4 @@
-//! Step 2: how a type is sent. The first promise rests on this file alone.
+//! Step 2: whether a type is sent inline, in a sandbox or as a download. The guard's safety rests on this file.
 
 use sniffgate_engine::{format::Format, named_enum};
 

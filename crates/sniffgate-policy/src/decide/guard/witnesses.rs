@@ -1,4 +1,4 @@
-//! What the heads say about a file: its label and its name. The third witness is its bytes.
+//! The label and the file's name, read from the heads. With the bytes, they are what the guard chooses a type by.
 
 use http::StatusCode;
 use sniffgate_engine::{

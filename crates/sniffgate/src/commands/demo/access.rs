@@ -1,4 +1,4 @@
-//! Keeps other sites out. Any page in the user's browser can send requests to loopback.
+//! Refuses requests to the demo that come from other sites. Any page in the user's browser can reach loopback.
 
 use std::net::IpAddr;
 

@@ -1,4 +1,4 @@
-//! Where a bucket is, and asking for something in it.
+//! A store's address and credentials, and the requests that `scan` makes for a bucket's listing and objects.
 
 use std::{env, sync::Arc};
 
