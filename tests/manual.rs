@@ -7,7 +7,9 @@ use crate::support::*;
 fn pages() -> Vec<(PathBuf, String)> {
     let docs = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
     let paths = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    let paths = paths.chain(["README.md", "crates/sniffgate/README.md"].map(project));
+    let others =
+        ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md", "crates/sniffgate/README.md"];
+    let paths = paths.chain(others.map(project));
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
@@ -86,6 +88,24 @@ fn every_configuration_in_the_manual_and_the_deployments_is_valid() {
     assert_valid(&fs::read_to_string(project("deploy/behind-haproxy.toml")).unwrap());
     let manifest = fs::read_to_string(project("deploy/kubernetes.yaml")).unwrap();
     assert_valid(manifest.split_once("sniffgate.toml: |").unwrap().1.split_once("---").unwrap().0);
+}
+
+#[test]
+fn the_readme_shows_what_the_guard_really_sends() {
+    let readme = fs::read_to_string(project("README.md")).unwrap();
+    let fields = |head: &str| head.lines().skip(1).map(str::to_owned).collect::<Vec<_>>();
+    let heads: Vec<_> = blocks(&readme, "http").map(fields).collect();
+    let [before, after] = heads.try_into().unwrap();
+    let picture = fs::read(project("crates/sniffgate/src/commands/demo/samples/avatar.jpg")).unwrap();
+    let origin = Origin::serving(move |_, wire| {
+        wire.reply(200, &before.iter().map(String::as_str).collect::<Vec<_>>(), &picture);
+    });
+
+    let response = Proxy::before(&origin, "").get("/avatar.jpg");
+    let shown = response.fields.iter().filter(|(name, _)| name != "content-length" && name != "date");
+    let mut sent: Vec<_> = shown.map(|(name, value)| format!("{name}: {value}")).collect();
+    sent.sort_by_key(|line| after.iter().position(|other| other == line));
+    assert_eq!(sent, after);
 }
 
 #[test]
