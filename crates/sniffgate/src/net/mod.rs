@@ -1,7 +1,6 @@
 //! Sockets, TLS, buffers and timers, for both sides of the proxy. Nothing here knows HTTP messages.
 
 mod backlog;
-mod batch;
 pub mod buffer;
 mod deadline;
 pub mod descriptors;

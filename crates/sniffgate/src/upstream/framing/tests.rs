@@ -3,7 +3,10 @@
 use http::{Method, Request};
 use proptest::{collection::vec, prelude::*, sample::select};
 
-use super::{readers::{CUT_SHORT, MAX_HEAD, Received, hypers, ours}, request};
+use super::{
+    readers::{CUT_SHORT, MAX_HEAD, Received, hypers, ours},
+    request,
+};
 
 fn methods() -> impl Strategy<Value = Method> {
     select(vec![Method::GET, Method::GET, Method::GET, Method::HEAD])

@@ -1,5 +1,7 @@
 //! A shared handle on a connection (TCP, TLS or in memory), for the tasks of one thread.
 
+mod batch;
+
 use std::{
     cell::RefCell,
     future::poll_fn,
@@ -16,7 +18,7 @@ use tokio::{
     task::unconstrained,
 };
 
-use super::{Pipe, backlog, batch, stream};
+use super::{Pipe, backlog, stream};
 
 /// Carries a connection's bytes: TCP, TLS, or in tests a buffer in memory.
 pub trait Transport: AsyncRead + AsyncWrite + Unpin + 'static {
@@ -106,7 +108,7 @@ impl Socket {
         matches!(self.0.borrow().unsent, Unsent::InBatch)
     }
 
-    pub(super) fn write_from_batch(&self, mut bytes: &[u8], writer: &Waker) {
+    fn write_from_batch(&self, mut bytes: &[u8], writer: &Waker) {
         let mut shared = self.0.borrow_mut();
         shared.unsent = match poll_once(writer, |cx| poll_write_all(cx, &mut shared.transport, &mut bytes)) {
             Poll::Ready(Ok(())) => Unsent::Nothing,
