@@ -7,10 +7,7 @@ use http::{Uri, uri::Authority};
 use rustls::{ClientConfig, pki_types::ServerName};
 use tokio_rustls::TlsConnector;
 
-use super::{
-    resolver::Host,
-    stream::{self, Stream},
-};
+use super::{resolver::Host, stream::Stream, tcp};
 
 /// The scheme, host and port of an HTTP server.
 #[derive(Clone, Debug)]
@@ -45,7 +42,7 @@ impl Endpoint {
     /// `tls` is for an HTTPS endpoint.
     pub async fn connect(&self, tls: Option<&Arc<ClientConfig>>) -> io::Result<Stream> {
         let tcp = self.host.connect(self.port).await?;
-        stream::configure(&tcp)?;
+        tcp::configure(&tcp)?;
         let Some(config) = tls else { return Ok(Stream::Plain(tcp)) };
         let tls = Box::pin(TlsConnector::from(Arc::clone(config)).connect(self.name.clone(), tcp)).await?;
         Ok(Stream::Tls(Box::new(tls.into())))

@@ -11,6 +11,7 @@ mod progress;
 mod resolver;
 mod socket;
 mod stream;
+mod tcp;
 pub mod tls;
 
 pub use self::{
@@ -20,5 +21,6 @@ pub use self::{
     pipe::Pipe,
     progress::Progress,
     socket::{Socket, Transport},
-    stream::{Stream, configure},
+    stream::Stream,
+    tcp::configure,
 };

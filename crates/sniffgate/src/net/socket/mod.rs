@@ -18,7 +18,7 @@ use tokio::{
     task::unconstrained,
 };
 
-use super::{Pipe, backlog, stream};
+use super::{Pipe, backlog, tcp};
 
 /// Carries a connection's bytes: TCP, TLS, or in tests a buffer in memory.
 pub trait Transport: AsyncRead + AsyncWrite + Unpin + 'static {
@@ -71,7 +71,7 @@ impl Socket {
     /// Lets the kernel queue as much as it likes for this peer, if [`backlog`](Self::backlog) shows its progress.
     pub fn lift_queue_limit(&self) {
         if let Some(tcp) = self.0.borrow().transport.tcp().filter(|_| self.backlog().is_some()) {
-            stream::lift_queue_limit(tcp);
+            tcp::lift_queue_limit(tcp);
         }
     }
 
@@ -154,7 +154,7 @@ impl Socket {
         cx: &mut Context<'_>,
         pieces: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        self.poll_in_order(cx, |cx, transport| stream::poll_write_more(cx, plain_tcp(transport)?, pieces))
+        self.poll_in_order(cx, |cx, transport| tcp::poll_write_more(cx, plain_tcp(transport)?, pieces))
     }
 }
 
