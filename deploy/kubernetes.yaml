@@ -14,7 +14,8 @@ data:
     upstream = "http://minio:9000"
 
     # By docs/operations.md: 128 MiB for two workers, 2,048 stalled transfers of 256 KiB, and 4,096 clients
-    # that each hold a body's last 72 KiB, come to less than the 1 GiB below.
+    # that each hold a body's last 72 KiB, come to less than the 1 GiB below. If clients upload over
+    # HTTP/2, add 256 KiB for each upload that may have to wait for the store.
     [limits]
     connections = 4096
     origin_connections = 1024
@@ -43,7 +44,7 @@ spec:
       terminationGracePeriodSeconds: 35
       containers:
         - name: sniffgate
-          image: sniffgate:0.1.0
+          image: sniffgate:0.2.0
           args: [serve, --config, /etc/sniffgate/sniffgate.toml]
           ports:
             - {name: http, containerPort: 8080}

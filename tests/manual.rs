@@ -110,7 +110,9 @@ fn the_readme_shows_what_the_guard_really_sends() {
 
 #[test]
 fn every_released_configuration_still_loads() {
-    assert_valid(&fs::read_to_string(project("tests/released/0.1.toml")).unwrap());
+    for release in ["0.1", "0.2"] {
+        assert_valid(&fs::read_to_string(project(&format!("tests/released/{release}.toml"))).unwrap());
+    }
 }
 
 /// `docs/cli.md` has tests of its own, which compare the output too.
