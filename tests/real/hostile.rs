@@ -80,7 +80,10 @@ fn load_everything(settings: &str, should_run: bool) {
         assert_eq!(ran, expected, "{round}");
     }
     for target in all() {
-        let conditions = site.seen(target, "if-none-match");
+        // A request with a range is the guard's probe, and not the browser's.
+        let requests = site.seen(target, "if-none-match").into_iter().zip(site.seen(target, "range"));
+        let conditions: Vec<_> =
+            requests.filter(|(_, range)| range.is_empty()).map(|(condition, _)| condition).collect();
         assert!(conditions.len() >= 2, "{target} was not loaded twice");
         assert_eq!(conditions.last().unwrap(), "\"1\"", "{target} was not revalidated");
     }

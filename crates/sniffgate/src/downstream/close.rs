@@ -15,7 +15,9 @@ use crate::{message::Rejection, net::Progress};
 
 /// A client that may be sending is listened to until it has been silent for this long.
 const SILENCE: Duration = Duration::from_secs(5);
-/// It is listened to for no longer than this, once it has everything.
+/// In a drain, the same for one that only sends a request which it was told we would not answer.
+const DRAIN_SILENCE: Duration = Duration::from_millis(500);
+/// A client is listened to for no longer than this, once it has everything.
 const MAX_LINGER: Duration = Duration::from_secs(30);
 /// How often we look whether the client has everything. Most have closed their side before the first look.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
@@ -43,10 +45,12 @@ pub async fn close(connection: &Connection, may_be_sending: bool) {
         }
         let backlog = socket.backlog();
         progress.look(Instant::now(), backlog);
+        let is_hurried = connection.downstream.is_draining() && !may_be_sending;
+        let silence = if is_hurried { DRAIN_SILENCE } else { SILENCE };
         let is_done = if backlog.is_some_and(|bytes| bytes > 0) {
             progress.has_stalled(stall)
         } else {
-            heard_at.is_none_or(|at| at.elapsed() >= SILENCE) || progress.has_stalled(MAX_LINGER)
+            heard_at.is_none_or(|at| at.elapsed() >= silence) || progress.has_stalled(MAX_LINGER)
         };
         if is_done {
             return;

@@ -283,6 +283,23 @@ fn a_drain_closes_idle_connections_and_lets_downloads_finish() {
 }
 
 #[test]
+fn a_request_behind_the_last_response_does_not_hold_up_a_drain() {
+    run(async |rig| {
+        let (mut client, served) = rig.connect();
+        get(&mut client, "/size/0").await;
+        head(&mut client).await;
+        rig.downstream.drain();
+        get(&mut client, "/size/0").await;
+        assert!(head(&mut client).await.contains("connection: close"));
+
+        sleep(Duration::from_millis(10)).await;
+        get(&mut client, "/size/0").await;
+        sleep(seconds(1)).await;
+        assert!(served.is_finished());
+    });
+}
+
+#[test]
 fn a_request_that_is_read_while_an_early_answer_is_stuck_is_served_right_after_it() {
     run(async |rig| {
         let (mut client, _) = rig.connect();
