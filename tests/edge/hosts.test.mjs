@@ -150,6 +150,19 @@ for (const name of ["envoy", "workerd"]) {
       }
     });
 
+    it("reads a probe's answer through its content coding", async () => {
+      const files = [
+        [PNG, "image/png"],
+        [padded(PNG, 2000), "image/png"],
+        [Buffer.from(randomBytes(2000).toString("hex")), "text/plain; charset=utf-8"],
+      ];
+      for (const [file, type] of files) {
+        const path = route(stored(gzipSync(file), { ...UNTYPED, "content-encoding": "gzip" }));
+        const { headers } = await host.get(path, { method: "HEAD", headers: { "accept-encoding": "gzip" } });
+        assert.deepEqual([headers["content-type"], headers["cache-control"]], [type, undefined]);
+      }
+    });
+
     it("goes on without a probe that is refused, cut, unanswered or about another file", async () => {
       const probes = [
         (_, response) => response.writeHead(403).end(),

@@ -76,6 +76,16 @@ test("a body is read once, whether fetch has decoded it or a bucket has not", as
   }
 });
 
+test("a probe's answer is read, whether fetch has decoded it or a bucket has not", async () => {
+  const headers = { ...UNTYPED, "content-encoding": "gzip", etag: '"v1"' };
+  const path = route(stored(gzipSync(PNG), headers));
+  const bucket = ({ method }) => new Response(method === "HEAD" ? null : gzipSync(PNG), { headers });
+  for (const origin of [fetch, bucket]) {
+    const response = await guard(request(path, { method: "HEAD" }), origin);
+    assert.equal(response.headers.get("content-type"), "image/png");
+  }
+});
+
 test("a body is pulled no further than it is read, and cancelling it reaches the origin", async () => {
   let [pulls, isCancelled] = [0, false];
   const endless = new ReadableStream({

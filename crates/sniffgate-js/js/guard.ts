@@ -82,8 +82,10 @@ async function probe(exchange: Exchange, request: Request, origin: Fetch, deadli
     const answer = await deadline.race(asked);
     if (answer === "timeout") return exchange.timeOut();
     if (answer === "error") return exchange.probeFailed();
-    exchange.readProbe(answer.status, writeFields(answer.headers));
-    await peek(exchange, answer.body, deadline);
+    await peek(exchange, answer.body, deadline, (start) => {
+      const undone = isCoded(answer, start) ? undefined : "content-encoding";
+      exchange.readProbe(answer.status, writeFields(answer.headers, undone));
+    });
   } finally {
     abort.abort();
     asked.then((late) => discard(late.body)).catch(() => {});

@@ -37,33 +37,42 @@ export class Deadline {
 /**
  * Feeds `body` to the policy while that wants bytes, and then cancels it.
  *
- * @param onStart Sees the first bytes before the policy does.
+ * @param onStart Sees the first bytes before the policy does. They are empty if none came.
  */
 export async function peek(
   exchange: Exchange,
   body: ReadableStream<Uint8Array> | null,
   deadline: Deadline,
-  onStart?: (bytes: Uint8Array) => void,
+  onStart: (bytes: Uint8Array) => void,
 ): Promise<void> {
-  if (body === null) return exchange.end();
-  const reader = body.getReader();
-  let hasStarted = false;
+  const reader = body?.getReader() ?? null;
   try {
+    let chunk = await nextChunk(reader, deadline);
+    onStart(typeof chunk === "string" ? new Uint8Array() : chunk);
     while (exchange.wantsBytes()) {
-      const read = await deadline.race(reader.read());
-      if (read === "timeout") return exchange.timeOut();
-      if (read === "error") return exchange.fail();
-      if (read.done) return exchange.end();
-      if (!hasStarted && read.value.length > 0) {
-        hasStarted = true;
-        onStart?.(read.value);
-      }
-      for (let at = 0; at < read.value.length && exchange.wantsBytes(); at += PIECE) {
-        exchange.feed(read.value.subarray(at, at + PIECE));
-      }
+      if (chunk === "timeout") return exchange.timeOut();
+      if (chunk === "error") return exchange.fail();
+      if (chunk === "end") return exchange.end();
+      exchange.feed(chunk.subarray(0, PIECE));
+      if (chunk.length > PIECE) chunk = chunk.subarray(PIECE);
+      else if (exchange.wantsBytes()) chunk = await nextChunk(reader, deadline);
     }
   } finally {
     discard(reader);
+  }
+}
+
+/** The next chunk that is not empty, or why there is none. */
+async function nextChunk(
+  reader: ReadableStreamDefaultReader<Uint8Array> | null,
+  deadline: Deadline,
+): Promise<Uint8Array | Stop | "end"> {
+  if (reader === null) return "end";
+  for (;;) {
+    const read = await deadline.race(reader.read());
+    if (typeof read === "string") return read;
+    if (read.done) return "end";
+    if (read.value.length > 0) return read.value;
   }
 }
 
