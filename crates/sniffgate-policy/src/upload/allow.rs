@@ -72,7 +72,7 @@ impl AllowList {
             return Ok(());
         };
         let essence = format!("{:.100}", refused.essence());
-        let message = format!("The upload's label is not allowed: {essence}. Allowed: {self}.");
+        let message = format!("The upload's label is not allowed: {essence}. {}", self.advice(&essence));
         Err(Refusal::new(RefusalReason::Label, message).with_essence(&essence))
     }
 
@@ -82,18 +82,27 @@ impl AllowList {
         self.entries.iter().all(|entry| other.contains(entry) || is_wildcard_in_other(entry))
     }
 
-    fn contains(&self, essence: &str) -> bool {
-        let matches = |entry: &String| {
-            entry == "*/*" || entry.strip_suffix('*').is_some_and(|top_level| essence.starts_with(top_level))
-        };
-        self.entries.contains(essence) || (self.entries.iter().any(matches) && is_passive(essence))
-    }
-}
-
-impl fmt::Display for AllowList {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    /// Tells the sender of a refused `essence` what is allowed.
+    pub(super) fn advice(&self, essence: &str) -> String {
         let entries: Vec<&str> = self.entries.iter().map(String::as_str).collect();
-        if entries.is_empty() { f.write_str("nothing") } else { f.write_str(&entries.join(", ")) }
+        let list = if entries.is_empty() { "nothing".to_owned() } else { entries.join(", ") };
+        // Without this, refusing SVG under `image/*` would look like a contradiction.
+        let note = if self.has_wildcard_for(essence) {
+            " A wildcard covers only types that are safe to show."
+        } else {
+            ""
+        };
+        format!("Allowed: {list}.{note}")
+    }
+
+    fn contains(&self, essence: &str) -> bool {
+        self.entries.contains(essence) || (self.has_wildcard_for(essence) && is_passive(essence))
+    }
+
+    fn has_wildcard_for(&self, essence: &str) -> bool {
+        self.entries.iter().any(|entry| {
+            entry == "*/*" || entry.strip_suffix('*').is_some_and(|top_level| essence.starts_with(top_level))
+        })
     }
 }
 

@@ -161,13 +161,17 @@ fn refuse_unseen(head: Head<'_>, is_completion: bool) -> Result<(), Refusal> {
     }
     // Only the start of a completion is read, and not its label. A server that took the request for something
     // else would keep both: MinIO skips the list, and stores a form that follows it.
-    if is_completion && (form::is_form(head) || piece::is_start(head) || piece::is_tus(head)) {
+    if is_completion && (form::is_form(head) || piece::is_start(head) || piece::is_resumable(head)) {
         let message = "A request that completes an upload cannot also be a form, or part of another upload.";
         return Err(Refusal::new(RefusalReason::Piece, message));
     }
-    // The pieces do not repeat the coding, so the first would be judged without it.
-    let is_coded = head.values("content-encoding").any(|value| field::codings(&value).next().is_some());
-    if is_coded && piece::is_start(head) {
+    if head.parameters("content-encoding").any(|value| field::codings(&value).next().is_some()) {
+        let message = "A Content-Encoding in the query cannot be checked: only some servers read it there.";
+        return Err(Refusal::new(RefusalReason::Encoding, message));
+    }
+    // A store keeps the coding that an upload starts with and ignores a piece's, but only a piece's can be undone.
+    let is_in_parts = piece::is_start(head) || piece::is_s3_part(head) || piece::is_resumable(head);
+    if is_in_parts && content_encoding::codings(head.headers).next().is_some() {
         let message = "An upload in parts cannot be checked under a Content-Encoding.";
         return Err(Refusal::new(RefusalReason::Encoding, message));
     }
@@ -198,7 +202,7 @@ impl Reader {
         quota.admit(length.filter(|_| !is_framed))?;
         let file = match piece {
             Piece::First(extent) => {
-                FileCheck::new(rules, extent, head.values("content-encoding"), head.extension(), None)?
+                FileCheck::new(rules, extent, head.lines("content-encoding"), head.extension(), None)?
             }
             Piece::Later | Piece::Unplaced => FileCheck::default(),
         };

@@ -76,7 +76,7 @@ impl FileCheck {
                 let place = part.map(|part| format!(" in the field {:?}", part.name)).unwrap_or_default();
                 let (name, essence) = (file_type.name(), file_type.essence());
                 let message =
-                    format!("The file{place} is not allowed: {name} ({essence}). Allowed: {allow}.");
+                    format!("The file{place} is not allowed: {name} ({essence}). {}", allow.advice(essence));
                 Err(Refusal::new(RefusalReason::Type, message).with_essence(essence))
             }
             (Some(file_type), _) => Ok(Some(FoundFile { file_type, part })),

@@ -32,32 +32,37 @@ pub(super) enum Piece {
 
 impl Piece {
     pub(super) fn of(head: Head<'_>, length: Option<u64>) -> Self {
-        if head.parameters("uploadId").next().is_some() && head.parameters("partNumber").next().is_some() {
-            return Self::of_s3(head);
-        }
         if head.values("x-amz-write-offset-bytes").any(|offset| parse_number(&offset) != Some(0)) {
             return Self::Unplaced;
         }
-        let range =
-            head.headers.contains_key(header::CONTENT_RANGE).then(|| Extent::of_partial(head.headers));
-        let total = head.number("upload-length").ok().flatten();
-        let more_follows = head.lines("upload-complete").any(|complete| complete == b"?0");
-        match (range, head.number("upload-offset")) {
-            (Some(Extent::Elsewhere), _) | (_, Err(_)) => Self::Unplaced,
-            (_, Ok(Some(1..))) if is_tus_patch(head) => Self::Later,
-            (_, Ok(Some(1..))) => Self::Unplaced,
-            (Some(extent), _) => Self::First(extent),
-            _ if total.is_some() && total == length => Self::First(Extent::Whole),
-            (_, Ok(Some(0))) => Self::First(Extent::Start),
-            _ if more_follows || is_tus(head) => Self::First(Extent::Start),
-            _ => Self::First(Extent::Whole),
+        match (is_s3_part(head), head.headers.contains_key(header::CONTENT_RANGE), is_resumable(head)) {
+            (false, false, false) => Self::First(Extent::Whole),
+            (true, false, false) => Self::of_s3(head),
+            (false, true, false) => Self::of_range(head),
+            (false, false, true) => Self::of_resumable(head, length),
+            // Each server would follow the protocol that it knows.
+            _ => Self::Unplaced,
+        }
+    }
+
+    fn of_range(head: Head<'_>) -> Self {
+        match Extent::of_partial(head.headers) {
+            Extent::Elsewhere => Self::Unplaced,
+            extent => Self::First(extent),
+        }
+    }
+
+    fn of_resumable(head: Head<'_>, length: Option<u64>) -> Self {
+        let is_whole = length.is_some() && head.number("upload-length") == Ok(length);
+        match head.number("upload-offset") {
+            Ok(Some(1..)) if is_tus_patch(head) => Self::Later,
+            Ok(Some(1..)) | Err(_) => Self::Unplaced,
+            Ok(_) if is_whole => Self::First(Extent::Whole),
+            Ok(_) => Self::First(Extent::Start),
         }
     }
 
     fn of_s3(head: Head<'_>) -> Self {
-        if is_tus(head) {
-            return Self::Unplaced;
-        }
         let number = plain_parameter(head, "partNumber").and_then(|number| parse_number(number.as_bytes()));
         match (head.method, plain_parameter(head, "uploadId"), number) {
             // Only the last part may be under 5 MiB, so a first part that ends within the window is the file.
@@ -95,7 +100,17 @@ pub(super) fn is_completion(head: Head<'_>) -> bool {
     head.method == Method::POST && head.parameters("uploadId").next().is_some()
 }
 
-pub(super) fn is_tus(head: Head<'_>) -> bool {
+pub(super) fn is_s3_part(head: Head<'_>) -> bool {
+    head.parameters("uploadId").next().is_some() && head.parameters("partNumber").next().is_some()
+}
+
+/// Whether the request is one of tus, or of the IETF's draft that follows it.
+pub(super) fn is_resumable(head: Head<'_>) -> bool {
+    let more_follows = head.lines("upload-complete").any(|complete| complete == b"?0");
+    is_tus(head) || more_follows || head.headers.contains_key("upload-offset")
+}
+
+fn is_tus(head: Head<'_>) -> bool {
     head.headers.contains_key("tus-resumable")
 }
 

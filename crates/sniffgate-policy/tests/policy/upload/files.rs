@@ -140,7 +140,13 @@ fn a_coding_is_seen_through_or_refused() {
         assert_eq!(outcome(&pictures(), &head, &encode(coding, HTML)), "415 type");
     }
     let archives = allowing(&["application/gzip", "image/png"]);
-    assert_eq!(outcome(&archives, "PUT /a?content-encoding=gzip", &encode("gzip", HTML)), "415 type");
+    for content in [HTML, PNG] {
+        assert_eq!(
+            outcome(&archives, "PUT /a?content-encoding=gzip", &encode("gzip", content)),
+            "415 encoding"
+        );
+    }
+    assert_eq!(outcome(&archives, "PUT /a?content-encoding=identity", PNG), "image/png");
     assert_eq!(outcome(&archives, "PUT /a\ncontent-encoding: identity", PNG), "image/png");
     for coding in ["gzip", "compress", "gzip, gzip"] {
         assert_eq!(outcome(&archives, &format!("PUT /a\ncontent-encoding: {coding}"), PNG), "415 encoding");
@@ -163,13 +169,46 @@ fn a_refusal_names_its_cause_and_stands() {
         message(&policy, "PUT /a", HTML),
         format!("The file is not allowed: HTML (text/html). {allowed}")
     );
-    assert!(message(&policy, "PUT /a", ELF).contains("ELF program"));
-    assert!(message(&policy, "PUT /a", b"").contains("empty file"));
+    for (body, name) in [
+        (ELF, "ELF program"),
+        (XML, "XML"),
+        (TEXT, "text"),
+        (BINARY, "unknown binary data"),
+        (b"", "empty file"),
+    ] {
+        assert!(message(&policy, "PUT /a", body).starts_with(&format!("The file is not allowed: {name} (")));
+    }
     assert_eq!(message(&policy, "PUT /a", &[0; 101]), "The upload is larger than the limit of 100 bytes.");
 
     let mut check = policy.check(&request("PUT /a"), None).unwrap().unwrap();
     let refusal = check.feed(HTML).unwrap_err();
     assert_eq!((check.feed(PNG), check.end(), check.cleared()), (Err(refusal.clone()), Err(refusal), 0));
+}
+
+#[test]
+fn a_refusal_says_why_a_wildcard_did_not_help() {
+    let advice = "Allowed: image/*. A wildcard covers only types that are safe to show.";
+    assert!(message(&pictures(), "PUT /a", SVG).ends_with(advice));
+    assert!(message(&pictures(), "PUT /a\ncontent-type: image/svg+xml", PNG).ends_with(advice));
+    assert!(message(&allowing(&[]), "PUT /a", SVG).ends_with("Allowed: nothing."));
+}
+
+#[test]
+fn a_refusal_becomes_a_plain_response_that_carries_it() {
+    let refusal = pictures().check(&request("PUT /a\ncontent-type: Text/HTML"), None).unwrap_err();
+    assert_eq!(refusal.essence(), Some("text/html"));
+    let response = refusal.clone().into_response();
+    assert_eq!((response.status().as_u16(), response.extensions().get()), (415, Some(&refusal)));
+    assert_eq!(response.body(), "The upload's label is not allowed: text/html. Allowed: image/*.\n");
+    let fields =
+        ["content-type", "x-content-type-options", "cache-control"].map(|name| &response.headers()[name]);
+    assert_eq!(fields, [UTF8, "nosniff", "no-store"]);
+}
+
+#[test]
+fn bytes_after_the_declared_length_are_refused() {
+    let run = run_pieces(&pictures(), "PUT /a", Some(PNG.len()), &[PNG, b"", HTML]);
+    assert_eq!((run.verdict.unwrap_err().reason(), run.passed), (RefusalReason::Malformed, PNG.len()));
 }
 
 #[test]

@@ -1,8 +1,8 @@
 //! A POST's form: which parts are files, what is passed on when, and what is not parsed.
 
-use sniffgate_policy::UploadPolicy;
+use sniffgate_policy::{Format, UploadPolicy};
 
-use super::{allowing, bodies::*, message, outcome, pictures, run_pieces};
+use super::{allowing, bodies::*, message, outcome, pictures, request, run_pieces};
 use crate::support::*;
 
 fn post() -> String {
@@ -32,6 +32,22 @@ fn every_file_is_checked_and_other_fields_are_not() {
     assert_eq!(posted(&[picture(), file("other", "b.png", "image/png", HTML)]), "415 type");
     assert_eq!(posted(&[field("note", "no file")]), "");
     assert_eq!(posted(&[]), "");
+}
+
+#[test]
+fn a_found_file_tells_its_format_and_its_place_in_the_form() {
+    let mut check = allowing(&["image/*", "text/plain"]).check(&request(&post()), None).unwrap().unwrap();
+    assert!(check.wants_bytes());
+    let long_name = "n".repeat(300);
+    check
+        .feed(&form(&[field("a", "b"), field("c", "d"), picture(), file(&long_name, "a", OCTETS, TEXT)]))
+        .unwrap();
+    assert!(!check.wants_bytes());
+    let found: Vec<_> =
+        check.found().iter().map(|file| (file.part_index(), file.field(), file.format())).collect();
+    let expected =
+        [(Some(2), Some("photo"), Format::named("image/png")), (Some(3), Some(&long_name[..256]), None)];
+    assert_eq!(found, expected);
 }
 
 #[test]
@@ -136,11 +152,14 @@ fn a_form_needs_one_clear_boundary() {
         "; boundary=\"ab\\c\"",
         "; boundary = abc",
         ", image/png; boundary=abc",
-        "x; boundary=abc",
         "; boundary=abc\ncontent-type: image/png",
     ] {
-        let outcome = outcome_under(parameters, "abc");
-        assert!(["400 malformed", "415 label"].contains(&outcome.as_str()), "{parameters}: {outcome}");
+        assert_eq!(outcome_under(parameters, "abc"), "400 malformed", "{parameters}");
+    }
+    assert_eq!(outcome_under("x; boundary=abc", "abc"), "415 label");
+    for (length, expected) in [(200, "image/png"), (201, "400 malformed")] {
+        let boundary = "b".repeat(length);
+        assert_eq!(outcome_under(&format!("; boundary={boundary}"), &boundary), expected);
     }
 }
 
@@ -203,6 +222,8 @@ fn the_size_limit_is_for_the_files_together_with_some_room_for_the_rest() {
     assert_eq!(outcome(&policy, &post(), &form(&[field("a", "b"), picture()])), "image/png");
     assert_eq!(outcome(&policy, &post(), &form(&[picture(), picture()])), "413 size");
     assert_eq!(outcome(&policy, &post(), &form(&[field("a", noise(70_000))])), "413 size");
+    let declaring = |room: u64| policy.check(&request(&post()), Some(PNG.len() as u64 + room));
+    assert!(declaring(65_536).is_ok() && declaring(65_537).is_err());
 }
 
 #[test]
@@ -224,6 +245,8 @@ fn nothing_of_a_bad_part_is_passed_on_nor_the_end_of_an_object_for_s3() {
     };
     let bad = || file("b", "b", OCTETS, TEXT);
     assert_eq!(passed(&[field("a", "b"), bad()]), b"");
+    assert_eq!(passed(&[field("a", noise(65_000)), bad()]), b"");
+    assert!(passed(&[field("a", noise(66_000)), bad()]).ends_with(&noise(66_000)));
     assert!(passed(&[picture(), field("a", "last good"), bad()]).ends_with(b"last good"));
     assert!(
         passed(&[field("key", "a"), file("file", "a", OCTETS, PNG), field("a", "b"), bad()]).ends_with(PNG)

@@ -53,7 +53,9 @@ fn the_size_limit_is_for_the_data() {
 
     let declaring = |length| format!("{STREAMING}\nx-amz-decoded-content-length: {length}");
     assert!(pictures().max_size(length).check(&request(&declaring(length + 1)), None).is_err());
-    assert!(pictures().max_size(length).check(&request(STREAMING), Some(1 << 20)).is_err());
+    let most_with_framing = 2 * length + 1 + 128 * 1024;
+    assert!(pictures().max_size(length).check(&request(STREAMING), Some(most_with_framing)).is_ok());
+    assert!(pictures().max_size(length).check(&request(STREAMING), Some(most_with_framing + 1)).is_err());
     assert_eq!(outcome(&pictures(), &declaring(length), &framed), "image/png");
     for wrong in [length - 1, length + 1] {
         assert_eq!(outcome(&pictures(), &declaring(wrong), &framed), "400 malformed");

@@ -1,8 +1,8 @@
 //! Uploads in parts, ranges, and copies within the store.
 
-use sniffgate_policy::UploadPolicy;
+use sniffgate_policy::{RefusalReason, UploadPolicy};
 
-use super::{allowing, outcome, pictures};
+use super::{allowing, bodies::*, outcome, pictures, request, run_pieces};
 use crate::support::*;
 
 const TUS: &str = "tus-resumable: 1.0.0\ncontent-type: application/offset+octet-stream";
@@ -66,6 +66,11 @@ fn a_piece_that_a_store_might_keep_as_the_start_of_a_file_is_refused() {
         &format!("PATCH /files/1\n{TUS}\nupload-offset: 5\nupload-offset: 0"),
         &format!("PATCH /files/1\n{TUS}\nupload-offset: -0"),
         "PATCH /a\nupload-offset: 5",
+        "PUT /b/k?partNumber=1&uploadId=u\ncontent-range: bytes 5-99/100",
+        "PUT /b/k?partNumber=2&uploadId=u\ncontent-range: bytes 0-99/100",
+        "PUT /b/k?partNumber=1&uploadId=u\nx-amz-write-offset-bytes: 5",
+        "PATCH /b/k?partNumber=1&uploadId=u\nupload-offset: 5",
+        &format!("PATCH /files/1\n{TUS}\nupload-offset: 0\ncontent-range: bytes 0-99/100"),
     ] {
         assert_eq!(outcome(&in_parts(), head, PNG), "415 piece", "{head}");
     }
@@ -75,11 +80,14 @@ fn a_piece_that_a_store_might_keep_as_the_start_of_a_file_is_refused() {
 fn a_first_piece_must_be_long_enough_unless_it_is_the_whole_file() {
     let texts = allowing(&["text/plain"]).in_parts(true);
     assert_eq!(outcome(&texts, &format!("PATCH /files/1\n{TUS}\nupload-offset: 0"), b"<ht"), "415 piece");
+    assert_eq!(outcome(&texts, "POST /files\nupload-complete: ?0", b"<ht"), "415 piece");
+    assert_eq!(outcome(&texts, "POST /files\nupload-complete: ?1", b"<ht"), "text/plain");
+    assert_eq!(outcome(&texts, &format!("POST /files\n{TUS}\nupload-length: 4"), b"<ht"), "415 piece");
     assert_eq!(outcome(&texts, "PUT /a\ncontent-range: bytes 0-2/9", b"<ht"), "415 piece");
     assert_eq!(outcome(&texts, "PUT /a\ncontent-range: bytes 0-2/3", b"<ht"), "text/plain");
     assert_eq!(outcome(&texts, "PUT /b/k?partNumber=1&uploadId=u", b"<ht"), "text/plain");
     let created_whole = format!("POST /files\n{TUS}\nupload-length: 3");
-    assert_eq!(super::run_pieces(&texts, &created_whole, Some(3), &[b"<ht"]).verdict, Ok(vec!["text/plain"]));
+    assert_eq!(run_pieces(&texts, &created_whole, Some(3), &[b"<ht"]).verdict, Ok(vec!["text/plain"]));
 }
 
 #[test]
@@ -96,6 +104,34 @@ fn the_start_of_an_upload_in_parts_gives_its_label_and_its_length() {
         assert_eq!(outcome(&in_parts().max_size(100), head, b""), expected, "{head}");
     }
     assert_eq!(outcome(&pictures().max_size(100), "POST /files\nupload-length: 9000", b""), "413 size");
+}
+
+#[test]
+fn a_piece_cannot_have_a_coding_since_the_store_would_keep_it_undecoded_and_unlabelled() {
+    for head in ["PUT /b/k?partNumber=1&uploadId=u", &format!("PATCH /files/1\n{TUS}\nupload-offset: 0")] {
+        let head = format!("{head}\ncontent-encoding: gzip");
+        assert_eq!(outcome(&in_parts(), &head, &encode("gzip", PNG)), "415 encoding", "{head}");
+    }
+    let framed_part = "PUT /b/k?partNumber=1&uploadId=u\ncontent-encoding: aws-chunked";
+    assert_eq!(outcome(&in_parts(), framed_part, &aws_chunked(PNG, 9, true, "")), "image/png");
+}
+
+#[test]
+fn a_completion_waits_for_its_first_part_and_has_a_limit_of_its_own() {
+    let mut check = in_parts().check(&request(COMPLETE), None).unwrap().unwrap();
+    check.feed(b"<CompleteMultipartUpload><Part><PartNumber>1</PartNumber>").unwrap();
+    assert!(check.wants_bytes() && check.cleared() == 0);
+    check.feed(b"</Part>").unwrap();
+    assert!(!check.wants_bytes() && check.cleared() == 64);
+
+    let mut endless = in_parts().check(&request(COMPLETE), None).unwrap().unwrap();
+    assert_eq!(endless.feed(&[b' '; 4095]), Ok(()));
+    assert_eq!(endless.feed(b"  ").unwrap_err().reason(), RefusalReason::Piece);
+
+    for policy in [in_parts(), UploadPolicy::new().max_size(9).in_parts(true)] {
+        assert!(policy.check(&request(COMPLETE), Some(4 << 20)).is_ok());
+        assert_eq!(policy.check(&request(COMPLETE), Some((4 << 20) + 1)).unwrap_err().status(), 413);
+    }
 }
 
 #[test]
@@ -135,18 +171,18 @@ fn a_completion_must_start_with_part_one() {
 
 #[test]
 fn a_completion_cannot_hide_in_a_form() {
-    let head = format!("POST /b/k?uploadId=u\ncontent-type: {}", super::bodies::FORM_LABEL);
+    let head = format!("POST /b/k?uploadId=u\ncontent-type: {}", FORM_LABEL);
     let list = "<CompleteMultipartUpload><Part><PartNumber>2</PartNumber></Part></CompleteMultipartUpload>";
-    let body = super::bodies::form(&[super::bodies::field("a", list)]);
+    let body = form(&[field("a", list)]);
     assert_eq!(outcome(&in_parts(), &head, &body), "415 piece");
 }
 
 #[test]
 fn a_request_that_two_protocols_could_claim_is_refused() {
     let list = b"<CompleteMultipartUpload><Part><PartNumber>1</PartNumber></Part>\r\n";
-    let form = super::bodies::form(&[super::bodies::field("file", HTML)]);
+    let form = form(&[field("file", HTML)]);
     for (head, rest) in [
-        (format!("POST /b?uploadId=u\ncontent-type: {}", super::bodies::FORM_LABEL), &form[..]),
+        (format!("POST /b?uploadId=u\ncontent-type: {}", FORM_LABEL), &form[..]),
         ("POST /b/k?uploads&uploadid=u\ncontent-type: text/html".to_owned(), b""),
         (format!("POST /files?uploadId=u\n{TUS}\nupload-length: 200"), HTML),
         (format!("POST /files/1?uploadId=u\n{TUS}\nupload-offset: 0\nx-http-method-override: PATCH"), HTML),
