@@ -13,7 +13,7 @@ use axum::{
     Extension, Router,
     body::Bytes,
     extract::{DefaultBodyLimit, Multipart, State},
-    http::StatusCode,
+    http::{HeaderMap, StatusCode, header::CONTENT_ENCODING},
     response::{Html, Result},
     routing::{get, post},
 };
@@ -39,8 +39,13 @@ pub fn app(directory: &Path) -> Result<Router, InvalidAllowedType> {
 async fn from_body(
     State(directory): Directory,
     Extension(found): Extension<FoundFiles>,
+    headers: HeaderMap,
     body: Bytes,
 ) -> Result<String> {
+    // The layer looks through a coding, but passes the body on still coded.
+    if headers.contains_key(CONTENT_ENCODING) {
+        return Err((StatusCode::UNSUPPORTED_MEDIA_TYPE, "Send the picture uncompressed.\n").into());
+    }
     save(&directory, found.first(), &body).await
 }
 

@@ -23,6 +23,9 @@ use crate::budget;
 /// # Ok::<(), tower_sniffgate::InvalidAllowedType>(())
 /// ```
 ///
+/// A body in a `Content-Encoding` or in `aws-chunked` framing is judged by what it holds, and is passed on as it
+/// came. A handler must undo that, store the coding too, or refuse the request.
+///
 /// The service must be `Clone`, since it is called only once the first bytes have passed.
 #[derive(Clone, Debug)]
 #[must_use]

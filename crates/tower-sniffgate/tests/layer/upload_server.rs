@@ -81,6 +81,16 @@ async fn a_client_that_is_still_sending_reads_its_refusal_and_nothing_is_saved()
 }
 
 #[tokio::test]
+async fn a_compressed_picture_is_not_saved_as_if_it_were_plain() {
+    let (address, directory) = start().await;
+    let coded = encode("gzip", PNG);
+    let mut socket = send_head(address, "PUT", "content-encoding: gzip", coded.len()).await;
+    socket.write_all(&coded).await.unwrap();
+    assert!(read_answer(socket).await.starts_with("415 "));
+    assert_eq!(directory.path().read_dir().unwrap().count(), 0);
+}
+
+#[tokio::test]
 async fn a_post_without_a_body_is_the_clients_mistake() {
     let (address, _directory) = start().await;
     assert!(send(address, "POST", FORM_LABEL, b"").await.starts_with("400 "));
