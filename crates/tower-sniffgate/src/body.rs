@@ -13,8 +13,8 @@ use http_body::{Body, Frame, SizeHint};
 use pin_project_lite::pin_project;
 use sniffgate_policy::Peeker;
 
-/// Frames that one poll may take from a body that is always ready, before other tasks get a turn.
-const FRAMES_PER_POLL: usize = 64;
+use crate::polling::FRAMES_PER_POLL;
+
 /// Once this many frames are held, empty ones are dropped: the limit on bytes does not bound their number.
 const EMPTY_FRAMES_KEPT: usize = 1024;
 

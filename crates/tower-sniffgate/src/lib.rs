@@ -38,6 +38,7 @@
 
 mod body;
 mod budget;
+mod polling;
 mod request;
 mod response;
 

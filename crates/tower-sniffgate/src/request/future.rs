@@ -21,6 +21,7 @@ use super::{
     gate::{Gate, Stop},
     response_body::{Drain, UploadResponseBody},
 };
+use crate::polling::poll_deadline;
 
 const POLLED_AFTER_READY: &str = "an upload's future was polled after it had finished";
 
@@ -141,26 +142,22 @@ where
 
 impl<S, R: Body<Data = Bytes, Error: Into<BoxError>>> Waiting<S, R> {
     fn poll(&mut self, timeout: Duration, cx: &mut Context<'_>) -> Poll<Result<(), Refusal>> {
-        while self.gate.wants_bytes() {
-            match self.gate.poll_read(cx) {
-                Poll::Ready(Ok(())) => self.stall = None,
-                Poll::Ready(Err(Stop::Refused(refusal))) => return Poll::Ready(Err(refusal)),
-                Poll::Ready(Err(Stop::Broken(_))) => {
-                    return Poll::Ready(Err(Refusal::new(
-                        RefusalReason::Broken,
-                        "The request's body broke off.",
-                    )));
+        let held_before = self.gate.held_length();
+        match self.gate.poll_verdict(cx) {
+            Poll::Ready(verdict) => Poll::Ready(verdict.map_err(|stop| match stop {
+                Stop::Refused(refusal) => refusal,
+                Stop::Broken(_) => Refusal::new(RefusalReason::Broken, "The request's body broke off."),
+            })),
+            Poll::Pending => {
+                // An empty frame is no progress.
+                if self.gate.held_length() > held_before {
+                    self.stall = None;
                 }
-                Poll::Pending => {
-                    ready!(self.stall.get_or_insert_with(|| Box::pin(sleep(timeout))).as_mut().poll(cx));
-                    return Poll::Ready(Err(Refusal::new(
-                        RefusalReason::Timeout,
-                        "The request's body stalled.",
-                    )));
-                }
+                let stall = self.stall.get_or_insert_with(|| Box::pin(sleep(timeout)));
+                ready!(poll_deadline(stall.as_mut(), cx));
+                Poll::Ready(Err(Refusal::new(RefusalReason::Timeout, "The request's body stalled.")))
             }
         }
-        Poll::Ready(Ok(()))
     }
 }
 

@@ -12,6 +12,7 @@ use sniffgate_policy::{Refusal, UploadCheck};
 use tower::BoxError;
 
 use super::found::FoundFiles;
+use crate::polling::FRAMES_PER_POLL;
 
 pub(super) struct Gate<B> {
     /// Absent once it has ended.
@@ -53,6 +54,11 @@ impl<B> Gate<B> {
         self.check.wants_bytes()
     }
 
+    /// How many bytes wait to be cleared.
+    pub(super) fn held_length(&self) -> usize {
+        self.held.len()
+    }
+
     pub(super) fn found(&self) -> FoundFiles {
         self.found.clone()
     }
@@ -85,8 +91,20 @@ impl<B> Gate<B> {
 }
 
 impl<B: Body<Data = Bytes, Error: Into<BoxError>>> Gate<B> {
+    /// Reads while the check [wants bytes](Self::wants_bytes), which it must at the call.
+    pub(super) fn poll_verdict(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), Stop>> {
+        for _ in 0..FRAMES_PER_POLL {
+            ready!(self.poll_read(cx))?;
+            if !self.wants_bytes() {
+                return Poll::Ready(Ok(()));
+            }
+        }
+        cx.waker().wake_by_ref();
+        Poll::Pending
+    }
+
     /// Shows the check one more frame, or the body's end.
-    pub(super) fn poll_read(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), Stop>> {
+    fn poll_read(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), Stop>> {
         let Some(source) = &mut self.source else { return Poll::Ready(Ok(())) };
         let frame = ready!(source.as_mut().poll_frame(cx)).transpose();
         let (data, trailers) = match frame.map_err(|error| Stop::Broken(error.into()))?.map(Frame::into_data)

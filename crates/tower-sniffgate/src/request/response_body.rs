@@ -15,11 +15,10 @@ use http_body::{Body, Frame, SizeHint};
 use pin_project_lite::pin_project;
 use tokio::time::{Instant, Sleep, sleep};
 
+use crate::polling::FRAMES_PER_POLL;
+
 /// A client that sends nothing for this long has stopped, and is reading.
 const QUIET: Duration = Duration::from_secs(1);
-
-/// After this many frames, the drain lets other tasks run.
-const FRAMES_PER_POLL: usize = 32;
 
 pin_project! {
     /// The response body of [`Upload`](crate::Upload). `B` is the inner service's, `R` the request's.

@@ -11,7 +11,10 @@ use http_body::Body;
 use sniffgate_policy::{Peeker, Policy};
 use tokio::time::{Instant, Sleep, sleep};
 
-use crate::body::{Replay, SniffBody};
+use crate::{
+    body::{Replay, SniffBody},
+    polling::poll_deadline,
+};
 
 /// A response that cannot be decided yet. One deadline covers its body and the probe.
 pub(super) struct Wait<B: Body, P> {
@@ -50,11 +53,7 @@ where
     /// Ready, with the time that it took, once there is nothing left to wait for.
     pub(super) fn poll(&mut self, policy: &Policy, cx: &mut Context<'_>) -> Poll<Duration> {
         if self.poll_evidence(policy, cx).is_pending() {
-            // A body that is always ready can use up the task's Tokio budget. `Sleep` then stays pending
-            // even past its deadline, so the clock is read first.
-            if Instant::now() < self.deadline.deadline() {
-                ready!(self.deadline.as_mut().poll(cx));
-            }
+            ready!(poll_deadline(self.deadline.as_mut(), cx));
             self.peeker.time_out();
         }
         Poll::Ready(self.started.elapsed())

@@ -3,7 +3,14 @@
 #[path = "../../../sniffgate-policy/tests/policy/upload/bodies.rs"]
 pub mod bodies;
 
-use std::{cell::RefCell, pin::pin, rc::Rc, sync::atomic::Ordering::Relaxed, time::Duration};
+use std::{
+    cell::RefCell,
+    pin::pin,
+    rc::Rc,
+    sync::atomic::Ordering::Relaxed,
+    task::{Context, Waker},
+    time::Duration,
+};
 
 use bytes::Bytes;
 use http::{HeaderMap, Request, Response, Version, request::Builder};
@@ -166,6 +173,20 @@ async fn a_body_that_stalls_or_breaks_before_its_verdict_reaches_nothing() {
 
     let (answer, _) = send(&pictures(), put(), Script::new([data(PNG), Step::Fail])).await;
     assert_eq!(answer.unwrap_err(), "the body broke off");
+}
+
+#[tokio::test(start_paused = true)]
+async fn empty_frames_neither_put_off_the_timeout_nor_keep_other_tasks_waiting() {
+    let started = Instant::now();
+    let idling = (0..100).flat_map(|_| [pause(7000), data(b"")]);
+    let (answer, _) = send(&pictures(), put(), Script::new([data(b"GI")].into_iter().chain(idling))).await;
+    assert_eq!((reason(&answer), started.elapsed()), (Some(RefusalReason::Timeout), Duration::from_secs(60)));
+
+    let layer = pictures();
+    let always_ready = Script::new(vec![data(b""); 1000].into_iter().chain([data(PNG)]));
+    let mut sending = pin!(send(&layer, put(), always_ready));
+    assert!(sending.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+    assert_eq!(sending.await.1.unwrap().bytes, PNG);
 }
 
 #[tokio::test(start_paused = true)]
