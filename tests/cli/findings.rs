@@ -46,9 +46,20 @@ fn disguised_wrong_and_untyped_files_each_have_their_word() {
 
 #[test]
 fn a_program_under_a_stores_default_label_is_disguised_by_a_pictures_name() {
-    let origin = Origin::serving(|_, wire| wire.reply(200, &["Content-Type: binary/octet-stream"], ELF));
-    let (_, lines) = scan(&["avatar.JPG", "tool"].map(|name| format!("http://{}/{name}", origin.address)));
-    assert_eq!(by_name(&lines, "mismatch"), json!({"avatar.JPG": "disguised"}));
+    let origin = Origin::serving(|request, wire| {
+        let disposition = match request.target() {
+            "/4711" => "Content-Disposition: inline; filename=avatar.jpg",
+            "/renamed.jpg" => "Content-Disposition: attachment; filename=setup.exe",
+            _ => "Content-Disposition: inline",
+        };
+        wire.reply(200, &["Content-Type: binary/octet-stream", disposition], ELF);
+    });
+    let names = ["avatar.JPG", "avatar%2Ejp%67", "avatar.jpg;v=1", "4711", "renamed.jpg", "tool"];
+    let (_, lines) = scan(&names.map(|name| format!("http://{}/{name}", origin.address)));
+    let expected = json!({
+        "avatar.JPG": "disguised", "avatar%2Ejp%67": "disguised", "avatar.jpg;v=1": "disguised", "4711": "disguised",
+    });
+    assert_eq!(by_name(&lines, "mismatch"), expected);
 }
 
 #[test]

@@ -156,7 +156,8 @@ impl Decision {
     /// What the file really is, if the label contradicts or hides that. It is for the guard's decisions, and
     /// `prefix` is that of the response's [`Evidence`](crate::Evidence).
     ///
-    /// A misspelt label is not wrong, and neither is a vague one on a file that is saved under any label.
+    /// A misspelt label is not wrong, and neither is a vague one on a file that is saved under any label,
+    /// unless that is a program with a name such as `photo.jpg`.
     pub fn mislabelled_as(&self, prefix: Prefix<'_>) -> Answer<Option<&'static str>> {
         match self.guard() {
             Some(guard) => mislabelled::true_type(self.supplied_type(), guard, prefix),

@@ -24,8 +24,10 @@ pub(super) fn true_type(
     let is_vague = label.class.is_vague();
     let is_overruled = guard.reason.is_some_and(|reason| reason.witness() != Witness::Label);
     if let Some(found) = guard.format {
-        // An archive is saved under any label.
-        let loses_nothing = is_vague && !found.is_passive() && found != Format::SVG;
+        // An archive is saved under any label. So is a program, but then a visitor goes by its name alone.
+        let passes_for_media =
+            found.family() == Family::Program && guard.named_format.is_some_and(Format::is_passive);
+        let loses_nothing = is_vague && !found.is_passive() && found != Format::SVG && !passes_for_media;
         return Ok((is_overruled && !loses_nothing).then_some(found.essence()));
     }
     if label == MediaType::PLAIN_TEXT && guard.served_type() == Some(OCTET_STREAM) {

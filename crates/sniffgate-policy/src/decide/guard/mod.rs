@@ -12,7 +12,7 @@ mod treat;
 mod witnesses;
 
 use http::HeaderMap;
-use sniffgate_engine::format::Format;
+use sniffgate_engine::format::{Extension, Format};
 
 pub(crate) use self::input::{GuardInput, ProbeOutcome};
 use self::{choose::ServedType, headers::GuardHeaders, input::Subject, reason::Reason};
@@ -32,6 +32,8 @@ pub(super) struct GuardDecision {
     /// Absent if no type was chosen.
     pub(super) reason: Option<Reason>,
     pub(super) format: Option<Format>,
+    /// The format that the file's name stands for.
+    pub(super) named_format: Option<Format>,
     /// Whether every byte that the guard wanted was seen.
     pub(super) has_evidence: bool,
     pub(super) headers: GuardHeaders,
@@ -84,6 +86,7 @@ fn serve_file(
         action,
         reason: Some(served.reason),
         format: served.format,
+        named_format: input.witnesses.name.and_then(Extension::format),
         has_evidence: missing.is_none(),
         headers,
         treated_as: Some(media_type),
@@ -133,6 +136,7 @@ impl GuardDecision {
             action,
             reason: None,
             format: None,
+            named_format: None,
             has_evidence: false,
             headers,
             treated_as: None,

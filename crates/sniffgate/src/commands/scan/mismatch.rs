@@ -2,7 +2,7 @@
 
 use sniffgate_engine::{
     Answer, NeedMore,
-    format::{Extension, Family, Format},
+    format::{Family, Format},
     named_enum,
 };
 use sniffgate_policy::{Decision, Policy};
@@ -37,11 +37,7 @@ impl Mismatch {
             Err(NeedMore) if !evidence.wants_bytes() => None,
             answer => answer?,
         };
-        // A vague label is true of a program, but then the name is all that a visitor goes by.
-        let hidden_program = decision
-            .format()
-            .filter(|format| is_program(format) && decision.has_vague_label() && is_named_as_media(response));
-        Ok(content.or(hidden_program).map(|content| {
+        Ok(content.map(|content| {
             let kind = if is_program(content) || Medium::of(content).is_markup() {
                 MismatchKind::Disguised
             } else if decision.has_vague_label() {
@@ -63,9 +59,4 @@ impl MismatchKind {
 
 fn is_program(essence: &str) -> bool {
     Format::named(essence).is_some_and(|format| format.family() == Family::Program)
-}
-
-fn is_named_as_media(response: &ResponseSample) -> bool {
-    let name = response.path_without_query().rsplit('/').next().unwrap_or_default();
-    Extension::of(name.as_bytes()).and_then(Extension::format).is_some_and(Format::is_passive)
 }
