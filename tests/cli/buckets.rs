@@ -166,7 +166,7 @@ fn what_is_no_listing_does_not_scan_clean() {
             403,
             "A: b",
             error("<Code>AccessDenied</Code>"),
-            "403 (AccessDenied); for a private bucket, set AWS_",
+            "403 (AccessDenied); no credentials were sent, so set AWS_",
         ),
         (400, "A: b", error("<Region>eu-west-1</Region>"), "give --region eu-west-1"),
         (301, "X-Amz-Bucket-Region: eu-west-2", String::new(), "give --region eu-west-2"),
@@ -200,6 +200,23 @@ fn the_variables_are_used_and_no_credential_is_printed() {
     assert!(printed.contains("403 (No)") && !printed.contains("hunter2"), "{printed}");
     let credential = &query(&store.last_request())["X-Amz-Credential"];
     assert!(credential.starts_with("hunter2/") && credential.ends_with("/eu-west-1/s3/aws4_request"));
+}
+
+#[test]
+fn a_key_with_a_dot_segment_is_read_if_it_is_public_and_else_the_cause_is_named() {
+    let store = store(
+        |_| page(["a/../public", "./private", "a/..b/c."], None),
+        |request, wire| match request.target() {
+            "/files/a/../public" => send_range(request, wire, &[], HTML),
+            _ if query(request).contains_key("X-Amz-Signature") => send_text(request, wire),
+            _ => wire.reply(403, &[], ""),
+        },
+    );
+    let credentials = [("AWS_ACCESS_KEY_ID", "a"), ("AWS_SECRET_ACCESS_KEY", "b")];
+    let (_, found) = entries(scan(&store, &["s3://files"]).envs(credentials));
+    let findings: Vec<_> = found.iter().map(|entry| &entry["findings"][0]).collect();
+    assert_eq!(json!(findings), json!(["script", "unreadable", null]));
+    assert!(found[1]["error"].as_str().unwrap().contains("cannot sign for a key with a `.` or `..` segment"));
 }
 
 #[test]

@@ -95,7 +95,8 @@ impl Listing {
             !page.is_truncated || (token.is_some() && token != self.token),
             "the store says that there is more, but gives no token that leads on"
         );
-        (self.token, self.is_done) = (token, !page.is_truncated);
+        self.token = token;
+        self.is_done = !page.is_truncated;
         Ok(page)
     }
 
