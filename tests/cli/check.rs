@@ -33,6 +33,9 @@ fn what_could_never_work_is_an_error() {
         (listener("0.0.0.0:1") + ROUTE, "every request would loop"),
         (ROUTE.replace("127.0.0.1:1", "./files"), "a path, not a server"),
         (ROUTE.replace("127.0.0.1:1", "/srv/files"), "a path, not a server"),
+        (ROUTE.replace("'127.0.0.1:1'", "9000"), "needs a host too, such as 127.0.0.1:9000"),
+        (ROUTE.replace("127.0.0.1:1", ":9000"), "needs a host too, such as 127.0.0.1:9000"),
+        (ROUTE.replace("127.0.0.1:1", "s3://uploads"), "the bucket as a route's `upstream_path`"),
     ];
     if cfg!(target_os = "linux") {
         cases.push((format!("admin = 81\n{}{ROUTE}", listener("0.0.0.0:81")), "cannot both use port 81"));
@@ -42,6 +45,9 @@ fn what_could_never_work_is_an_error() {
         let message = with_file(&text, refusal);
         assert!(message.contains(cause), "{message}");
     }
+    let mut beside_src = sniffgate();
+    beside_src.current_dir(env!("CARGO_MANIFEST_DIR")).args(["check", "--upstream", "src/config"]);
+    assert!(refusal(&mut beside_src).contains("a path, not a server"));
 }
 
 #[test]

@@ -71,7 +71,8 @@ fn load(options: &Options, source: &Source, mut file: file::File) -> anyhow::Res
     }
 
     let mut loader = Loader { options, source, file: &file, destinations };
-    let (mut routes, mut places) = (Vec::new(), HashSet::new());
+    let mut routes = Vec::new();
+    let mut places = HashSet::new();
     for entry in &file.route {
         let route = loader.route(entry)?;
         if !places.insert((route.host.clone(), route.path.clone())) {

@@ -3,6 +3,7 @@
 use std::{
     fmt,
     net::{IpAddr, Ipv4Addr, SocketAddr, ToSocketAddrs},
+    path::Path,
     time::Duration,
 };
 
@@ -92,7 +93,7 @@ pub fn nearest<'a>(given: &str, names: &[&'a str]) -> Option<&'a str> {
 /// `IP:PORT`, `NAME:PORT`, or a bare port, which means loopback.
 pub fn address(text: &str) -> anyhow::Result<SocketAddr> {
     let text = text.trim();
-    if let Ok(port) = text.strip_prefix(':').unwrap_or(text).parse() {
+    if let Some(port) = bare_port(text) {
         return Ok((Ipv4Addr::LOCALHOST, port).into());
     }
     // For `localhost`, the address that most clients try.
@@ -102,12 +103,24 @@ pub fn address(text: &str) -> anyhow::Result<SocketAddr> {
 
 /// An origin's address.
 pub fn upstream(text: &str) -> anyhow::Result<Endpoint> {
+    const PATH: &str = "this is a path, not a server; to serve a directory, give --root or `root`";
     let text = text.trim();
-    ensure!(
-        !text.starts_with(['/', '.', '~']) && !text.starts_with("file://"),
-        "this is a path, not a server; to serve a directory, give --root or `root`"
-    );
-    text.parse()
+    ensure!(!text.starts_with(['/', '.', '~']) && !text.starts_with("file://"), PATH);
+    text.parse().map_err(|error| match bare_port(text) {
+        Some(port) => anyhow!("an origin needs a host too, such as 127.0.0.1:{port}"),
+        None if text.starts_with("s3://") => {
+            anyhow!(
+                "give the store's http:// or https:// address, and the bucket as a route's `upstream_path`"
+            )
+        }
+        None if Path::new(text).is_dir() => anyhow!(PATH),
+        None => error,
+    })
+}
+
+/// `PORT` or `:PORT`.
+fn bare_port(text: &str) -> Option<u16> {
+    text.strip_prefix(':').unwrap_or(text).parse().ok()
 }
 
 /// A value in the file. What is wrong with it is reported at its line.
