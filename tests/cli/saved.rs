@@ -182,6 +182,9 @@ fn what_is_no_response_is_refused_with_the_cause() {
     let start = "HTTP/1.1 200 OK\r\n";
     for (saved, cause) in [
         ("<html>".to_owned(), "status line"),
+        (format!("*   Trying 127.0.0.1:80...\n< {start}"), "curl -i saves"),
+        (indent(PLAIN, "< "), "as by curl -v"),
+        (indent(PLAIN, "> "), "in a quoted mail"),
         ("HTTP/1.1 20 OK\r\n\r\n".to_owned(), "status line"),
         (format!("{start}Content-Type: text/ht"), "ends before the empty line"),
         (PLAIN.replace("\r\n", "\r"), "CR alone"),

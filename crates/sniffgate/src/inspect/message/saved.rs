@@ -38,6 +38,11 @@ impl SavedResponse {
         let start =
             input.end_of_run(0, MAX_RUN, |byte| byte.is_ascii_whitespace() || may_indent(byte)).await?;
         input.skip(start);
+        if is_transcript(&mut input).await? {
+            return Err(malformed(
+                "its lines are marked with `*`, `>` or `<`, as by curl -v or in a quoted mail; curl -i saves a response",
+            ));
+        }
         let was_indented = strip_indent(&mut input).await?;
 
         let mut earlier = Vec::new();
@@ -67,6 +72,11 @@ impl SavedResponse {
         }
         Err(malformed(format!("more than {MAX_EARLIER} responses come before the final one")))
     }
+}
+
+/// Whether the first line has a mark before it. `curl -v` marks its remarks, the request and the response's head.
+async fn is_transcript(input: &mut Lookahead) -> io::Result<bool> {
+    Ok(matches!(input.peek(0).await?, Some(b'*' | b'>' | b'<')) && input.has_at(1, b" ").await?)
 }
 
 /// Where the next response starts, if `head` is one after which curl sends another request. After any other
