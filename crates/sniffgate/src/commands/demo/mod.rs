@@ -47,8 +47,10 @@ pub struct DemoArgs {
 pub fn run(options: &DemoArgs) -> anyhow::Result<()> {
     runtime()?.block_on(async {
         let mut signals = Signals::new()?;
-        let (app_port, host_port) = (net::bind(FREE_PORT)?, net::bind(FREE_PORT)?);
-        let (app_address, host_address) = (app_port.local_addr()?, host_port.local_addr()?);
+        let app_port = net::bind(FREE_PORT)?;
+        let app_address = app_port.local_addr()?;
+        let host_port = net::bind(FREE_PORT)?;
+        let host_address = host_port.local_addr()?;
         let start =
             |listen| Server::start(proxy_config(listen, app_address, host_address)?, TakeOver::FromDraining);
         let proxy = match options.listen {
@@ -72,10 +74,17 @@ pub fn run(options: &DemoArgs) -> anyhow::Result<()> {
 /// A proxy that guards the host's files, and passes everything else to the app.
 fn proxy_config(listen: SocketAddr, app: SocketAddr, host: SocketAddr) -> anyhow::Result<Config> {
     let load = |upstream: SocketAddr, mode| {
-        let (listen, upstream) = (Some(listen), Some(upstream.to_string()));
-        config::Options { listen, upstream, mode: Some(mode), workers: Some(1), ..Default::default() }.load()
+        let options = config::Options {
+            listen: Some(listen),
+            upstream: Some(upstream.to_string()),
+            mode: Some(mode),
+            workers: Some(1),
+            ..Default::default()
+        };
+        options.load()
     };
-    let (mut config, guard) = (load(app, Mode::Observe)?, load(host, Mode::Guard)?);
+    let mut config = load(app, Mode::Observe)?;
+    let guard = load(host, Mode::Guard)?;
     for route in guard.routes {
         let upstreams = route.upstreams.iter().map(|index| config.upstreams.len() + index).collect();
         config.routes.push(Route { path: store::FILES.to_owned(), upstreams, ..route });

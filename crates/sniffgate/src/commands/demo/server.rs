@@ -63,9 +63,11 @@ pub async fn serve<F>(listener: TcpListener, answer: impl Fn(Request<Incoming>) 
 where
     F: Future<Output = HttpResult> + Send + 'static,
 {
-    let (answer, slots) = (Arc::new(answer), Arc::new(Semaphore::new(MAX_CONNECTIONS)));
+    let answer = Arc::new(answer);
+    let slots = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     while let Ok(slot) = Arc::clone(&slots).acquire_owned().await {
-        let ((socket, _), answer) = (net::accept(&listener).await, Arc::clone(&answer));
+        let (socket, _) = net::accept(&listener).await;
+        let answer = Arc::clone(&answer);
         tokio::spawn(async move {
             let _ = timeout(MAX_CONNECTION_TIME, serve_connection(socket, &*answer)).await;
             drop(slot);
