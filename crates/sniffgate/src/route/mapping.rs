@@ -59,6 +59,11 @@ mod tests {
     }
 
     #[test]
+    fn the_prefix_at_the_origin_has_no_last_slash() {
+        assert_eq!(Mapping::new("/", "/b/").to(), "/b");
+    }
+
+    #[test]
     fn no_spelling_leads_out() {
         for rest in [
             "/..",

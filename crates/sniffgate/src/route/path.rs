@@ -84,3 +84,46 @@ pub fn prefix(given: &str) -> anyhow::Result<String> {
     }
     Ok(prefix)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_spelling_that_a_server_ignores_is_folded_away() {
+        for (path, text, may_skip, may_climb) in [
+            ("/a/b.c", "/a/b.c", false, false),
+            ("/A/%62%2563", "/a/bc", false, false),
+            ("/a.", "/a", false, false),
+            ("/a./b%20", "/a/b", false, false),
+            ("/a/./b", "/a/b", false, false),
+            ("/a//b", "/a/b", false, false),
+            ("/a\\b", "/a/b", false, false),
+            ("//a/b", "/a/b", true, false),
+            ("/a;b", "/a/b", true, false),
+            ("/a/../b", "/a/b", true, true),
+        ] {
+            let folded = Folded::new(path);
+            assert_eq!(
+                (&*folded.text, folded.may_skip, folded.may_climb),
+                (text, may_skip, may_climb),
+                "{path}"
+            );
+        }
+    }
+
+    #[test]
+    fn prefixes_end_where_segments_do() {
+        assert_eq!(prefixes("/a/bc").collect::<Vec<_>>(), ["", "/a", "/a/bc"]);
+    }
+
+    #[test]
+    fn a_configured_prefix_has_one_spelling() {
+        for (given, spelt) in [("/", "/"), ("/a/", "/a"), ("/a b/é", "/a%20b/%C3%A9")] {
+            assert_eq!(prefix(given).unwrap(), spelt);
+        }
+        for given in ["a", "/a/*", "/a//b", "/a/../b", "/a\\b", "/a%2Fb", "/a;b"] {
+            assert!(prefix(given).is_err(), "{given}");
+        }
+    }
+}

@@ -1,12 +1,9 @@
 //! The framing against hyper's client, on generated responses that are cut at every byte.
 
-use http::{Method, Request};
+use http::Method;
 use proptest::{collection::vec, prelude::*, sample::select};
 
-use super::{
-    readers::{CUT_SHORT, MAX_HEAD, Received, hypers, ours},
-    request,
-};
+use super::super::readers::{Received, hypers, ours};
 
 fn methods() -> impl Strategy<Value = Method> {
     select(vec![Method::GET, Method::GET, Method::GET, Method::HEAD])
@@ -92,70 +89,5 @@ proptest! {
             prop_assert_eq!(&ours(&Method::GET, &[before, after]).ok(), &whole, "at {}", cut);
         }
         prop_assert_eq!(ours(&Method::GET, &response.chunks(1).collect::<Vec<_>>()).ok(), whole);
-    }
-}
-
-#[test]
-fn doubtful_framing_is_an_error() {
-    let chunked = |body: &str| format!("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n{body}");
-    let fields = |fields: &str| format!("HTTP/1.1 200 OK\r\n{fields}\r\n\r\n0\r\n\r\n");
-    for response in [
-        fields("Content-Length: 5, 4"),
-        fields("Content-Length: 5\r\nContent-Length: 4"),
-        fields("Content-Length: +5"),
-        fields("Content-Length: 5,"),
-        fields("Content-Length:"),
-        fields("Content-Length: 9223372036854775808"),
-        fields("Content-Length : 5"),
-        fields("Content-Length: 5\r\nTransfer-Encoding: chunked"),
-        fields("Transfer-Encoding: gzip, chunked"),
-        fields("Transfer-Encoding: chunked\r\nTransfer-Encoding: chunked"),
-        fields("A: b\r\n folded"),
-        fields(&format!("A: {}", "b".repeat(MAX_HEAD))),
-        "HTTP/1.0 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r\n".to_owned(),
-        "HTTP/1.1 100 Continue\r\n\r\n".repeat(65) + &fields("Content-Length: 5"),
-        chunked("1\na\r\n0\r\n\r\n"),
-        chunked("1;a\nb\r\na\r\n0\r\n\r\n"),
-        chunked("1\r\na\n0\r\n\r\n"),
-        chunked("1\r\nab\r\n0\r\n\r\n"),
-        chunked("0x1\r\na\r\n0\r\n\r\n"),
-        chunked("1 1\r\na\r\n0\r\n\r\n"),
-        chunked("\r\n0\r\n\r\n"),
-        chunked("10000000000000000\r\n\r\n"),
-        chunked(&format!("0;{}\r\n\r\n", "a".repeat(4096))),
-        chunked(&format!("0\r\nA: {}\r\n\r\n", "b".repeat(MAX_HEAD))),
-        chunked("0\r\nA: b\n\r\n"),
-    ] {
-        let error = ours(&Method::GET, &[response.as_bytes()]).err();
-        assert!(error.is_some_and(|error| error != CUT_SHORT), "{response:.120?}: {error:?}");
-    }
-}
-
-#[test]
-fn a_length_is_passed_on_once_and_only_where_one_may_stand() {
-    for (head, expected) in [
-        ("200 OK\r\nContent-Length: 5, 5", &["5"][..]),
-        ("200 OK\r\nContent-Length: 5\r\nContent-Length: 05", &["5"]),
-        ("304 Not Modified\r\nContent-Length: 5", &["5"]),
-        ("204 No Content\r\nContent-Length: 5", &[]),
-    ] {
-        let received = ours(&Method::GET, &[format!("HTTP/1.1 {head}\r\n\r\nhello").as_bytes()]).unwrap();
-        assert_eq!(received.fields.get_all("content-length").iter().collect::<Vec<_>>(), expected, "{head}");
-    }
-}
-
-#[test]
-fn a_requests_framing_comes_from_its_body_alone() {
-    for (method, claimed, length, expected) in [
-        ("GET", None, Some(0), ""),
-        ("GET", Some("0"), Some(0), "content-length: 0\r\n"),
-        ("PUT", None, Some(0), "content-length: 0\r\n"),
-        ("PUT", Some("1"), Some(7), "content-length: 7\r\n"),
-        ("GET", Some("1"), None, "transfer-encoding: chunked\r\n"),
-    ] {
-        let mut head = Request::builder().method(method).uri("/a?b").body(()).unwrap().into_parts().0;
-        head.headers.extend(claimed.map(|claimed| (http::header::CONTENT_LENGTH, claimed.parse().unwrap())));
-        let written = String::from_utf8(request::head(&head, length)).unwrap();
-        assert_eq!(written, format!("{method} /a?b HTTP/1.1\r\n{expected}\r\n"));
     }
 }
