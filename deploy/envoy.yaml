@@ -26,7 +26,7 @@ static_resources:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.wasm.v3.Wasm
                       config:
                         name: sniffgate
-                        # Lets the filter see the body while it holds the head. Without it, responses hang.
+                        # Lets the filter see the body while it holds the head. Without it, every peek times out.
                         allow_on_headers_stop_iteration: true
                         # After a fault, answer 503 until the filter is loaded again. Never use FAIL_OPEN.
                         failure_policy: FAIL_RELOAD
