@@ -61,17 +61,15 @@ pub(super) enum FileType {
 impl FileType {
     pub(super) fn of(prefix: Prefix<'_>, extension: Option<Extension>) -> Answer<Self> {
         let detection = format::detect(prefix, extension)?;
-        // Weak evidence that needs the name must not hide a page, as `%PDF-` inside HTML would. An SVG with
-        // a long prolog does open like markup.
-        let stands_alone = |found: &Detection| found.is_proved() || !found.used_name();
-        if let Some(found) = detection.filter(|found| stands_alone(found) || found.format() == Format::SVG) {
-            return Ok(Self::Format(found));
-        }
         let kind = extension.and_then(Extension::text);
         // Markdown may hold HTML, and many a README opens with it.
         let is_markdown = kind.is_some_and(|kind| kind.essence() == "text/markdown");
+        let is_svg = detection.is_some_and(|found| found.format() == Format::SVG);
+        // Weak evidence that needs the name must not hide a page, as `%PDF-` inside HTML would. An SVG with
+        // a long prolog does open like markup.
         if let Content::Markup(essence) = format::describe(prefix)?
             && !is_markdown
+            && !is_svg
         {
             return Ok(Self::Markup(essence));
         }

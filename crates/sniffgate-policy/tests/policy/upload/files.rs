@@ -1,11 +1,12 @@
 //! A body that is one file: its type, its label, its size and its coding.
 
-use sniffgate_policy::{RefusalReason, UploadPolicy, Window};
+use sniffgate_policy::{DecoderBudget, RefusalReason, UploadPolicy, Window};
 
 use super::{allowing, message, outcome, pictures, request, run_pieces};
 use crate::support::*;
 
 const ELF: &[u8] = b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0";
+const OLE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1\0\0\0\0";
 const DOCX: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
 
 #[test]
@@ -33,6 +34,7 @@ fn the_bytes_give_the_type_and_the_name_only_narrows_it() {
         (DOCX, "/a.zip", ZIP, "415 type"),
         (DOCX, "/a.ipa", ZIP, "415 type"),
         (DOCX, "/a.docx", HTML, "415 type"),
+        (DOCX, "/a.doc", OLE, "415 type"),
         ("application/zip", "/a.apk", ZIP, "415 type"),
         ("text/csv", "/a.csv", TEXT, "text/csv"),
         ("text/csv", "/a", TEXT, "415 type"),
@@ -67,10 +69,11 @@ fn an_office_file_that_does_not_show_its_kind_passes_as_any_of_them() {
 }
 
 #[test]
-fn a_wider_window_sees_further() {
+fn an_svg_with_a_long_prolog_needs_its_name_or_a_wider_window() {
     let drawing = [b"<!--", &[b' '; 600][..], b"-->", SVG].concat();
     let drawings = allowing(&["image/svg+xml"]);
     assert_eq!(outcome(&drawings, "PUT /a", &drawing), "415 type");
+    assert_eq!(outcome(&drawings, "PUT /a.svg", &drawing), "image/svg+xml");
     assert_eq!(outcome(&drawings.window(Window::MAX), "PUT /a", &drawing), "image/svg+xml");
 }
 
@@ -159,6 +162,18 @@ fn a_full_decoder_budget_asks_the_client_to_try_again() {
     let run =
         run_pieces(&pictures().decoder_memory(0), "PUT /a\ncontent-encoding: gzip", None, &[&coded[..4]]);
     assert_eq!(run.verdict.unwrap_err().status(), 503);
+}
+
+#[test]
+fn policies_that_share_a_budget_count_their_decoders_together() {
+    let shared = DecoderBudget::new();
+    let start = || {
+        let policy = pictures().decoder_memory(15_000).decoder_budget(shared.clone());
+        policy.check(&request("PUT /a\ncontent-encoding: gzip"), None).unwrap().unwrap()
+    };
+    let (mut first, mut second, coded) = (start(), start(), encode("gzip", PNG));
+    assert_eq!(first.feed(&coded[..3]), Ok(()));
+    assert_eq!(second.feed(&coded[..3]).unwrap_err().reason(), RefusalReason::Busy);
 }
 
 #[test]

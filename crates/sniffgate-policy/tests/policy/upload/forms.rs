@@ -156,6 +156,13 @@ fn a_form_needs_one_clear_boundary() {
     ] {
         assert_eq!(outcome_under(parameters, "abc"), "400 malformed", "{parameters}");
     }
+    for boundary in ["a,b", "a;b", "a\\b", "a\tb"] {
+        assert_eq!(
+            outcome_under(&format!("; boundary=\"{boundary}\""), boundary),
+            "400 malformed",
+            "{boundary}"
+        );
+    }
     assert_eq!(outcome_under("x; boundary=abc", "abc"), "415 label");
     for (length, expected) in [(200, "image/png"), (201, "400 malformed")] {
         let boundary = "b".repeat(length);
@@ -212,8 +219,14 @@ fn endless_forms_are_refused_at_a_stated_limit() {
     );
     assert!(refusal(&form(&vec![field("a", ""); 1001])).contains("more than 1000 parts"));
     assert!(refusal(&form(&[field(&"a".repeat(8192), "")])).contains("longer than 8192 bytes"));
+    assert!(
+        refusal(format!("{DELIMITER}\r\n{}", "a".repeat(8190)).as_bytes()).contains("longer than 8192 bytes")
+    );
+    // The form's last line break counts too.
+    let with_epilogue = |length: usize| [form(&[]), vec![b' '; length - 2]].concat();
+    assert_eq!(outcome(&pictures(), &post(), &with_epilogue(1024)), "");
+    assert!(refusal(&with_epilogue(1025)).contains("up to 1024 bytes"));
     assert!(refusal(&[b' '; 2000]).contains("up to 1024 bytes"));
-    assert!(refusal(&[form(&[]), vec![b' '; 2000]].concat()).contains("up to 1024 bytes"));
 }
 
 #[test]
@@ -251,6 +264,18 @@ fn nothing_of_a_bad_part_is_passed_on_nor_the_end_of_an_object_for_s3() {
     assert!(
         passed(&[field("key", "a"), file("file", "a", OCTETS, PNG), field("a", "b"), bad()]).ends_with(PNG)
     );
+}
+
+#[test]
+fn what_follows_an_object_for_s3_is_kept_back_for_64_kib() {
+    let object = [PNG, &noise(50_000)].concat();
+    let body = form(&[field("key", "a"), file("file", "a", OCTETS, &object), field("a", vec![b'x'; 70_000])]);
+    let object_end = body.windows(object.len()).position(|bytes| bytes == object).unwrap() + object.len();
+    for (more, cleared) in [(65_536, object_end), (65_537, object_end + 65_537)] {
+        let mut check = pictures().check(&request(&post()), None).unwrap().unwrap();
+        check.feed(&body[..object_end + more]).unwrap();
+        assert_eq!(check.cleared(), cleared as u64);
+    }
 }
 
 #[test]

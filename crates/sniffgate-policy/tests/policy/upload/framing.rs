@@ -89,3 +89,23 @@ fn endless_framing_is_refused_at_a_stated_limit() {
     let endless_trailers = aws_chunked(PNG, 99, false, &"x-amz-a:b\r\n".repeat(20_000));
     assert!(message(&pictures(), STREAMING, &endless_trailers).contains("by over 131072 bytes"));
 }
+
+#[test]
+fn framing_that_just_fits_a_limit_passes() {
+    let with_trailers = |trailers: &str| aws_chunked(PNG, 9999, false, trailers);
+    let trailer = |length: usize| format!("x-amz-a:{}\r\n", "b".repeat(length - 10));
+    assert_eq!(outcome(&pictures(), STREAMING, &with_trailers(&trailer(1024))), "image/png");
+    assert_eq!(outcome(&pictures(), STREAMING, &with_trailers(&trailer(1025))), "400 malformed");
+
+    let framing = with_trailers("").len() - PNG.len();
+    let room = PNG.len() + 128 * 1024 - framing;
+    assert_eq!(outcome(&pictures(), STREAMING, &with_trailers(&"\n".repeat(room))), "image/png");
+    assert_eq!(outcome(&pictures(), STREAMING, &with_trailers(&"\n".repeat(room + 1))), "400 malformed");
+}
+
+#[test]
+fn a_short_file_is_refused_at_its_last_chunk_before_the_trailers() {
+    let mut check = pictures().check(&request(STREAMING), None).unwrap().unwrap();
+    assert_eq!(check.feed(b"5\r\nwords\r\n"), Ok(()));
+    assert_eq!(check.feed(b"0\r\n").unwrap_err().essence(), Some("text/plain"));
+}

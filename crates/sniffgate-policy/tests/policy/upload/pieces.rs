@@ -170,6 +170,30 @@ fn a_completion_must_start_with_part_one() {
 }
 
 #[test]
+fn a_completion_is_plain_xml_from_its_first_byte() {
+    for start in [
+        "text<CompleteMultipartUpload>",
+        "<Other>",
+        "<CompleteMultipartUpload/>",
+        "<?xml version=\"1.0\"><CompleteMultipartUpload>",
+        "<?other?><CompleteMultipartUpload>",
+    ] {
+        let list = format!("{start}<Part><PartNumber>1</PartNumber></Part>");
+        assert_eq!(outcome(&in_parts(), COMPLETE, list.as_bytes()), "415 piece", "{start}");
+    }
+}
+
+#[test]
+fn a_completions_first_part_must_end_within_the_limit_however_it_is_cut() {
+    let start = "<CompleteMultipartUpload><Part><PartNumber>1</PartNumber></Part>";
+    for (length, passes) in [(4096, true), (4097, false)] {
+        let list = format!("{start:>length$}");
+        let (before, after) = list.as_bytes().split_at(4000);
+        assert_eq!(run_pieces(&in_parts(), COMPLETE, None, &[before, after]).verdict.is_ok(), passes);
+    }
+}
+
+#[test]
 fn a_completion_cannot_hide_in_a_form() {
     let head = format!("POST /b/k?uploadId=u\ncontent-type: {}", FORM_LABEL);
     let list = "<CompleteMultipartUpload><Part><PartNumber>2</PartNumber></Part></CompleteMultipartUpload>";
