@@ -42,6 +42,7 @@ fn a_304_with_an_active_label_gains_the_active_treatment() {
 fn a_guess_about_part_of_a_vaguely_labelled_file_does_not_stick() {
     for (origin, body, expected, may_stick) in [
         (labelled(OCTETS).head(), &b""[..], "application/octet-stream attachment sandbox", false),
+        (labelled("application/force-download").head(), b"", SAVED, false),
         (labelled("").range("bytes 9-99/100"), JPEG, "application/octet-stream attachment sandbox", false),
         (
             labelled("").range("bytes 0-1/902"),
@@ -94,6 +95,8 @@ fn an_empty_reply_gains_no_type_and_is_no_repair() {
         assert_eq!((&*sent.summary(), sent.decision.action()), (expected, Action::None), "{origin:?}");
         assert_eq!([sent.get("x-content-type-options"), sent.get("cache-control")], ["nosniff", ""]);
     }
+    let reply = put("text/javascript").with("x-content-type-options", "nosniff");
+    assert_eq!(reply.sends_pieces(&guard(), [&b""[..]]).summary(), "sandbox");
     assert_eq!(put("").sends(&guard(), HTML).summary(), "application/octet-stream attachment sandbox");
     assert_eq!(labelled("").sends(&guard(), b"").decision.served_type(), Some("text/plain"));
 }

@@ -213,6 +213,25 @@ fn svg_also_replaces_generic_xml_and_a_raster_images_label() {
 }
 
 #[test]
+fn a_suggestion_without_the_name_leaves_other_labels_alone() {
+    assert_served(
+        &guard(),
+        &[("/key", "image/png", PLAYLIST, "image/png"), ("/key", "video/mp4", SVG, "video/mp4")],
+    );
+    assert_eq!(labelled(OCTETS).sends(&guard(), SVG).decision.format(), Some("image/svg+xml"));
+}
+
+#[test]
+fn no_suggestion_is_waited_for_where_none_could_count() {
+    for path in ["/key", "/a.mp4"] {
+        let origin = labelled("video/mp4").at(path).with("x-content-type-options", "nosniff");
+        let mut peeker = origin.peek(&guard().build());
+        peeker.feed(&noise(400));
+        assert!(!peeker.wants_bytes(), "{path}");
+    }
+}
+
+#[test]
 fn a_pdf_behind_junk_needs_its_name() {
     let in_a_form = [b"--b\r\nContent-Type: application/pdf\r\n\r\n%PDF-1.4\n", BINARY].concat();
     assert_served(

@@ -2,6 +2,7 @@
 
 #![cfg(all(feature = "br", feature = "deflate", feature = "gzip", feature = "zstd"))]
 
+mod adapters;
 mod annotations;
 mod arbitrary;
 mod caches;
@@ -9,6 +10,7 @@ mod codings;
 mod disposition;
 mod formats;
 mod guard;
+mod mislabelled;
 mod names;
 mod outside;
 mod probes;

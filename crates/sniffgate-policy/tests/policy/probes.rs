@@ -1,7 +1,7 @@
 //! What a probe adds to a HEAD, a 206 and a 304, and what happens without it.
 
 use http::Request;
-use sniffgate_policy::RequestInfo;
+use sniffgate_policy::{Peeker, Policy, RequestInfo};
 
 use crate::support::*;
 
@@ -9,14 +9,17 @@ fn stored(label: &str) -> Origin {
     labelled(label).with("etag", "\"v1\"").with("cache-control", "max-age=9")
 }
 
+fn peek_under_if_range(policy: &Policy, origin: &Origin) -> Peeker {
+    let request = Request::builder().method(&origin.method).uri(&origin.path).header("if-range", "\"v1\"");
+    policy.peek_response(&RequestInfo::of(&request.body(()).unwrap()), origin.status, &origin.headers)
+}
+
 /// What the client gets for `first`, which answers a request with `If-Range`. `probe` is the answer to the
 /// probe, which must be wanted, or `None` if it fails.
 #[track_caller]
 fn probed(first: &Origin, probe: Option<(&Origin, &[u8])>) -> Sent {
     let policy = guard().build();
-    let request = Request::builder().method(&first.method).uri(&first.path).header("if-range", "\"v1\"");
-    let mut peeker =
-        policy.peek_response(&RequestInfo::of(&request.body(()).unwrap()), first.status, &first.headers);
+    let mut peeker = peek_under_if_range(&policy, first);
     assert!(peeker.wants_probe(), "{first:?}");
     match probe {
         Some((answer, body)) => {
@@ -55,6 +58,26 @@ fn a_head_whose_label_names_a_format_is_not_probed() {
     for origin in [stored("image/png").at("/a.png"), stored("video/mp4"), stored(OCTETS).status(404)] {
         assert!(!origin.head().peek(&guard().build()).wants_probe());
     }
+}
+
+#[test]
+fn a_response_that_lacks_nothing_is_not_probed() {
+    let described = stored("text/html")
+        .with("content-security-policy", "frame-ancestors 'none'")
+        .with("content-disposition", "inline");
+    for origin in
+        [stored("video/mp4").range("bytes 9-99/100"), stored("image/png").status(304), described.status(304)]
+    {
+        assert!(!peek_under_if_range(&guard().build(), &origin).wants_probe(), "{origin:?}");
+    }
+}
+
+#[test]
+fn a_range_that_left_out_its_label_is_probed_although_it_starts_the_file() {
+    let mut peeker = peek_under_if_range(&guard().build(), &stored("").range("bytes 0-11/12"));
+    peeker.feed(TEXT);
+    peeker.end();
+    assert!(peeker.wants_probe());
 }
 
 #[test]

@@ -145,6 +145,12 @@ fn a_charset_that_would_garble_utf_8_gives_way() {
 }
 
 #[test]
+fn a_true_utf_8_keeps_the_labels_spelling() {
+    let label = "text/plain; charset=UTF-8";
+    assert_served(&guard(), &[("/", label, "é".as_bytes(), label)]);
+}
+
+#[test]
 fn a_text_label_gives_way_where_neither_the_bytes_nor_the_name_are_text() {
     for label in [UTF8, "text/vnd.trolltech.linguist", "application/typescript"] {
         assert_served(&guard(), &[("/encrypted.ts", label, BINARY, SAVED), ("/a.ts", label, TEXT, UTF8)]);
@@ -190,6 +196,9 @@ fn the_key_of_an_hls_stream_is_not_taken_for_text() {
             ("/enc.key", "text/plain", typed, SAVED),
             ("/enc.key", "application/vnd.apple.keynote", typed, SAVED),
             ("/keys/7", OCTETS, random, SAVED),
+            ("/keys/7", "text/plain; charset=latin1", random, "text/plain; charset=latin1"),
+            ("/enc.key", OCTETS, "\u{FEFF}3456789abcdef".as_bytes(), SAVED),
+            ("/enc.key", OCTETS, "\u{FEFF}3456789abcdefg".as_bytes(), UTF8),
             ("/licence.key", OCTETS, b"0123456789abcdef\n", UTF8),
             ("/a.txt", OCTETS, random, "text/plain"),
             ("/note", OCTETS, typed, UTF8),

@@ -1,7 +1,7 @@
 //! What the guard knows of one response, and whether bytes or a probe could tell it more.
 
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
-use sniffgate_engine::{Answer, Label, NeedMore, Prefix, format::Extension};
+use sniffgate_engine::{Answer, Label, Prefix, format::Extension};
 
 use super::{
     choose::{self, ServedType},
@@ -130,7 +130,6 @@ impl GuardInput {
         }
         self.subject = match prefix.bytes() {
             [] if !self.request.is_read() && prefix.is_final() => Subject::Empty,
-            [] if !self.request.is_read() => return Err(NeedMore),
             _ => Subject::File(choose::from_evidence(&self.witnesses, prefix)?),
         };
         Ok(())
