@@ -34,6 +34,20 @@ fn expect_filled_pipes(proxy: &Proxy, count: usize) {
     eventually(&format!("{count} filled pipes"), || (filled_pipes(proxy) == count).then_some(()));
 }
 
+/// How many of the proxy's sockets no epoll instance lists.
+fn unwatched_sockets(proxy: &Proxy) -> usize {
+    let entries = |folder| fs::read_dir(format!("/proc/{}/{folder}", proxy.program.pid())).unwrap().flatten();
+    let lists: String = entries("fdinfo").flat_map(|entry| fs::read_to_string(entry.path())).collect();
+    let socket_inode = |descriptor: fs::DirEntry| {
+        let target = fs::read_link(descriptor.path()).ok()?;
+        target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse::<u64>().ok()
+    };
+    entries("fd")
+        .filter_map(socket_inode)
+        .filter(|inode| !lists.contains(&format!(" ino:{inode:x} ")))
+        .count()
+}
+
 /// A download of which [`START`] bytes have arrived, through a pipe.
 struct Download {
     client: Wire,
@@ -124,6 +138,32 @@ fn a_client_that_leaves_or_stalls_frees_the_origin_and_the_pipe() {
     let mut stalled = Download::start(&origin, &proxy, &[], 1 << 40);
     assert!(!(0..1000).all(|_| stalled.server.send(vec![0; 1 << 20])));
     expect_filled_pipes(&proxy, 0);
+}
+
+#[test]
+fn an_origin_that_is_ahead_goes_unwatched_and_what_it_sends_after_the_body_is_still_noticed() {
+    const PIECES: usize = 24;
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, "");
+    let Download { mut client, mut server } = Download::answered(&origin, &proxy, &[], PIECES * SIZE);
+    let (content, at_first) = (content(), unwatched_sockets(&proxy));
+    let mut was_unwatched = false;
+    thread::scope(|scope| {
+        scope.spawn(|| {
+            assert!((1..PIECES).all(|_| server.send(&content)));
+            server.send([&content, &b"HTTP/1.1 200 OK\r\nContent-Length: 7\r\n\r\nsurplus"[..]].concat());
+        });
+        client.head().unwrap();
+        for piece in (0..PIECES).flat_map(|_| content.chunks(1 << 20)) {
+            assert!(client.exactly(piece.len()).unwrap() == piece);
+            was_unwatched |= unwatched_sockets(&proxy) > at_first;
+        }
+    });
+    assert!(was_unwatched);
+
+    client.begin("GET /next", &[]);
+    origin.accept().0.reply(200, &[], "next");
+    assert_eq!(client.response().text(), "next");
 }
 
 #[test]

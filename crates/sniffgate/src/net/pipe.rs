@@ -48,18 +48,23 @@ impl Pipe {
     }
 
     /// The pipe must be empty, so that "would block" can only mean the socket.
+    pub(super) fn fill(&mut self, from: &impl system::Source, limit: u64) -> io::Result<usize> {
+        let moved = self.ends()?.fill(from, limit.min(Self::CAPACITY as u64) as usize)?;
+        self.held += moved;
+        Ok(moved)
+    }
+
     pub(super) fn poll_fill(
         &mut self,
         cx: &mut Context<'_>,
         from: &TcpStream,
         limit: u64,
     ) -> Poll<io::Result<usize>> {
-        let length = limit.min(Self::CAPACITY as u64) as usize;
         loop {
             ready!(from.poll_read_ready(cx))?;
-            match from.try_io(Interest::READABLE, || self.ends()?.fill(from, length)) {
+            match from.try_io(Interest::READABLE, || self.fill(from, limit)) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                moved => return Poll::Ready(moved.inspect(|moved| self.held += moved)),
+                moved => return Poll::Ready(moved),
             }
         }
     }
@@ -88,6 +93,7 @@ impl Drop for Pipe {
 
 #[cfg(target_os = "linux")]
 mod system {
+    pub use std::os::fd::AsFd as Source;
     use std::{io, os::fd::OwnedFd};
 
     use rustix::pipe::{PipeFlags, SpliceFlags, fcntl_setpipe_size, pipe_with, splice};
@@ -108,7 +114,7 @@ mod system {
             Ok(Self { read, write })
         }
 
-        pub fn fill(&self, from: &TcpStream, length: usize) -> io::Result<usize> {
+        pub fn fill(&self, from: &impl Source, length: usize) -> io::Result<usize> {
             Ok(splice(from, None, &self.write, None, length, SpliceFlags::NONBLOCK)?)
         }
 
@@ -120,6 +126,7 @@ mod system {
 
 #[cfg(not(target_os = "linux"))]
 mod system {
+    pub use std::any::Any as Source;
     use std::io;
 
     use tokio::net::TcpStream;
@@ -131,7 +138,7 @@ mod system {
             Err(io::ErrorKind::Unsupported.into())
         }
 
-        pub fn fill(&self, _: &TcpStream, _: usize) -> io::Result<usize> {
+        pub fn fill(&self, _: &impl Source, _: usize) -> io::Result<usize> {
             match *self {}
         }
 

@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, IoSlice},
+    mem,
     pin::Pin,
     task::{Context, Poll},
 };
@@ -17,28 +18,53 @@ use super::Transport;
 #[derive(Debug)]
 pub enum Stream {
     Plain(TcpStream),
+    /// A plain connection that the runtime does not watch. `None` if it was lost on the way there or back.
+    Unwatched(Option<std::net::TcpStream>),
     Tls(Box<TlsStream<TcpStream>>),
 }
 
 macro_rules! either {
-    ($self:ident, $stream:ident => $call:expr) => {
-        match $self.get_mut() {
+    ($self:ident, $stream:ident => $call:expr) => {{
+        let this = $self.get_mut();
+        this.watch();
+        match this {
             Stream::Plain($stream) => $call,
             Stream::Tls($stream) => $call,
+            Stream::Unwatched(_) => Poll::Ready(Err(io::ErrorKind::NotConnected.into())),
         }
-    };
+    }};
 }
 
 impl Transport for Stream {
     fn tcp(&self) -> Option<&TcpStream> {
-        Some(match self {
-            Self::Plain(tcp) => tcp,
-            Self::Tls(tls) => tls.get_ref().0,
-        })
+        match self {
+            Self::Plain(tcp) => Some(tcp),
+            Self::Tls(tls) => Some(tls.get_ref().0),
+            Self::Unwatched(_) => None,
+        }
     }
 
     fn is_plain_tcp(&self) -> bool {
-        matches!(self, Self::Plain(_))
+        !matches!(self, Self::Tls(_))
+    }
+
+    fn unwatch(&mut self) {
+        *self = match mem::replace(self, Self::Unwatched(None)) {
+            Self::Plain(tcp) => Self::Unwatched(tcp.into_std().ok()),
+            other => other,
+        };
+    }
+
+    fn unwatched(&self) -> Option<&std::net::TcpStream> {
+        if let Self::Unwatched(tcp) = self { tcp.as_ref() } else { None }
+    }
+
+    fn watch(&mut self) {
+        if let Self::Unwatched(tcp) = self
+            && let Some(Ok(tcp)) = tcp.take().map(TcpStream::from_std)
+        {
+            *self = Self::Plain(tcp);
+        }
     }
 }
 

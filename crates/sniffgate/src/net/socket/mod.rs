@@ -20,6 +20,9 @@ use tokio::{
 
 use super::{Pipe, backlog, tcp};
 
+/// A peer that fills this much of a pipe at once is ahead of whoever empties it.
+const AHEAD: usize = Pipe::CAPACITY / 4;
+
 /// Carries a connection's bytes: TCP, TLS, or in tests a buffer in memory.
 pub trait Transport: AsyncRead + AsyncWrite + Unpin + 'static {
     /// The TCP connection underneath, if there is one.
@@ -31,6 +34,17 @@ pub trait Transport: AsyncRead + AsyncWrite + Unpin + 'static {
     fn is_plain_tcp(&self) -> bool {
         false
     }
+
+    /// Takes a plain TCP connection off the runtime's list, so that what arrives on it wakes nobody.
+    fn unwatch(&mut self) {}
+
+    /// The connection, while it is off that list.
+    fn unwatched(&self) -> Option<&std::net::TcpStream> {
+        None
+    }
+
+    /// Puts it back on the list, as any read or write does too.
+    fn watch(&mut self) {}
 
     /// The bytes written that the peer has yet to take, if that is known.
     fn backlog(&self) -> Option<u32> {
@@ -139,8 +153,26 @@ impl Socket {
     }
 
     /// Moves up to `limit` bytes from the socket into an empty pipe. Zero means that the peer has closed.
+    ///
+    /// While the pipe waits for a slower client, each packet that arrives here would wake the thread for nothing.
+    /// So the socket of a peer that is ahead goes unwatched, until it runs dry.
     pub fn poll_fill(&self, cx: &mut Context<'_>, pipe: &mut Pipe, limit: u64) -> Poll<io::Result<usize>> {
-        pipe.poll_fill(cx, plain_tcp(&self.0.borrow().transport)?, limit)
+        // Only a watched socket tells `is_open_and_silent` what follows the last byte.
+        let may_be_last = limit <= Pipe::CAPACITY as u64;
+        let transport = &mut self.0.borrow_mut().transport;
+        if let Some(tcp) = transport.unwatched().filter(|_| !may_be_last) {
+            match pipe.fill(tcp, limit) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                moved => return Poll::Ready(moved),
+            }
+        }
+        transport.watch();
+        let moved = ready!(pipe.poll_fill(cx, plain_tcp(transport)?, limit))?;
+        // Another handle, such as an upload's, may be waiting for the socket.
+        if moved >= AHEAD && !may_be_last && Rc::strong_count(&self.0) == 1 {
+            transport.unwatch();
+        }
+        Poll::Ready(Ok(moved))
     }
 
     /// Moves bytes out of the pipe into the socket, and counts them.
