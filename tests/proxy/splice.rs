@@ -167,6 +167,32 @@ fn an_origin_that_is_ahead_goes_unwatched_and_what_it_sends_after_the_body_is_st
 }
 
 #[test]
+fn an_upload_moves_on_while_its_spliced_response_waits_for_the_client() {
+    const PIECES: usize = 8;
+    let origin = Origin::manual();
+    let proxy = Proxy::before(&origin, "");
+    let socket = Wire::socket(proxy.address);
+    let (mut uploader, mut client) = (Wire::new(socket.try_clone().unwrap()), Wire::new(socket));
+    let length = format!("Content-Length: {}", PIECES * SIZE);
+    uploader.begin("PUT /large", &[&length]);
+    let content = &content();
+    thread::scope(|scope| {
+        scope.spawn(move || assert!((0..PIECES).all(|_| uploader.send(content))));
+        let socket = origin.accept_socket();
+        let (mut answerer, mut server) = (Wire::new(socket.try_clone().unwrap()), Wire::new(socket));
+        server.head().unwrap();
+        answerer.send(format!("HTTP/1.1 200 OK\r\n{length}\r\n\r\n"));
+        scope.spawn(move || assert!((0..PIECES).all(|_| answerer.send(content))));
+
+        let read = |wire: &mut Wire, pieces| (0..pieces).all(|_| wire.exactly(SIZE).unwrap() == *content);
+        client.head().unwrap();
+        assert!(read(&mut client, PIECES / 2));
+        assert!(read(&mut server, PIECES));
+        assert!(read(&mut client, PIECES / 2));
+    });
+}
+
+#[test]
 fn sigterm_lets_it_finish() {
     let origin = Origin::manual();
     let mut proxy = Proxy::before(&origin, "[timeouts]\ndrain = '1h'");

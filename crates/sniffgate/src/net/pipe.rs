@@ -54,6 +54,7 @@ impl Pipe {
         Ok(moved)
     }
 
+    /// As [`fill`](Self::fill), for a socket that the runtime watches.
     pub(super) fn poll_fill(
         &mut self,
         cx: &mut Context<'_>,
@@ -126,6 +127,7 @@ mod system {
 
 #[cfg(not(target_os = "linux"))]
 mod system {
+    // Nothing is spliced here, so any type will do as a source.
     pub use std::any::Any as Source;
     use std::io;
 
