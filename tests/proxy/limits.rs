@@ -34,8 +34,7 @@ fn a_slow_head_gets_408_however_it_trickles() {
     let proxy = Proxy::before(&Origin::sending("ok"), "[timeouts]\nclient_head = '1s'");
     assert!(proxy.connect().is_closed());
 
-    let socket = Wire::socket(proxy.address);
-    let (mut writer, mut reader) = (Wire::new(socket.try_clone().unwrap()), Wire::new(socket));
+    let (mut writer, mut reader) = Wire::pair(Wire::socket(proxy.address));
     assert_eq!(writer.get("/").status(), 200);
     writer.send("GET / HTTP/1.1\r\nX-Slow: ");
     std::thread::spawn(move || {
@@ -160,7 +159,7 @@ fn running_out_of_descriptors_passes() {
     use rustix::process::{Resource, Rlimit, prlimit};
 
     let proxy = Proxy::before(&Origin::sending("ok"), "");
-    let open = std::fs::read_dir(format!("/proc/{}/fd", proxy.program.pid())).unwrap().count() as u64;
+    let open = proxy.program.descriptors().count() as u64;
     let limit = Some(open + 10);
     prlimit(Some(proxy.program.pid()), Resource::Nofile, Rlimit { current: limit, maximum: limit }).unwrap();
     let crowd: Vec<_> = (0..40).map(|_| proxy.connect()).collect();
@@ -177,8 +176,7 @@ fn idle_clients_give_way_when_descriptors_run_short() {
     let proxy = Proxy::before(&Origin::sending("ok"), "[timeouts]\nidle = '1h'");
     let mut crowd: Vec<_> = (0..40).map(|_| proxy.connect()).collect();
     crowd.iter_mut().for_each(|client| assert_eq!(client.get("/").status(), 200));
-    let limit =
-        Some(std::fs::read_dir(format!("/proc/{}/fd", proxy.program.pid())).unwrap().count() as u64 - 5);
+    let limit = Some(proxy.program.descriptors().count() as u64 - 5);
     prlimit(Some(proxy.program.pid()), Resource::Nofile, Rlimit { current: limit, maximum: limit }).unwrap();
     eventually("a new client to be served", || (proxy.get("/").status() == 200).then_some(()));
 }

@@ -21,13 +21,12 @@ fn content() -> Vec<u8> {
 
 /// How many of the proxy's pipes have bytes in them.
 fn filled_pipes(proxy: &Proxy) -> usize {
-    let descriptors = fs::read_dir(format!("/proc/{}/fd", proxy.program.pid())).unwrap().flatten();
     let is_filled_pipe = |descriptor: &fs::DirEntry| {
         fs::read_link(descriptor.path()).is_ok_and(|target| target.to_string_lossy().starts_with("pipe:"))
             && open(descriptor.path(), OFlags::RDONLY | OFlags::NONBLOCK, Mode::empty())
                 .is_ok_and(|pipe| ioctl_fionread(pipe).unwrap() > 0)
     };
-    descriptors.filter(is_filled_pipe).count() / 2
+    proxy.program.descriptors().filter(is_filled_pipe).count() / 2
 }
 
 fn expect_filled_pipes(proxy: &Proxy, count: usize) {
@@ -36,16 +35,14 @@ fn expect_filled_pipes(proxy: &Proxy, count: usize) {
 
 /// How many of the proxy's sockets no epoll instance lists.
 fn unwatched_sockets(proxy: &Proxy) -> usize {
-    let entries = |folder| fs::read_dir(format!("/proc/{}/{folder}", proxy.program.pid())).unwrap().flatten();
-    let lists: String = entries("fdinfo").flat_map(|entry| fs::read_to_string(entry.path())).collect();
+    let details = fs::read_dir(format!("/proc/{}/fdinfo", proxy.program.pid())).unwrap().flatten();
+    let lists: String = details.flat_map(|entry| fs::read_to_string(entry.path())).collect();
     let socket_inode = |descriptor: fs::DirEntry| {
         let target = fs::read_link(descriptor.path()).ok()?;
         target.to_str()?.strip_prefix("socket:[")?.strip_suffix(']')?.parse::<u64>().ok()
     };
-    entries("fd")
-        .filter_map(socket_inode)
-        .filter(|inode| !lists.contains(&format!(" ino:{inode:x} ")))
-        .count()
+    let inodes = proxy.program.descriptors().filter_map(socket_inode);
+    inodes.filter(|inode| !lists.contains(&format!(" ino:{inode:x} "))).count()
 }
 
 /// A download of which [`START`] bytes have arrived, through a pipe.
@@ -168,18 +165,17 @@ fn an_origin_that_is_ahead_goes_unwatched_and_what_it_sends_after_the_body_is_st
 
 #[test]
 fn an_upload_moves_on_while_its_spliced_response_waits_for_the_client() {
-    const PIECES: usize = 8;
+    // Half of these are more than the sockets hold, however far their buffers have grown.
+    const PIECES: usize = 16;
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, "");
-    let socket = Wire::socket(proxy.address);
-    let (mut uploader, mut client) = (Wire::new(socket.try_clone().unwrap()), Wire::new(socket));
+    let (mut uploader, mut client) = Wire::pair(Wire::socket(proxy.address));
     let length = format!("Content-Length: {}", PIECES * SIZE);
     uploader.begin("PUT /large", &[&length]);
     let content = &content();
     thread::scope(|scope| {
         scope.spawn(move || assert!((0..PIECES).all(|_| uploader.send(content))));
-        let socket = origin.accept_socket();
-        let (mut answerer, mut server) = (Wire::new(socket.try_clone().unwrap()), Wire::new(socket));
+        let (mut answerer, mut server) = Wire::pair(origin.accept_socket());
         server.head().unwrap();
         answerer.send(format!("HTTP/1.1 200 OK\r\n{length}\r\n\r\n"));
         scope.spawn(move || assert!((0..PIECES).all(|_| answerer.send(content))));
@@ -187,6 +183,7 @@ fn an_upload_moves_on_while_its_spliced_response_waits_for_the_client() {
         let read = |wire: &mut Wire, pieces| (0..pieces).all(|_| wire.exactly(SIZE).unwrap() == *content);
         client.head().unwrap();
         assert!(read(&mut client, PIECES / 2));
+        expect_filled_pipes(&proxy, 1);
         assert!(read(&mut server, PIECES));
         assert!(read(&mut client, PIECES / 2));
     });

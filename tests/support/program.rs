@@ -61,6 +61,12 @@ impl Program {
         Pid::from_child(&self.child)
     }
 
+    /// Its open descriptors, as `/proc` lists them.
+    #[cfg(target_os = "linux")]
+    pub fn descriptors(&self) -> impl Iterator<Item = fs::DirEntry> {
+        fs::read_dir(format!("/proc/{}/fd", self.pid())).unwrap().flatten()
+    }
+
     pub fn signal(&self, signal: Signal) {
         kill_process(self.pid(), signal).unwrap();
     }

@@ -64,6 +64,12 @@ impl Wire {
         Self::new(Self::socket(address))
     }
 
+    /// Two handles on one connection, so that one thread can write while another reads.
+    pub fn pair(socket: TcpStream) -> (Self, Self) {
+        socket.set_write_timeout(Some(PATIENCE)).unwrap();
+        (Self::new(socket.try_clone().unwrap()), Self::new(socket))
+    }
+
     /// Whether it all went out: the other end is free to hang up.
     pub fn send(&mut self, bytes: impl AsRef<[u8]>) -> bool {
         self.0.get_mut().write_all(bytes.as_ref()).and_then(|()| self.0.get_mut().flush()).is_ok()
