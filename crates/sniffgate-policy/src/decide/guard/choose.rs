@@ -208,6 +208,10 @@ fn text_that_beats_label(witnesses: &Witnesses) -> Option<TextFormat> {
 /// Chromium's player cannot load it from another origin as `text/plain` with `nosniff`.
 fn is_stream_key(witnesses: &Witnesses, prefix: Prefix<'_>) -> Answer<bool> {
     const KEY_LENGTH: usize = 16;
+    let length = prefix.bytes().len();
+    if length > KEY_LENGTH {
+        return Ok(false);
+    }
     let may_be_key = match witnesses.name {
         Some(name) => name.format().is_some_and(|format| format.extension() == "key"),
         None if witnesses.label.class.is_vague() => {
@@ -215,8 +219,7 @@ fn is_stream_key(witnesses: &Witnesses, prefix: Prefix<'_>) -> Answer<bool> {
         }
         None => false,
     };
-    let length = prefix.bytes().len();
-    if may_be_key && length <= KEY_LENGTH && !prefix.is_final() {
+    if may_be_key && !prefix.is_final() {
         return Err(NeedMore);
     }
     Ok(may_be_key && length == KEY_LENGTH)
