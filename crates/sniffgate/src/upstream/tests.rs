@@ -128,6 +128,23 @@ fn an_answer_is_relayed_although_the_origin_closes_in_the_middle_of_the_upload()
 }
 
 #[test]
+fn a_small_body_that_came_with_its_head_frees_the_connection_even_unread() {
+    let data = "x".repeat(3000);
+    let sized = format!("Content-Length: 3000\r\n\r\n{data}");
+    let chunked = format!("Transfer-Encoding: chunked\r\n\r\nbb8\r\n{data}\r\n0\r\n\r\n");
+    for rest in [sized, chunked] {
+        run(async |rig| {
+            let exchange = rig.get();
+            let mut server = rig.accept().await;
+            server.write_all(format!("HTTP/1.1 200 OK\r\n{rest}").as_bytes()).await.unwrap();
+            drop(exchange.await.unwrap().unwrap());
+            let _next = rig.get();
+            assert!(!rig.has_new_connection().await);
+        });
+    }
+}
+
+#[test]
 fn an_upload_moves_while_the_response_waits_for_its_reader() {
     run(async |rig| {
         let exchange = rig.put(1 << 20);

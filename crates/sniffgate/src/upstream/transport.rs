@@ -13,24 +13,25 @@ use bytes::Bytes;
 use http::{HeaderMap, Response, StatusCode, header, request::Parts};
 use http_body::Body;
 use hyper::ext::ReasonPhrase;
-use tokio::io::AsyncWrite;
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tower::BoxError;
 
 use super::{
     body::UpstreamBody,
     error::UpstreamError,
     exchange::Exchange,
-    framing::{Head, HeadReader, Invalid, Parsed, request},
+    framing::{Framing, Head, HeadReader, Invalid, Parsed, request},
     origin::Origin,
     upload::{Upload, UploadState},
 };
 use crate::{
     message::{Upgraded, hop},
-    net::buffer::Buffer,
+    net::buffer::{self, Buffer},
 };
 
-/// Enough for a head and a small body. The rest of a larger one stays in the socket, from where it can be spliced.
-const HEAD_READ: usize = 4 << 10;
+/// Enough for a usual head and the default window. The rest of a large body stays in the socket, from where it
+/// can be spliced. With twice this, a response of 64 KiB costs a twentieth more.
+const HEAD_READ: usize = 2 << 10;
 
 /// Whether a request may go over a connection from the pool.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -150,14 +151,18 @@ fn poll_head(
                 Parsed::Final { head, used } => {
                     exchange.upload.iter_mut().for_each(|upload| upload.origin_answered(head.status));
                     exchange.end_wait();
-                    return Poll::Ready(Ok(Answer { head, buffer, behind: start + used..end }));
+                    let mut answer = Answer { head, buffer, behind: start + used..end };
+                    if end == HEAD_READ {
+                        answer.top_up(cx, exchange);
+                    }
+                    return Poll::Ready(Ok(answer));
                 }
             }
         }
     }
 }
 
-/// A final head, and the bytes that came in the same read.
+/// A final head, and the bytes that came with it.
 struct Answer {
     head: Head,
     buffer: Buffer,
@@ -165,6 +170,22 @@ struct Answer {
 }
 
 impl Answer {
+    /// Takes what has arrived of a body that may be small. If that is all of it, the connection is free again
+    /// even if the body is never read to its end, as a probe's may not be.
+    fn top_up(&mut self, cx: &mut Context<'_>, exchange: &mut Exchange) {
+        let may_be_small = match self.head.framing {
+            Framing::Length(length) => length > self.behind.len() as u64 && length < buffer::SMALL as u64,
+            Framing::Chunked => true,
+            Framing::UntilClose => false,
+        };
+        if may_be_small {
+            let mut rest = ReadBuf::new(&mut self.buffer[self.behind.end..][..buffer::SMALL]);
+            // After a failure the body's own read finds the connection closed, and the body cut short.
+            let _ = Pin::new(&mut exchange.connection.socket).poll_read(cx, &mut rest);
+            self.behind.end += rest.filled().len();
+        }
+    }
+
     fn stream(self, exchange: Exchange) -> Response<UpstreamBody> {
         let body = UpstreamBody::new(exchange, &self.head, self.buffer, self.behind);
         response(self.head, body)
