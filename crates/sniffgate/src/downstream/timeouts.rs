@@ -86,10 +86,14 @@ impl ConnectionTimeouts {
 
     pub fn request_began(&mut self) {
         self.has_had_request = true;
-        match &mut self.activity {
-            Activity::InFlight { requests, .. } => *requests += 1,
-            other => *other = Activity::InFlight { requests: 1, checked_at: Instant::now() },
-        }
+        self.activity = match self.activity {
+            Activity::InFlight { requests, checked_at } => {
+                Activity::InFlight { requests: requests + 1, checked_at }
+            }
+            // This saves reading the clock. After a slow head the first check comes early, which does no harm.
+            Activity::ReadingHead { since } => Activity::InFlight { requests: 1, checked_at: since },
+            Activity::Idle { .. } => Activity::InFlight { requests: 1, checked_at: Instant::now() },
+        };
     }
 
     /// The request's body is no longer read, and all of the response has been written.

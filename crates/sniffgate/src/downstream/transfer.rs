@@ -28,7 +28,8 @@ pub struct Transfer {
     queued: Cell<usize>,
     /// Of the response's body, while it waits for the queue to shrink.
     waker: Cell<Option<Waker>>,
-    moved_at: Cell<Instant>,
+    /// HTTP/2: when bytes last moved, or began to wait.
+    moved_at: Cell<Option<Instant>>,
     /// The connection's count of turns by which this should have had another.
     due_by_turn: Cell<u64>,
     /// HTTP/2: the task that runs the stream.
@@ -43,7 +44,7 @@ impl Transfer {
             connection: Rc::clone(connection),
             queued: Cell::new(0),
             waker: Cell::new(None),
-            moved_at: Cell::new(Instant::now()),
+            moved_at: Cell::new(None),
             due_by_turn: Cell::new(0),
             task: Cell::new(None),
             is_cut: Cell::new(false),
@@ -80,7 +81,7 @@ impl Transfer {
     pub fn moved(&self) {
         // HTTP/1 has one transfer at a time, so the socket's progress says it all.
         if self.connection.is_http2.get() {
-            self.moved_at.set(Instant::now());
+            self.moved_at.set(Some(Instant::now()));
             let streams = self.connection.timeouts.borrow().in_flight() as u64;
             self.due_by_turn.set(self.connection.turns.get() + TURNS_PER_ROUND * streams);
         }
@@ -88,7 +89,7 @@ impl Transfer {
 
     /// Since when the response has waited for the client, if it does.
     pub fn waiting_since(&self) -> Option<Instant> {
-        (self.queued.get() > 0).then(|| self.moved_at.get())
+        self.moved_at.get().filter(|_| self.queued.get() > 0)
     }
 
     /// Whether other streams have had so many turns that this one cannot just be waiting for its own.

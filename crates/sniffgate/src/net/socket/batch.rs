@@ -4,9 +4,9 @@
 //! instead of once for each write saves a fifth of a small request's cost. Nothing waits for a timer: on a
 //! quiet thread a batch is one write, and it goes out at once.
 
-use std::{cell::RefCell, io::IoSlice, ops::Range, task::Waker};
+use std::{cell::RefCell, io::IoSlice, mem, ops::Range, task::Waker};
 
-use tokio::task::spawn_local;
+use tokio::task::{spawn_local, yield_now};
 
 use super::Socket;
 
@@ -14,6 +14,8 @@ use super::Socket;
 pub const MAX_WRITE: usize = 4 << 10;
 /// The most bytes in one batch.
 const MAX_BYTES: usize = 256 << 10;
+/// How many times a batch that keeps growing lets the runtime look for more ready tasks.
+pub const MAX_ROUNDS: usize = 4;
 
 thread_local! {
     static BATCH: RefCell<Batch> = RefCell::default();
@@ -47,8 +49,21 @@ pub(super) fn add(socket: &Socket, pieces: &[IoSlice<'_>], writer: &Waker) {
     });
     if is_first {
         // A new task stands at the back of the queue.
-        let turn = SendOnDrop;
-        spawn_local(async move { drop(turn) });
+        spawn_local(gather(SendOnDrop));
+    }
+}
+
+/// On a busy thread, more sockets have become ready by now. Their writes may join the batch.
+/// It is sent when this returns.
+async fn gather(_send_on_drop: SendOnDrop) {
+    // A lone write is the sign of a quiet thread, and waits for nothing.
+    let mut writes = 1;
+    for _ in 0..MAX_ROUNDS {
+        let before = mem::replace(&mut writes, BATCH.with_borrow(|batch| batch.writes.len()));
+        if writes <= before {
+            return;
+        }
+        yield_now().await;
     }
 }
 

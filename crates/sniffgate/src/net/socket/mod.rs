@@ -99,6 +99,10 @@ impl Socket {
     /// Whether the peer has neither closed the connection nor sent anything. What it did send is lost.
     pub fn is_open_and_silent(&mut self) -> bool {
         let mut byte = [0];
+        // This is the cheaper way, since it leaves the socket's waker alone.
+        if let Ok(tcp) = plain_tcp(&self.0.borrow().transport) {
+            return tcp.try_read(&mut byte).is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock);
+        }
         let mut buf = ReadBuf::new(&mut byte);
         poll_once(Waker::noop(), |cx| Pin::new(&mut *self).poll_read(cx, &mut buf)).is_pending()
     }
@@ -285,6 +289,29 @@ mod tests {
             let mut text = String::new();
             peer.read_to_string(&mut text).await.unwrap();
             assert_eq!(text, "one two three");
+        };
+        LocalSet::new().run_until(test).await;
+    }
+
+    #[tokio::test]
+    async fn a_batch_that_keeps_growing_is_sent_after_a_few_rounds() {
+        let test = async {
+            let mut peers = Vec::new();
+            let mut write = async || {
+                let (ours, peer) = duplex(9);
+                peers.push(peer);
+                let socket = Socket::new(ours);
+                write_in_batch(&socket, b"hello").await;
+                socket
+            };
+            let first = write().await;
+            let mut rounds = 0;
+            while first.is_in_batch() && rounds < 100 {
+                write().await;
+                tokio::task::yield_now().await;
+                rounds += 1;
+            }
+            assert!((2..=batch::MAX_ROUNDS + 1).contains(&rounds), "{rounds}");
         };
         LocalSet::new().run_until(test).await;
     }
