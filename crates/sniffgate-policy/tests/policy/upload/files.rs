@@ -42,6 +42,8 @@ fn the_bytes_give_the_type_and_the_name_only_narrows_it() {
         ("text/*", "/a.txt", HTML, "415 type"),
         ("text/*", "/a.txt", b"", "text/plain"),
         ("text/plain", "/a.md", b"<p align=center>Hello", "text/markdown"),
+        ("text/plain", "/a.css", TEXT, "415 type"),
+        ("image/*", "/a.md", TEXT, "415 type"),
         ("text/html", "/a", HTML, "text/html"),
         ("application/xml", "/a", XML, "text/xml"),
         (OCTETS, "/a", BINARY, OCTETS),
