@@ -1,5 +1,6 @@
 //! The `rewrite` mode.
 
+use sniffgate_engine::Profile;
 use sniffgate_policy::Action;
 
 use crate::support::*;
@@ -47,4 +48,13 @@ fn a_304_loses_only_a_label_that_bytes_could_have_overruled() {
         let sent = labelled(label).status(304).sends(&rewrite(), b"");
         assert_eq!((&*sent.get("content-type"), sent.decision.served_type()), (kept.unwrap_or(""), kept));
     }
+}
+
+#[test]
+fn a_profile_that_reads_the_disposition_is_shown_it() {
+    let firefox = rewrite().profile(Profile::Firefox);
+    let unknown = "application/x-unknown-content-type";
+    assert_eq!(labelled(unknown).sends(&firefox, HTML).get("content-type"), "text/html");
+    let attachment = labelled(unknown).with("content-disposition", "attachment");
+    assert_eq!(attachment.sends(&firefox, HTML).get("content-type"), unknown);
 }
