@@ -18,8 +18,8 @@ pub fn configure(tcp: &TcpStream) -> io::Result<()> {
 
 /// Takes back the limit of [`configure`] on unsent bytes. That limit makes a fast download cost a sixth more.
 ///
-/// It is not for an origin's socket: there an upload would pass for sent with megabytes still queued. The wrong
-/// timeout would apply, and after an early answer the next request would wait behind them.
+/// Do not lift it on an origin's socket: an upload would count as sent with megabytes still queued. The wait for
+/// the head would begin too early, and after an early answer the next request would wait behind them.
 pub(super) fn lift_queue_limit(#[cfg_attr(not(target_os = "linux"), expect(unused))] tcp: &TcpStream) {
     #[cfg(target_os = "linux")]
     let _ = socket2::SockRef::from(tcp).set_tcp_notsent_lowat(i32::MAX as u32);

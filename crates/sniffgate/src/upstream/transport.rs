@@ -176,11 +176,12 @@ impl Answer {
         let may_be_small = match self.head.framing {
             Framing::Length(length) => length > self.behind.len() as u64 && length < buffer::SMALL as u64,
             Framing::Chunked => true,
+            // A reset that this read swallowed would pass for the body's end.
             Framing::UntilClose => false,
         };
         if may_be_small {
             let mut rest = ReadBuf::new(&mut self.buffer[self.behind.end..][..buffer::SMALL]);
-            // After a failure the body's own read finds the connection closed, and the body cut short.
+            // A failure's cause is lost here. The body's own read then finds it cut short.
             let _ = Pin::new(&mut exchange.connection.socket).poll_read(cx, &mut rest);
             self.behind.end += rest.filled().len();
         }

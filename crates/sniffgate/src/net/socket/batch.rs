@@ -53,8 +53,7 @@ pub(super) fn add(socket: &Socket, pieces: &[IoSlice<'_>], writer: &Waker) {
     }
 }
 
-/// On a busy thread, more sockets have become ready by now. Their writes may join the batch.
-/// It is sent when this returns.
+/// Yields while the batch keeps growing, so that newly ready tasks can add their writes. Returning sends the batch.
 async fn gather(_send_on_drop: SendOnDrop) {
     // A lone write is the sign of a quiet thread, and waits for nothing.
     let mut writes = 1;
