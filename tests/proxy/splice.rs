@@ -231,9 +231,8 @@ fn bodies_around_each_size_at_which_the_way_changes_arrive_whole_on_one_connecti
     let Download { mut client, mut server } = Download::answered(&origin, &proxy, &[], 0);
     client.response();
     let content = content();
-    for length in
-        [4 << 10, 36 << 10, 72 << 10, 1 << 20].into_iter().flat_map(|size| [size - 600, size - 40, size])
-    {
+    let sizes = [2 << 10, 4 << 10, 16 << 10, 34 << 10, 36 << 10, 72 << 10, 1 << 20];
+    for length in sizes.into_iter().flat_map(|size| [size - 600, size - 40, size]) {
         client.begin("GET /next", &[]);
         server.head().unwrap();
         let head = format!("HTTP/1.1 200 OK\r\nContent-Length: {length}\r\n\r\n");
