@@ -26,7 +26,9 @@ mod upload;
 pub use decide::{Action, Decision, Witness};
 pub use decode::{Decoder, DecoderBudget};
 pub use evidence::{Evidence, Skipped};
-pub use header::{Edit, InvalidSecurityPolicy, is_caching_field, is_guarded_field};
+pub use header::{
+    ContentRange, Edit, InvalidSecurityPolicy, is_caching_field, is_guarded_field, strong_etag,
+};
 pub use peeker::Peeker;
 pub use policy::{Policy, PolicyBuilder};
 pub use request::RequestInfo;

@@ -15,7 +15,9 @@ pub fn is_caching_field(name: &HeaderName) -> bool {
         || matches!(name, "expires" | "surrogate-control" | "edge-control" | "x-accel-expires")
 }
 
-/// The response's strong entity tag. A date does not count: two versions can share one second.
-pub(crate) fn strong_validator(headers: &HeaderMap) -> Option<&HeaderValue> {
+/// The response's strong entity tag, which proves that two responses hold the same bytes.
+///
+/// A date cannot: two versions can share one second. Some stores leave out the quotes, so they are not required.
+pub fn strong_etag(headers: &HeaderMap) -> Option<&HeaderValue> {
     only_line(headers, header::ETAG).filter(|tag| !tag.is_empty() && !tag.as_bytes().starts_with(b"W/"))
 }

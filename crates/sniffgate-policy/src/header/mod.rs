@@ -12,7 +12,12 @@ pub(crate) mod syntax;
 
 use http::{HeaderName, HeaderValue, header};
 
-pub use self::{caching::is_caching_field, edit::Edit, security_policy::InvalidSecurityPolicy};
+pub use self::{
+    caching::{is_caching_field, strong_etag},
+    content_range::ContentRange,
+    edit::Edit,
+    security_policy::InvalidSecurityPolicy,
+};
 
 pub(crate) const SNIFFED_TYPE: HeaderName = HeaderName::from_static("sniffed-type");
 pub(crate) const SNIFF_STATUS: HeaderName = HeaderName::from_static("sniff-status");

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     evidence::SkipReason,
     header::{
-        caching::{is_caching_field, strong_validator},
+        caching::{is_caching_field, strong_etag},
         disposition::Disposition,
     },
     request::RequestInfo,
@@ -98,7 +98,7 @@ impl GuardInput {
             request: request.clone(),
             status,
             is_abridged,
-            validator: may_probe.then(|| strong_validator(headers).cloned()).flatten(),
+            validator: may_probe.then(|| strong_etag(headers).cloned()).flatten(),
             probe: None,
         }
     }
@@ -148,7 +148,7 @@ impl GuardInput {
     pub(crate) fn accepts_probe(&self, status: StatusCode, headers: &HeaderMap) -> bool {
         matches!(status, StatusCode::OK | StatusCode::PARTIAL_CONTENT)
             && self.validator.is_some()
-            && strong_validator(headers) == self.validator.as_ref()
+            && strong_etag(headers) == self.validator.as_ref()
     }
 
     pub(crate) fn record_probe(&mut self, outcome: ProbeOutcome) {
