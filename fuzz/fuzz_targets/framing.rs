@@ -2,14 +2,14 @@
 
 #![no_main]
 
-// The program is no library, so its files are included. This target uses only their reading half.
+// The framing is private to its crate, so its files are included. This target uses only their reading half.
 #[allow(dead_code, unused_imports)]
-#[path = "../../crates/sniffgate/src/upstream/framing/mod.rs"]
+#[path = "../../crates/sniffgate-transport/src/upstream/framing/mod.rs"]
 mod framing;
 #[allow(dead_code)]
-#[path = "../../crates/sniffgate/src/message/hop.rs"]
+#[path = "../../crates/sniffgate-transport/src/message/hop.rs"]
 pub mod hop;
-#[path = "../../crates/sniffgate/src/upstream/framing/readers.rs"]
+#[path = "../../crates/sniffgate-transport/src/upstream/framing/readers.rs"]
 mod readers;
 
 mod message {

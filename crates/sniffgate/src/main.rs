@@ -7,11 +7,9 @@
 mod duration;
 mod text;
 
-mod net;
+mod tls;
 
 mod s3;
-
-mod message;
 
 mod telemetry;
 
@@ -19,13 +17,9 @@ mod route;
 
 mod config;
 
-mod upstream;
-
 mod directory;
 
 mod proxy;
-
-mod downstream;
 
 mod server;
 

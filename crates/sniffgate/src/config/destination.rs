@@ -8,6 +8,7 @@ use std::{
 };
 
 use anyhow::{Context, anyhow, ensure};
+use sniffgate_transport::net::Endpoint;
 use toml::Spanned;
 
 use super::{
@@ -16,9 +17,9 @@ use super::{
     value::{self, HostHeader, List, Setting},
 };
 use crate::{
-    net::{Endpoint, tls},
     route::{Mapping, Router},
     s3::{Credentials, DEFAULT_REGION, Signer},
+    tls,
 };
 
 /// Where one route's requests go. The fields are those of a `Route`.

@@ -4,12 +4,13 @@ use std::{collections::BTreeMap, net::SocketAddr, path::PathBuf, thread, time::D
 
 use ipnet::IpNet;
 use serde::Deserialize;
+use sniffgate_transport::net::Endpoint;
 use toml::Spanned;
 use tower_sniffgate::{Active, DefaultCharset, Mode, Profile, Window};
 use tracing::level_filters::LevelFilter;
 
 use super::value::{FieldValue, HostHeader, List, Setting, count, setting, size, timeout};
-use crate::{net::Endpoint, telemetry::LogFormat};
+use crate::telemetry::LogFormat;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -108,7 +109,7 @@ pub struct S3 {
     pub credentials_file: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Limits {
     /// Of a request's head, and of an origin's. A larger HTTP/2 head could fill a `HeaderMap`.
@@ -138,7 +139,7 @@ impl Default for Limits {
     }
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Timeouts {
     /// For a request's whole head, and for a TLS handshake.
@@ -179,6 +180,18 @@ impl Default for Timeouts {
             drain_delay: Duration::ZERO,
             drain: seconds(25),
         }
+    }
+}
+
+impl From<Limits> for sniffgate_transport::Limits {
+    fn from(Limits { head_size, origin_connections, streams, .. }: Limits) -> Self {
+        Self { head_size, origin_connections, streams }
+    }
+}
+
+impl From<Timeouts> for sniffgate_transport::Timeouts {
+    fn from(Timeouts { client_head, connect, origin_head, body, stream, idle, .. }: Timeouts) -> Self {
+        Self { client_head, connect, origin_head, body, stream, idle }
     }
 }
 

@@ -10,7 +10,7 @@ use rustls::ServerConfig;
 use toml::Spanned;
 
 use super::{file, source::Source};
-use crate::net::tls::{self, Identity, Validity};
+use crate::tls::{self, Identity, Validity};
 
 const DEFAULT: SocketAddr = SocketAddr::new(IpAddr::V4(Ipv4Addr::LOCALHOST), 8080);
 

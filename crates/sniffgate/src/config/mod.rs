@@ -17,6 +17,7 @@ use std::{net::SocketAddr, path::PathBuf, sync::Arc};
 
 use ipnet::IpNet;
 use rustls::ClientConfig;
+use sniffgate_transport::net::Endpoint;
 
 pub use self::{
     file::{Limits, Timeouts},
@@ -26,9 +27,9 @@ pub use self::{
     value::{address, unknown},
 };
 use crate::{
-    net::{Endpoint, tls::Validity},
     route::{Route, Router},
     telemetry::Log,
+    tls::Validity,
 };
 
 /// Settings that have been checked, with their certificates loaded.

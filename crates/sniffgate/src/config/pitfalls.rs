@@ -8,9 +8,10 @@ use std::{
 };
 
 use anyhow::{bail, ensure};
+use sniffgate_transport::net::Endpoint;
 
 use super::Config;
-use crate::{net::Endpoint, route::Route};
+use crate::route::Route;
 
 /// The warnings about `config`, or why it cannot be served at all. `upstreams` are its origins as they were
 /// written.

@@ -11,11 +11,12 @@ use anyhow::{Context, anyhow, ensure};
 use bytesize::ByteSize;
 use ipnet::IpNet;
 use serde::{Deserialize, Deserializer, de::Error as _};
+use sniffgate_transport::net::{Endpoint, InvalidEndpoint};
 use toml::Value;
 use tower_sniffgate::{Active, DefaultCharset, Mode, Profile, Window};
 use tracing::level_filters::LevelFilter;
 
-use crate::{net::Endpoint, telemetry::LogFormat};
+use crate::telemetry::LogFormat;
 
 /// A type with a closed set of named values.
 pub trait Named: Copy + Send + Sync + 'static {
@@ -106,7 +107,7 @@ pub fn upstream(text: &str) -> anyhow::Result<Endpoint> {
     const PATH: &str = "this is a path, not a server; to serve a directory, give --root or `root`";
     let text = text.trim();
     ensure!(!text.starts_with(['/', '.', '~']) && !text.starts_with("file://"), PATH);
-    text.parse().map_err(|error| match bare_port(text) {
+    text.parse().map_err(|error: InvalidEndpoint| match bare_port(text) {
         Some(port) => anyhow!("an origin needs a host too, such as 127.0.0.1:{port}"),
         None if text.starts_with("s3://") => {
             anyhow!(
@@ -114,7 +115,10 @@ pub fn upstream(text: &str) -> anyhow::Result<Endpoint> {
             )
         }
         None if Path::new(text).is_dir() => anyhow!(PATH),
-        None => error,
+        None if error == InvalidEndpoint::HasPath => {
+            anyhow!("{error}; to serve what is below a path, set a route's `upstream_path`")
+        }
+        None => error.into(),
     })
 }
 

@@ -8,9 +8,8 @@ use std::{
 
 use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
+use sniffgate_transport::{message::DirectBody, upstream::UpstreamError};
 use tower_http::services::fs::ServeFileSystemResponseBody;
-
-use crate::{message::DirectBody, upstream::UpstreamError};
 
 pub struct FileBody {
     file: ServeFileSystemResponseBody,

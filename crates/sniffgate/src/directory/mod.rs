@@ -7,6 +7,7 @@ mod files;
 use std::{io, path::Path, time::Duration};
 
 use http::{HeaderMap, Method, Request, Response, StatusCode, header};
+use sniffgate_transport::{message::status_text, upstream::UpstreamBody};
 use tokio::time::timeout;
 use tower_http::services::{
     ServeDir,
@@ -14,7 +15,7 @@ use tower_http::services::{
 };
 
 use self::{body::FileBody, files::Files};
-use crate::{message::status_text, text::Printable, upstream::UpstreamBody};
+use crate::text::Printable;
 
 pub struct Directory {
     service: ServeDir<DefaultServeDirFallback, Files>,

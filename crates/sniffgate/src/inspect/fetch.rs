@@ -8,6 +8,10 @@ use std::{
 use anyhow::{Context, anyhow, bail, ensure};
 use rustls::ClientConfig;
 use sniffgate_engine::{Coding, Head, Page};
+use sniffgate_transport::{
+    net::{Endpoint, Stream},
+    upstream::UpstreamError,
+};
 use tokio::io::AsyncWriteExt;
 use url::{Position, Url};
 
@@ -19,11 +23,7 @@ use super::{
     time_limit::TimeLimit,
     url::{authorization, follow},
 };
-use crate::{
-    duration,
-    net::{Endpoint, Stream, tls},
-    upstream::UpstreamError,
-};
+use crate::{duration, tls};
 
 const MAX_REDIRECTS: usize = 10;
 

@@ -7,10 +7,9 @@ use std::{
 
 use futures_util::{TryFutureExt, future::MapOk};
 use http::{Request, Response};
+use sniffgate_transport::upstream::UpstreamBody;
 use tower::{Layer, Service};
 use tower_sniffgate::{Upload, UploadLayer, UploadPolicy, UploadResponseBody};
-
-use crate::upstream::UpstreamBody;
 
 type Checked<B> = Response<UploadResponseBody<UpstreamBody, B>>;
 

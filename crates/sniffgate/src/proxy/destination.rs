@@ -9,24 +9,21 @@ use bytes::Bytes;
 use futures_util::future::LocalBoxFuture;
 use http::{Request, Response};
 use http_body::Body;
+use sniffgate_transport::upstream::{UpstreamBody, UpstreamError};
 use tower::{BoxError, Service};
 
 use super::{
     bucket::Bucket,
     failover::{Addressing, Failover},
+    node::Node,
     replay::ReplayBody,
-    resume, retry,
+    resume,
 };
-use crate::{
-    config::Config,
-    directory::Directory,
-    route::Route,
-    upstream::{Origin, UpstreamBody, UpstreamError},
-};
+use crate::{config::Config, directory::Directory, route::Route};
 
 #[derive(Clone)]
 pub enum Destination {
-    Origin(Rc<Origin>),
+    Origin(Rc<Node>),
     Origins(Rc<Failover>),
     Bucket(Rc<Bucket>),
     Directory(Rc<Directory>),
@@ -34,11 +31,10 @@ pub enum Destination {
 
 impl Destination {
     /// `origins` has one for each of the configuration's upstreams.
-    pub fn new(config: &Config, route: &Route, origins: &[Rc<Origin>]) -> Self {
+    pub fn new(config: &Config, route: &Route, origins: &[Rc<Node>]) -> Self {
         let failover = |addressing| {
-            let named =
-                |&index: &usize| (config.upstreams[index].endpoint.clone(), Rc::clone(&origins[index]));
-            Rc::new(Failover::new(route.upstreams.iter().map(named).collect(), addressing))
+            let nodes = route.upstreams.iter().map(|&index| Rc::clone(&origins[index]));
+            Rc::new(Failover::new(nodes.collect(), addressing))
         };
         if let Some(root) = &route.root {
             return Self::Directory(Rc::new(Directory::new(root, config.timeouts.origin_head)));
@@ -73,7 +69,7 @@ impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static> Service<Req
             Self::Origin(origin) => {
                 let (mut head, body) = request.into_parts();
                 let body = ReplayBody::new(body, head.method.is_idempotent());
-                Box::pin(async move { retry::send(&origin, &mut head, body).await })
+                Box::pin(async move { origin.send(&mut head, body).await })
             }
             Self::Origins(origins) => Box::pin(async move { resume::send(&origins, request).await }),
             Self::Bucket(bucket) => Box::pin(async move { bucket.read(request.map(drop)).await }),

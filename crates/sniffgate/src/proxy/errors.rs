@@ -7,12 +7,11 @@ use std::{
 
 use futures_util::{FutureExt, future::Map};
 use http::{Response, StatusCode};
-use tower::Service;
-
-use crate::{
+use sniffgate_transport::{
     message::plain_text,
     upstream::{UpstreamBody, UpstreamError},
 };
+use tower::Service;
 
 type Outcome<E> = Result<Response<UpstreamBody>, E>;
 
@@ -37,8 +36,10 @@ where
 }
 
 fn response_for(error: UpstreamError) -> Response<UpstreamBody> {
+    if let Some(rejection) = error.rejection() {
+        return rejection.response();
+    }
     let (status, text) = match error {
-        UpstreamError::Client(rejection) => return rejection.response(),
         UpstreamError::ConnectTimeout | UpstreamError::HeadTimeout | UpstreamError::UploadTimeout => {
             (StatusCode::GATEWAY_TIMEOUT, "The origin took too long.\n")
         }

@@ -5,15 +5,15 @@ use std::{cell::Cell, rc::Rc};
 use bytes::Bytes;
 use http::{HeaderValue, Method, Response, StatusCode, header, request::Parts};
 use http_body::Body;
-use tower::BoxError;
-
-use super::{replay::ReplayBody, retry};
-use crate::{
+use sniffgate_transport::{
     message::Rejection,
     net::Endpoint,
-    s3::Signer,
-    upstream::{Origin, UpstreamBody, UpstreamError},
+    upstream::{UpstreamBody, UpstreamError},
 };
+use tower::BoxError;
+
+use super::{node::Node, replay::ReplayBody};
+use crate::s3::Signer;
 
 /// How a request is made out to the origin whose turn it is.
 pub enum Addressing {
@@ -24,14 +24,14 @@ pub enum Addressing {
 }
 
 pub struct Failover {
-    origins: Vec<(Endpoint, Rc<Origin>)>,
+    origins: Vec<Rc<Node>>,
     addressing: Addressing,
     turn: Cell<usize>,
 }
 
 impl Failover {
     /// There must be at least one origin.
-    pub fn new(origins: Vec<(Endpoint, Rc<Origin>)>, addressing: Addressing) -> Self {
+    pub fn new(origins: Vec<Rc<Node>>, addressing: Addressing) -> Self {
         let failover = Self { origins, addressing, turn: Cell::new(0) };
         failover.watch_those_down();
         failover
@@ -57,9 +57,9 @@ impl Failover {
         let mut place = 0;
         loop {
             let index = order[place];
-            let (endpoint, origin) = &self.origins[index];
-            let mut addressed = self.address(head, endpoint)?;
-            let outcome = retry::send(origin, &mut addressed, body.clone()).await;
+            let origin = &self.origins[index];
+            let mut addressed = self.address(head, &origin.endpoint)?;
+            let outcome = origin.send(&mut addressed, body.clone()).await;
             self.watch_those_down();
             place += 1;
             let goes_on = place < order.len() && may_go_on(&head.method, &outcome);
@@ -73,7 +73,7 @@ impl Failover {
     /// Those that are up take turns at being first. The others are a last resort.
     fn order(&self) -> Vec<usize> {
         let (mut order, down): (Vec<_>, Vec<_>) =
-            (0..self.origins.len()).partition(|&index| self.origins[index].1.is_up());
+            (0..self.origins.len()).partition(|&index| self.origins[index].is_up());
         let turn = self.turn.replace(self.turn.get().wrapping_add(1));
         let first = turn.checked_rem(order.len()).unwrap_or(0);
         order.rotate_left(first);
@@ -84,7 +84,7 @@ impl Failover {
     /// An origin that is passed over gets no request that could show that it is back. A lone one still does.
     fn watch_those_down(&self) {
         if self.origins.len() > 1 {
-            self.origins.iter().for_each(|(endpoint, origin)| origin.watch_if_down(&endpoint.authority));
+            self.origins.iter().for_each(Node::watch_if_down);
         }
     }
 

@@ -7,13 +7,14 @@ mod destination;
 mod errors;
 mod failover;
 mod forwarded;
+mod health;
+mod node;
 mod real_client;
 mod replay;
 mod request_log;
 mod response_body;
 mod resume;
-mod retry;
 mod stack;
 mod validate;
 
-pub use self::{forwarded::Client, stack::RouteTable};
+pub use self::{forwarded::Client, health::HealthBoard, node::Pools, stack::RouteTable};

@@ -4,13 +4,13 @@ use std::{net::IpAddr, rc::Rc, sync::Arc};
 
 use http::{Method, Request, Response, StatusCode, header, request::Parts};
 use ipnet::IpNet;
+use sniffgate_transport::message::Rejection;
 use tokio::time::Instant;
 use tower_sniffgate::{Decision, Peeker, Refusal, RefusalReason, RequestInfo};
 
 use super::real_client::real_client;
 use crate::{
     config::Config,
-    message::Rejection,
     route::Route,
     telemetry::{ACCESS, LocalMetrics, RouteMetrics},
     text::Printable,

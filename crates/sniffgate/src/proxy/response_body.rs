@@ -8,14 +8,14 @@ use std::{
 use bytes::Bytes;
 use http::{Response, header};
 use http_body::{Body, Frame, SizeHint};
-use tower_sniffgate::SniffBody;
-
-use super::request_log::RequestLog;
-use crate::{
+use sniffgate_transport::{
     message::{DirectBody, Rejection, Upgraded},
     net::Pipe,
     upstream::{UpstreamBody, UpstreamError},
 };
+use tower_sniffgate::SniffBody;
+
+use super::request_log::RequestLog;
 
 pub struct ResponseBody {
     content: Content,

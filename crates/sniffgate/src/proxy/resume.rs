@@ -17,14 +17,14 @@ use http::{
 };
 use http_body::{Body, Frame, SizeHint};
 use http_body_util::Empty;
-use tower::BoxError;
-
-use super::failover::Failover;
-use crate::{
+use sniffgate_transport::{
     message::DirectBody,
     net::Pipe,
     upstream::{UpstreamBody, UpstreamError},
 };
+use tower::BoxError;
+
+use super::failover::Failover;
 
 /// The fields that two parts of one file agree in.
 const IDENTITY: [HeaderName; 2] = [header::ETAG, header::CONTENT_ENCODING];

@@ -6,6 +6,7 @@ use bytes::Bytes;
 use futures_util::{FutureExt, future::Either};
 use http::{HeaderValue, Request, Response, header, request::Parts};
 use http_body::Body;
+use sniffgate_transport::message::Rejection;
 use tower::{BoxError, Service, ServiceBuilder};
 use tower_sniffgate::{RangeProbe, Sniff, SniffLayer};
 
@@ -15,11 +16,12 @@ use super::{
     destination::Destination,
     errors::ErrorsToResponses,
     forwarded::Client,
+    node::Node,
     request_log::{LogContext, RequestLog},
     response_body::ResponseBody,
     validate::{Valid, validate},
 };
-use crate::{config::Config, message::Rejection, route::Route, telemetry::LocalMetrics, upstream::Origin};
+use crate::{config::Config, route::Route, telemetry::LocalMetrics};
 
 /// The layers that each route has for itself.
 type RouteService = Sniff<CheckUploads<ErrorsToResponses<Destination>>, RangeProbe>;
@@ -34,7 +36,7 @@ pub struct RouteTable {
 
 impl RouteTable {
     /// `origins` has one for each of the configuration's upstreams.
-    pub fn new(config: Arc<Config>, origins: &[Rc<Origin>], metrics: Rc<LocalMetrics>) -> Self {
+    pub fn new(config: Arc<Config>, origins: &[Rc<Node>], metrics: Rc<LocalMetrics>) -> Self {
         let services =
             config.routes.iter().map(|route| RefCell::new(route_service(&config, route, origins))).collect();
         let log = LogContext::new(Arc::clone(&config), metrics);
@@ -95,7 +97,7 @@ impl RouteTable {
 }
 
 /// A route's own layers, the outermost first.
-fn route_service(config: &Config, route: &Route, origins: &[Rc<Origin>]) -> RouteService {
+fn route_service(config: &Config, route: &Route, origins: &[Rc<Node>]) -> RouteService {
     ServiceBuilder::new()
         // Peek at the response, decide, and edit its head. A probe is a second call of all that is below.
         .layer(SniffLayer::from(route.policy.clone()).probe_ranges().probe(route.policy.probes()))

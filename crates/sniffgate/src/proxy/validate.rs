@@ -1,8 +1,7 @@
 //! Checks a request's head, and turns it into one of HTTP/1.1 for the next hop.
 
 use http::{HeaderMap, HeaderValue, Method, Uri, Version, header, request::Parts};
-
-use crate::message::{
+use sniffgate_transport::message::{
     Rejection,
     hop::{self, Hop, TransferCoding},
 };

@@ -3,8 +3,7 @@
 use anyhow::{Context, ensure};
 use http::{HeaderMap, HeaderName, HeaderValue, Response, StatusCode, header};
 use sniffgate_policy::{Decision, is_caching_field, is_guarded_field};
-
-use crate::message::hop;
+use sniffgate_transport::message::hop;
 
 /// The fields that say which bytes the body is, and when it was sent.
 const FRAMING: [HeaderName; 6] = [

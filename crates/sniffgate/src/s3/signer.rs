@@ -6,10 +6,10 @@ use anyhow::{Context, bail, ensure};
 use http::{HeaderValue, Method, header, request::Parts};
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use sniffgate_transport::net::Endpoint;
 use url::{Position, Url};
 
 use super::credentials::Credentials;
-use crate::net::Endpoint;
 
 /// What MinIO and most other stores expect unless they are told otherwise.
 pub const DEFAULT_REGION: &str = "us-east-1";

@@ -5,10 +5,11 @@ use std::{collections::VecDeque, convert::Infallible, sync::Arc, time::Duration}
 use http::{HeaderValue, Method, Request, Response, StatusCode, header};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
+use sniffgate_transport::message::plain_text;
 use tokio::{sync::watch, task::JoinHandle};
 
 use super::{open_connections::OpenConnections, phase::Phase, port::Port, worker::Workers};
-use crate::{message::plain_text, telemetry::Metrics};
+use crate::{proxy::HealthBoard, telemetry::Metrics};
 
 /// Past this the oldest connection is closed, so that a crowd of silent ones cannot keep a health check out.
 const MAX_CONNECTIONS: usize = 256;
@@ -18,6 +19,7 @@ const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 pub struct Admin {
     pub phase: watch::Receiver<Phase>,
     pub metrics: Arc<Metrics>,
+    pub health: HealthBoard,
     pub open: OpenConnections,
     pub workers: Arc<Workers>,
 }
@@ -70,7 +72,8 @@ impl Admin {
             "/readyz" => text(StatusCode::OK, "ready\n"),
             "/metrics" => {
                 self.workers.flush().await;
-                let mut response = Response::new(self.metrics.render(self.open.count()));
+                let mut response =
+                    Response::new(self.metrics.render(self.open.count(), self.health.snapshot()));
                 response
                     .headers_mut()
                     .insert(header::CONTENT_TYPE, HeaderValue::from_static(prometheus::TEXT_FORMAT));

@@ -16,9 +16,9 @@ use super::{
 };
 use crate::{
     config::{Config, Options},
+    proxy::HealthBoard,
     telemetry::Metrics,
     text::Printable,
-    upstream::UpstreamError,
 };
 
 pub struct Server {
@@ -26,6 +26,7 @@ pub struct Server {
     listeners: Listeners,
     workers: Arc<Workers>,
     metrics: Arc<Metrics>,
+    health: HealthBoard,
     open: OpenConnections,
     phase: watch::Sender<Phase>,
     signals: Signals,
@@ -42,9 +43,11 @@ impl Server {
         let phase = watch::Sender::new(Phase::Serving);
         let mut succession = Succession::new(take_over, &phase);
         let admin = config.process.admin.map(|address| succession.open(address)).transpose()?;
-        let metrics = Arc::new(Metrics::new(UpstreamError::KINDS)?);
+        let metrics = Arc::new(Metrics::new()?);
         describe(&config, &metrics);
-        let workers = Arc::new(Workers::start(&config, &metrics)?);
+        let health = HealthBoard::default();
+        health.configure(&config);
+        let workers = Arc::new(Workers::start(&config, &health, &metrics)?);
         let open = OpenConnections::default();
         let mut listeners =
             Listeners::new(Intake { workers: workers.clone(), open: open.clone(), metrics: metrics.clone() });
@@ -60,6 +63,7 @@ impl Server {
             let admin = Admin {
                 phase: phase.subscribe(),
                 metrics: metrics.clone(),
+                health: health.clone(),
                 open: open.clone(),
                 workers: workers.clone(),
             };
@@ -70,7 +74,7 @@ impl Server {
             config.check_dates()?;
         }
         succession.finish();
-        Ok(Self { config, listeners, workers, metrics, open, phase, signals })
+        Ok(Self { config, listeners, workers, metrics, health, open, phase, signals })
     }
 
     /// Where it listens, with the ports that the system chose.
@@ -109,6 +113,7 @@ impl Server {
             config.process = self.config.process;
         }
         describe(&config, &self.metrics);
+        self.health.configure(&config);
         self.config = Arc::new(config);
         self.workers.configure(&self.config);
         Ok(())
@@ -170,8 +175,6 @@ async fn replaced(phase: &watch::Sender<Phase>) {
 fn describe(config: &Config, metrics: &Metrics) {
     metrics.set_max_connections(config.limits.connections);
     metrics.set_certificates(config.certificates());
-    let origins: Vec<_> = config.upstreams.iter().map(|upstream| upstream.endpoint.to_string()).collect();
-    metrics.origins.declare(&origins);
     for route in &config.routes {
         metrics.declare_route(&route.name, route.policy.mode());
     }

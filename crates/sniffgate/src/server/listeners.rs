@@ -3,6 +3,7 @@
 use std::{net::SocketAddr, sync::Arc};
 
 use rustls::ServerConfig;
+use sniffgate_transport::{downstream, message::Rejection, net::BACKLOG};
 use tokio::{
     net::TcpStream,
     sync::{Semaphore, watch},
@@ -15,7 +16,7 @@ use super::{
     port::Port,
     worker::{Accepted, Workers},
 };
-use crate::{config::Config, downstream, message::Rejection, net::BACKLOG, telemetry::Metrics};
+use crate::{config::Config, telemetry::Metrics};
 
 /// Connections over the limit that are told so. Any more are just closed.
 static REJECTING: Semaphore = Semaphore::const_new(256);

@@ -3,6 +3,7 @@
 use std::{io, net::SocketAddr};
 
 use anyhow::{Context, ensure};
+use sniffgate_transport::net;
 use tokio::{
     net::{TcpListener, TcpStream},
     sync::watch,
@@ -13,7 +14,6 @@ use super::{
     handover::{Offer, Predecessor},
     phase::Phase,
 };
-use crate::net;
 
 /// A listening socket, on offer to a successor for as long as it accepts connections.
 pub struct Port {

@@ -15,22 +15,21 @@ use std::{
 use anyhow::Context;
 use http::Request;
 use rustls::ServerConfig;
+use sniffgate_transport::{
+    downstream::{self, Downstream, RequestBody},
+    net::{self, Pipe},
+};
 use tokio::{
-    net::TcpStream,
     sync::{mpsc, oneshot},
     task::{LocalSet, spawn_local},
     time::timeout,
 };
-use tokio_rustls::TlsAcceptor;
 
 use super::open_connections::Admission;
 use crate::{
     config::Config,
-    downstream::{self, Downstream, RequestBody},
-    net::{self, Pipe, Socket, Stream},
-    proxy::{Client, RouteTable},
+    proxy::{Client, HealthBoard, Pools, RouteTable},
     telemetry::{LocalMetrics, Metrics},
-    upstream::Origins,
 };
 
 /// How long the main thread waits for a worker to answer.
@@ -60,16 +59,17 @@ enum Message {
 }
 
 impl Workers {
-    pub fn start(config: &Arc<Config>, metrics: &Arc<Metrics>) -> anyhow::Result<Self> {
+    pub fn start(config: &Arc<Config>, health: &HealthBoard, metrics: &Arc<Metrics>) -> anyhow::Result<Self> {
         let mut inboxes = Vec::new();
         for index in 0..config.process.workers {
             let (sender, inbox) = mpsc::unbounded_channel();
             let runtime = super::runtime()?;
             let config = Arc::clone(config);
+            let health = health.clone();
             let metrics = Arc::clone(metrics);
             let work = move || {
                 let tasks = LocalSet::new();
-                let stopped = tasks.block_on(&runtime, run(config, &metrics, inbox));
+                let stopped = tasks.block_on(&runtime, run(config, &health, &metrics, inbox));
                 // Connections that are cut off are closed properly before the main thread hears of it.
                 let _context = runtime.enter();
                 drop(tasks);
@@ -133,17 +133,21 @@ impl Workers {
 /// A worker's whole life. It gives back the sender that waits for its end.
 async fn run(
     config: Arc<Config>,
+    health: &HealthBoard,
     metrics: &Arc<Metrics>,
     mut inbox: mpsc::UnboundedReceiver<Message>,
 ) -> Option<oneshot::Sender<()>> {
+    let shared = Arc::clone(metrics);
+    let downstream = Downstream::new(config.limits.into(), config.timeouts.into(), move |rejection| {
+        shared.count_rejection(rejection)
+    });
     let metrics = Rc::new(LocalMetrics::new(metrics));
-    let downstream = Downstream::new(config.limits, config.timeouts, Rc::clone(&metrics));
     // The spare pipe is opened now, so that an idle worker always has the same descriptors.
     drop(Pipe::take());
-    let mut origins = Origins::default();
+    let mut pools = Pools::default();
     let mut route_table = |config: Arc<Config>| {
-        let origins = origins.configure(&config, &metrics);
-        RouteTable::new(config, &origins, Rc::clone(&metrics))
+        let nodes = pools.nodes(&config, health, &metrics);
+        RouteTable::new(config, &nodes, Rc::clone(&metrics))
     };
     let routes = Rc::new(RefCell::new(route_table(config)));
     loop {
@@ -152,7 +156,7 @@ async fn run(
                 drop(spawn_local(serve(Rc::clone(&downstream), Rc::clone(&routes), accepted)))
             }
             Message::Configure(config) => {
-                downstream.configure(config.limits, config.timeouts);
+                downstream.configure(config.limits.into(), config.timeouts.into());
                 routes.replace(route_table(config));
             }
             Message::Flush(_done) => metrics.flush(),
@@ -167,14 +171,5 @@ async fn serve(downstream: Rc<Downstream>, routes: Rc<RefCell<RouteTable>>, acce
     let client = Client::new(peer.ip(), tls.is_some());
     // Each request takes the routes that are in force when it comes.
     let service = move |request: Request<RequestBody>| routes.borrow().answer(&client, request);
-    downstream::serve(&downstream, Box::pin(open(socket, tls)), service).await;
-}
-
-/// Takes a connection onto this thread, and shakes hands if its listener has TLS.
-async fn open(socket: std::net::TcpStream, tls: Option<Arc<ServerConfig>>) -> Option<Socket> {
-    let tcp = TcpStream::from_std(socket).ok()?;
-    net::configure(&tcp).ok()?;
-    let Some(config) = tls else { return Some(Socket::new(Stream::Plain(tcp))) };
-    let tls = Box::pin(TlsAcceptor::from(config).accept(tcp)).await.ok()?;
-    Some(Socket::new(Stream::Tls(Box::new(tls.into()))))
+    downstream::serve(&downstream, Box::pin(net::adopt(socket, tls)), service).await;
 }

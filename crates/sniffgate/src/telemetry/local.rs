@@ -13,13 +13,10 @@ use std::{
 use http::StatusCode;
 use prometheus::{IntCounterVec, local::LocalHistogram};
 use sniffgate_engine::Rule;
+use sniffgate_transport::message::Rejection;
 use tower_sniffgate::{Action, Decision, Mode, RefusalReason, Skipped};
 
-use super::{
-    metrics::{Metrics, NO_ROUTE, STATUS_CLASSES},
-    origins::OriginState,
-};
-use crate::message::Rejection;
+use super::metrics::{Metrics, NO_ROUTE, STATUS_CLASSES};
 
 pub struct LocalMetrics {
     shared: Arc<Metrics>,
@@ -78,10 +75,6 @@ impl LocalMetrics {
     /// Failures are rare enough to be counted in the process's figures at once.
     pub fn count_origin_error(&self, kind: &'static str) {
         self.shared.origin_errors.with_label_values(&[kind]).inc();
-    }
-
-    pub fn origin_state(&self, name: &str) -> OriginState {
-        self.shared.origins.get(name)
     }
 
     pub fn count_rejection(&self, rejection: Rejection) {

@@ -9,10 +9,10 @@ use prometheus::{
     core::Collector,
 };
 use sniffgate_engine::Rule;
+use sniffgate_transport::{message::Rejection, upstream::UpstreamError};
 use tower_sniffgate::{Action, Mode, RefusalReason, Skipped};
 
-use super::origins::OriginStates;
-use crate::{message::Rejection, net::tls::Validity};
+use crate::tls::Validity;
 
 const SECONDS: [f64; 12] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0];
 /// A status's class is found by its first digit. The last stands for 600 and above.
@@ -28,7 +28,7 @@ pub struct Metrics {
     certificate_expiry: IntGaugeVec,
     reloads: IntCounterVec,
     last_reload_succeeded: IntGauge,
-    pub origins: OriginStates,
+    origin_up: IntGaugeVec,
     pub(super) requests: IntCounterVec,
     pub(super) request_bytes: IntCounterVec,
     pub(super) response_bytes: IntCounterVec,
@@ -43,10 +43,9 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    /// `origin_errors` names the ways in which an origin can fail.
-    pub fn new(origin_errors: &[&str]) -> prometheus::Result<Self> {
+    pub fn new() -> prometheus::Result<Self> {
         let metrics = Self::register()?;
-        declare(&metrics.origin_errors, origin_errors.iter().map(|&kind| [kind]));
+        declare(&metrics.origin_errors, UpstreamError::KINDS.iter().map(|&kind| [kind]));
         declare(&metrics.rejections, Rejection::ALL.iter().map(|rejection| [rejection.name()]));
         declare(&metrics.skipped, Skipped::ALL.iter().map(|skipped| [skipped.name()]));
         // A body that stalls or breaks is counted among the other refusals.
@@ -110,11 +109,11 @@ impl Metrics {
                 &["route", "action"],
                 "What the guard would do if switched on.",
             )?,
-            origins: OriginStates::new(gauges(
+            origin_up: gauges(
                 "origin_up",
                 &["origin"],
                 "0 from a failure to answer until the next answer, or else 1.",
-            )?),
+            )?,
             origin_errors: counter("origin_errors_total", &["kind"], "Failures of origins.")?,
             rejections: counter("refusals_total", &["reason"], "Requests and connections turned away.")?,
             upload_refusals: counter(
@@ -170,7 +169,12 @@ impl Metrics {
         self.last_reload_succeeded.set(succeeded.into());
     }
 
-    pub fn render(&self, open_connections: usize) -> String {
+    /// `origins` has each origin's name, and whether it is up.
+    pub fn render(&self, open_connections: usize, origins: Vec<(String, bool)>) -> String {
+        self.origin_up.reset();
+        for (name, is_up) in origins {
+            self.origin_up.with_label_values(&[name]).set(is_up.into());
+        }
         self.open_connections.set(open_connections as i64);
         TextEncoder::new().encode_to_string(&self.registry.gather()).unwrap_or_default()
     }

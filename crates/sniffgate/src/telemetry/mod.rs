@@ -1,13 +1,11 @@
-//! Logs and metrics. They only watch: no decision reads them, but for an origin's state.
+//! Logs and metrics. They only watch: no decision reads them.
 
 mod local;
 mod log;
 mod metrics;
-mod origins;
 
 pub use self::{
     local::{LocalMetrics, RouteMetrics},
     log::{ACCESS, Log, LogFormat},
     metrics::Metrics,
-    origins::OriginState,
 };

@@ -22,12 +22,12 @@ use std::{
 };
 
 use anyhow::Context;
+use sniffgate_transport::net;
 use tower_sniffgate::Mode;
 
 use self::{app::App, store::Store};
 use crate::{
     config::{self, Config},
-    net,
     route::{Route, Router},
     server::{Server, Signals, TakeOver, runtime},
 };

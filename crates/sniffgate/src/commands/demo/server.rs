@@ -8,14 +8,13 @@ use http::{HeaderValue, Request, Response, StatusCode, header};
 use http_body_util::Full;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
+use sniffgate_transport::net;
 use tokio::{
     io,
     net::{TcpListener, TcpStream},
     sync::Semaphore,
     time::timeout,
 };
-
-use crate::net;
 
 pub const MAX_CONNECTIONS: usize = 256;
 const MAX_CONNECTION_TIME: Duration = Duration::from_secs(30);

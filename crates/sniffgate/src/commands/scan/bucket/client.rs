@@ -8,8 +8,9 @@ use http::{HeaderValue, Request, StatusCode, header, request, response};
 use http_body_util::{BodyExt, Empty};
 use hyper::client::conn::http1::{self, SendRequest};
 use hyper_util::rt::TokioIo;
+use sniffgate_transport::net::Endpoint;
 
-use crate::{inspect::Fetcher, net::Endpoint};
+use crate::inspect::Fetcher;
 
 /// The pause before each further attempt. Stores fail a request now and then, and expect it to be sent again.
 const PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_millis(200), Duration::from_secs(1)];

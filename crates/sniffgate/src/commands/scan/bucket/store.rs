@@ -4,6 +4,7 @@ use std::{env, sync::Arc};
 
 use anyhow::{Context, ensure};
 use http::{Request, header};
+use sniffgate_transport::net::Endpoint;
 
 use super::{
     client::{Client, Reply},
@@ -11,7 +12,6 @@ use super::{
 };
 use crate::{
     inspect::Fetcher,
-    net::Endpoint,
     s3::{Credentials, DEFAULT_REGION, Signer, encode_path},
 };
 
@@ -77,7 +77,7 @@ fn parse_endpoint(text: &str) -> anyhow::Result<Endpoint> {
         !after_scheme.trim_end_matches('/').contains('/'),
         "give the store's address alone, and the bucket as s3://BUCKET"
     );
-    text.parse()
+    Ok(text.parse()?)
 }
 
 fn is_name(text: &str, punctuation: &str) -> bool {

@@ -1,0 +1,52 @@
+//! The settings and the drain state that all the client connections of one worker share.
+
+use std::{cell::Cell, rc::Rc};
+
+use tokio::sync::{Notify, futures::Notified};
+
+use crate::{Limits, Timeouts, message::Rejection};
+
+/// A worker's side that faces clients: the settings in force, and whether it drains.
+pub struct Downstream {
+    pub(super) limits: Cell<Limits>,
+    pub(super) timeouts: Cell<Timeouts>,
+    pub(super) on_rejection: Box<dyn Fn(Rejection)>,
+    is_draining: Cell<bool>,
+    drain: Notify,
+}
+
+opaque_debug::implement!(Downstream);
+
+impl Downstream {
+    /// `on_rejection` hears of the requests that are turned away before the service sees them.
+    pub fn new(limits: Limits, timeouts: Timeouts, on_rejection: impl Fn(Rejection) + 'static) -> Rc<Self> {
+        Rc::new(Self {
+            limits: Cell::new(limits),
+            timeouts: Cell::new(timeouts),
+            on_rejection: Box::new(on_rejection),
+            is_draining: Cell::new(false),
+            drain: Notify::new(),
+        })
+    }
+
+    /// Changes the settings, also for the connections that are open.
+    pub fn configure(&self, limits: Limits, timeouts: Timeouts) {
+        self.limits.set(limits);
+        self.timeouts.set(timeouts);
+    }
+
+    /// Has every connection close once its requests are over.
+    pub fn drain(&self) {
+        self.is_draining.set(true);
+        self.drain.notify_waiters();
+    }
+
+    pub(super) fn is_draining(&self) -> bool {
+        self.is_draining.get()
+    }
+
+    /// Completes when the drain begins.
+    pub(super) fn drain_begins(&self) -> Notified<'_> {
+        self.drain.notified()
+    }
+}

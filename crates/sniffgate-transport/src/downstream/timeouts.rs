@@ -1,0 +1,182 @@
+//! Which timeout a client's connection is under. It knows only reads, writes and requests in flight.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+use crate::{Timeouts, net::Progress};
+
+/// After this long without a request, an HTTP/1 connection gives up its buffers.
+const PARK_AFTER: Duration = Duration::from_millis(50);
+/// In a drain, a connection that was in use this recently may have a request on its way. Closing would
+/// fail that request; waiting lets it be answered, with `Connection: close`.
+const DRAIN_GRACE: Duration = Duration::from_millis(500);
+/// The same for a connection that is yet to be used. On a slow link, its TLS handshake alone takes seconds.
+const FIRST_DRAIN_GRACE: Duration = Duration::from_secs(2);
+/// How long an idle HTTP/2 client has to acknowledge our GOAWAY.
+const GOAWAY_GRACE: Duration = Duration::from_secs(2);
+
+/// What is due.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timeout {
+    /// An HTTP/1 connection has been idle long enough to be parked.
+    Park,
+    Idle,
+    /// The process needs the descriptor of an idle connection.
+    Evicted,
+    SlowHead,
+    /// The client has stopped taking our bytes.
+    Stalled,
+    /// Requests are in flight, and it is time to see whether they move.
+    Check,
+}
+
+#[derive(Debug)]
+pub struct ConnectionTimeouts {
+    activity: Activity,
+    /// Set while the socket takes nothing of what there is to write.
+    blocked: Option<Progress>,
+    has_had_request: bool,
+    is_going_away: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Activity {
+    Idle { since: Instant },
+    ReadingHead { since: Instant },
+    InFlight { requests: usize, checked_at: Instant },
+}
+
+impl ConnectionTimeouts {
+    pub fn new() -> Self {
+        let activity = Activity::Idle { since: Instant::now() };
+        Self { activity, blocked: None, has_had_request: false, is_going_away: false }
+    }
+
+    pub fn has_had_request(&self) -> bool {
+        self.has_had_request
+    }
+
+    pub fn in_flight(&self) -> usize {
+        if let Activity::InFlight { requests, .. } = self.activity { requests } else { 0 }
+    }
+
+    pub fn is_blocked(&self) -> bool {
+        self.blocked.is_some()
+    }
+
+    /// Since when there has been nothing to read or write.
+    pub fn idle_since(&self) -> Option<Instant> {
+        match self.activity {
+            Activity::Idle { since } if !self.is_blocked() => Some(since),
+            _ => None,
+        }
+    }
+
+    /// HTTP/1 has read something. Between requests that starts a head, but for the line ends that some
+    /// clients send after a body. The time for the first head runs from the connection's start.
+    pub fn read(&mut self, bytes: &[u8]) {
+        if let Activity::Idle { since } = self.activity
+            && !without_line_ends(bytes).is_empty()
+        {
+            let since = if self.has_had_request { Instant::now() } else { since };
+            self.activity = Activity::ReadingHead { since };
+        }
+    }
+
+    pub fn request_began(&mut self) {
+        self.has_had_request = true;
+        self.activity = match self.activity {
+            Activity::InFlight { requests, checked_at } => {
+                Activity::InFlight { requests: requests + 1, checked_at }
+            }
+            // This saves reading the clock. After a slow head the first check comes early, which does no harm.
+            Activity::ReadingHead { since } => Activity::InFlight { requests: 1, checked_at: since },
+            Activity::Idle { .. } => Activity::InFlight { requests: 1, checked_at: Instant::now() },
+        };
+    }
+
+    /// The request's body is no longer read, and all of the response has been written.
+    pub fn request_ended(&mut self) {
+        match &mut self.activity {
+            Activity::InFlight { requests: requests @ 2.., .. } => *requests -= 1,
+            other => *other = Activity::Idle { since: Instant::now() },
+        }
+    }
+
+    pub fn write_blocked(&mut self) {
+        self.blocked.get_or_insert_with(|| Progress::at(Instant::now()));
+    }
+
+    pub fn wrote(&mut self) {
+        if self.blocked.take().is_some()
+            && let Activity::Idle { since } = &mut self.activity
+        {
+            *since = Instant::now();
+        }
+    }
+
+    /// A request's body has moved. Some clients read nothing until they have sent all of it.
+    pub fn uploaded(&mut self) {
+        if let Some(progress) = &mut self.blocked {
+            *progress = Progress::at(Instant::now());
+        }
+    }
+
+    /// HTTP/2 has said GOAWAY.
+    pub fn go_away(&mut self) {
+        self.is_going_away = true;
+        if let Activity::Idle { since } = &mut self.activity {
+            *since = Instant::now();
+        }
+    }
+
+    /// The next timeout, and when it may be due. Then [`is_due`](Self::is_due) has the last word.
+    pub fn next(&self, timeouts: &Timeouts, is_draining: bool, may_park: bool) -> (Instant, Timeout) {
+        if let Some(progress) = &self.blocked {
+            return (progress.next_look(timeouts.body), Timeout::Stalled);
+        }
+        match self.activity {
+            // Requests can end in other tasks, so this is also when we notice that the last one has.
+            Activity::InFlight { checked_at, .. } => {
+                let period =
+                    Progress::look_period(timeouts.body).min(self.idle_timeout(timeouts, is_draining));
+                (checked_at + period, Timeout::Check)
+            }
+            Activity::ReadingHead { since } => (since + timeouts.client_head, Timeout::SlowHead),
+            Activity::Idle { since } if may_park && self.has_had_request => {
+                (since + PARK_AFTER, Timeout::Park)
+            }
+            Activity::Idle { since } => (since + self.idle_timeout(timeouts, is_draining), Timeout::Idle),
+        }
+    }
+
+    /// For when the time of [`next`](Self::next) has come. `backlog` is what the kernel has yet to deliver.
+    pub fn is_due(&mut self, timeouts: &Timeouts, backlog: impl FnOnce() -> Option<u32>) -> bool {
+        if let Some(progress) = &mut self.blocked {
+            progress.look(Instant::now(), backlog());
+            return progress.has_stalled(timeouts.body);
+        }
+        if let Activity::InFlight { checked_at, .. } = &mut self.activity {
+            *checked_at = Instant::now();
+        }
+        true
+    }
+
+    fn idle_timeout(&self, timeouts: &Timeouts, is_draining: bool) -> Duration {
+        if is_draining {
+            if self.has_had_request || self.is_going_away { DRAIN_GRACE } else { FIRST_DRAIN_GRACE }
+        } else if self.is_going_away {
+            GOAWAY_GRACE
+        } else if self.has_had_request {
+            timeouts.idle
+        } else {
+            timeouts.client_head
+        }
+    }
+}
+
+/// `bytes` without the empty lines that may come before a request (RFC 9112, 2.2).
+pub fn without_line_ends(bytes: &[u8]) -> &[u8] {
+    &bytes[bytes.iter().take_while(|byte| matches!(byte, b'\r' | b'\n')).count()..]
+}

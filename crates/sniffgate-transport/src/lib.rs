@@ -1,0 +1,16 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+// Each module uses only those above it.
+
+mod settings;
+
+pub mod net;
+
+pub mod message;
+
+pub mod upstream;
+
+pub mod downstream;
+
+pub use self::settings::{Limits, Timeouts};

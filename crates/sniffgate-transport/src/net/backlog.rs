@@ -1,0 +1,99 @@
+//! Asks the kernel how much of what we wrote to a socket the peer has yet to take.
+//!
+//! A socket becomes writable again only after tens of kilobytes have left, so writes alone cannot tell a very
+//! slow peer from one that has stopped. This is the figure that `ss` shows as Send-Q, from the same source,
+//! sock_diag(7): the ioctl that also gives it has no safe binding.
+
+use tokio::net::TcpStream;
+
+/// The bytes that the peer has not acknowledged. `None` where the system does not say.
+#[cfg(target_os = "linux")]
+pub fn of(tcp: &TcpStream) -> Option<u32> {
+    use rustix::net::{
+        AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType, netlink, recv, send, socket_with,
+    };
+
+    /// Where `nlmsg_type` and `idiag_wqueue` are in the answer.
+    const TYPE: std::ops::Range<usize> = 4..6;
+    const SEND_QUEUE: std::ops::Range<usize> = 76..80;
+
+    let query = query(tcp.local_addr().ok()?, tcp.peer_addr().ok()?);
+    let protocol = Some(netlink::SOCK_DIAG);
+    let kernel =
+        socket_with(AddressFamily::NETLINK, SocketType::DGRAM, SocketFlags::CLOEXEC, protocol).ok()?;
+    send(&kernel, &query, SendFlags::DONTWAIT).ok()?;
+    // The kernel answers within the call above.
+    let mut answer = [0; 128];
+    let (length, _) = recv(&kernel, &mut answer, RecvFlags::DONTWAIT).ok()?;
+    let answer = &answer[..length];
+    if answer.get(TYPE)? != SOCK_DIAG_BY_FAMILY.to_ne_bytes() {
+        return None;
+    }
+    Some(u32::from_ne_bytes(answer.get(SEND_QUEUE)?.try_into().ok()?))
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn of(_: &TcpStream) -> Option<u32> {
+    None
+}
+
+#[cfg(target_os = "linux")]
+const SOCK_DIAG_BY_FAMILY: u16 = 20;
+
+/// An `nlmsghdr` and an `inet_diag_req_v2` that name one TCP connection.
+#[cfg(target_os = "linux")]
+fn query(local: std::net::SocketAddr, peer: std::net::SocketAddr) -> Vec<u8> {
+    use std::net::IpAddr;
+
+    const LENGTH: u32 = 72;
+    const NLM_F_REQUEST: u16 = 1;
+    const AF_INET: u8 = 2;
+    const AF_INET6: u8 = 10;
+    const IPPROTO_TCP: u8 = 6;
+
+    let padded = |address| match address {
+        IpAddr::V4(address) => [&address.octets()[..], &[0; 12]].concat(),
+        IpAddr::V6(address) => address.octets().to_vec(),
+    };
+    let family = if local.is_ipv4() { AF_INET } else { AF_INET6 };
+    [
+        &LENGTH.to_ne_bytes()[..],
+        &SOCK_DIAG_BY_FAMILY.to_ne_bytes(),
+        &NLM_F_REQUEST.to_ne_bytes(),
+        &[0; 8],                      // no sequence number or port id
+        &[family, IPPROTO_TCP, 0, 0], // no extensions
+        &[0xFF; 4],                   // in any state
+        &local.port().to_be_bytes(),
+        &peer.port().to_be_bytes(),
+        &padded(local.ip()),
+        &padded(peer.ip()),
+        &[0; 4],    // on any interface
+        &[0xFF; 8], // with any cookie
+    ]
+    .concat()
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use tokio::{
+        io::AsyncReadExt,
+        net::{TcpListener, TcpStream},
+    };
+
+    #[tokio::test]
+    #[ignore = "needs a kernel with tcp_diag, as `ss` does"]
+    async fn the_backlog_shows_what_the_peer_has_not_taken() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let mut peer = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        let (ours, _) = listener.accept().await.unwrap();
+        assert_eq!(super::of(&ours), Some(0));
+
+        ours.writable().await.unwrap();
+        let written: usize = std::iter::from_fn(|| ours.try_write(&[0; 1 << 16]).ok()).sum();
+        let backlog = super::of(&ours).unwrap();
+        assert!((1..=written).contains(&(backlog as usize)), "{backlog} of {written}");
+
+        peer.read_exact(&mut vec![0; written]).await.unwrap();
+        assert!(super::of(&ours).unwrap() < backlog);
+    }
+}

@@ -1,0 +1,52 @@
+//! Listening for connections.
+
+use std::{io, net::SocketAddr, sync::Arc};
+
+use rustls::ServerConfig;
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+use tokio_rustls::TlsAcceptor;
+use tracing::warn;
+
+use super::{descriptors, socket::Socket, stream::Stream, tcp};
+
+/// The connections that may wait to be accepted.
+pub const BACKLOG: u32 = 4096;
+
+/// Listens on an address, which an error names.
+pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
+    let listen = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        // On Windows this option would let two programs share the port.
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        socket.listen(BACKLOG)
+    };
+    listen().map_err(|error| io::Error::new(error.kind(), format!("cannot listen on {address}: {error}")))
+}
+
+/// The next connection. A lack of descriptors or memory is logged once, and waited out.
+pub async fn accept(listener: &TcpListener) -> (TcpStream, SocketAddr) {
+    let mut failures = 0;
+    loop {
+        match listener.accept().await {
+            Ok(accepted) => return accepted,
+            Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
+            Err(error) => {
+                failures += 1;
+                if failures == 1 {
+                    warn!(cause = %error, "cannot accept connections for now");
+                }
+                descriptors::make_room(failures).await;
+            }
+        }
+    }
+}
+
+/// Takes an accepted connection onto this thread, and shakes hands if its listener has TLS.
+pub async fn adopt(socket: std::net::TcpStream, tls: Option<Arc<ServerConfig>>) -> Option<Socket> {
+    let tcp = TcpStream::from_std(socket).ok()?;
+    tcp::configure(&tcp).ok()?;
+    let Some(config) = tls else { return Some(Socket::new(Stream::Plain(tcp))) };
+    let tls = Box::pin(TlsAcceptor::from(config).accept(tcp)).await.ok()?;
+    Some(Socket::new(Stream::Tls(Box::new(tls.into()))))
+}

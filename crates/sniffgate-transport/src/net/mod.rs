@@ -1,0 +1,23 @@
+//! Sockets, in the clear or under TLS, for both sides of the proxy. Nothing here knows HTTP messages.
+
+mod backlog;
+pub(crate) mod buffer;
+mod deadline;
+pub(crate) mod descriptors;
+mod endpoint;
+mod listener;
+mod pipe;
+mod progress;
+mod resolver;
+mod socket;
+mod stream;
+mod tcp;
+
+pub(crate) use self::{deadline::Deadline, progress::Progress};
+pub use self::{
+    endpoint::{Endpoint, InvalidEndpoint},
+    listener::{BACKLOG, accept, adopt, bind},
+    pipe::Pipe,
+    socket::{Socket, Transport},
+    stream::Stream,
+};

@@ -1,0 +1,153 @@
+//! Moves bytes from one socket to another inside the kernel, with splice(2). Linux only.
+
+use std::{
+    cell::Cell,
+    io,
+    task::{Context, Poll, ready},
+};
+
+use tokio::{io::Interest, net::TcpStream};
+
+/// Bounds the kernel memory and the descriptors that slow clients can hold in pipes.
+const MAX_PER_THREAD: usize = 16;
+
+thread_local! {
+    static IN_USE: Cell<usize> = const { Cell::new(0) };
+    /// A peer that keeps up empties a pipe as soon as it is filled, so this one serves most of them.
+    static SPARE: Cell<Option<system::Ends>> = const { Cell::new(None) };
+}
+
+/// A pipe for one piece of a body. It must stay on the thread that took it.
+pub struct Pipe {
+    /// Always there, but for the drop.
+    ends: Option<system::Ends>,
+    held: usize,
+}
+
+opaque_debug::implement!(Pipe);
+
+impl Pipe {
+    /// The most that a pipe holds. It is the largest size that Linux allows an ordinary user by default.
+    pub(crate) const CAPACITY: usize = 1 << 20;
+
+    /// An empty pipe, unless this thread has too many in use or the system gives none.
+    pub fn take() -> Option<Self> {
+        if IN_USE.get() == MAX_PER_THREAD {
+            return None;
+        }
+        let ends = SPARE.take().or_else(|| system::Ends::open(Self::CAPACITY).ok())?;
+        IN_USE.set(IN_USE.get() + 1);
+        Some(Self { ends: Some(ends), held: 0 })
+    }
+
+    /// How many bytes are in it.
+    pub(crate) fn held(&self) -> usize {
+        self.held
+    }
+
+    fn ends(&self) -> io::Result<&system::Ends> {
+        self.ends.as_ref().ok_or_else(|| io::ErrorKind::BrokenPipe.into())
+    }
+
+    /// The pipe must be empty, so that "would block" can only mean the socket.
+    pub(super) fn fill(&mut self, from: &impl system::Source, limit: u64) -> io::Result<usize> {
+        let moved = self.ends()?.fill(from, limit.min(Self::CAPACITY as u64) as usize)?;
+        self.held += moved;
+        Ok(moved)
+    }
+
+    /// As [`fill`](Self::fill), for a socket that the runtime watches.
+    pub(super) fn poll_fill(
+        &mut self,
+        cx: &mut Context<'_>,
+        from: &TcpStream,
+        limit: u64,
+    ) -> Poll<io::Result<usize>> {
+        loop {
+            ready!(from.poll_read_ready(cx))?;
+            match from.try_io(Interest::READABLE, || self.fill(from, limit)) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                moved => return Poll::Ready(moved),
+            }
+        }
+    }
+
+    pub(super) fn poll_drain(&mut self, cx: &mut Context<'_>, to: &TcpStream) -> Poll<io::Result<usize>> {
+        loop {
+            ready!(to.poll_write_ready(cx))?;
+            match to.try_io(Interest::WRITABLE, || self.ends()?.drain(to, self.held)) {
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+                Ok(0) => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
+                moved => return Poll::Ready(moved.inspect(|moved| self.held -= moved)),
+            }
+        }
+    }
+}
+
+impl Drop for Pipe {
+    fn drop(&mut self) {
+        IN_USE.set(IN_USE.get() - 1);
+        if self.held == 0 {
+            // This fails only on a thread that is ending.
+            let _ = SPARE.try_with(|spare| spare.set(self.ends.take()));
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+mod system {
+    pub use std::os::fd::AsFd as Source;
+    use std::{io, os::fd::OwnedFd};
+
+    use rustix::pipe::{PipeFlags, SpliceFlags, fcntl_setpipe_size, pipe_with, splice};
+    use tokio::net::TcpStream;
+
+    pub struct Ends {
+        read: OwnedFd,
+        write: OwnedFd,
+    }
+
+    impl Ends {
+        /// Fails if the user's pipes have used up their memory, since a small pipe is slower than copying.
+        pub fn open(capacity: usize) -> io::Result<Self> {
+            let (read, write) = pipe_with(PipeFlags::CLOEXEC | PipeFlags::NONBLOCK)?;
+            fcntl_setpipe_size(&write, capacity)?;
+            // A sandbox may forbid the call.
+            splice(&read, None, &write, None, 0, SpliceFlags::NONBLOCK)?;
+            Ok(Self { read, write })
+        }
+
+        pub fn fill(&self, from: &impl Source, length: usize) -> io::Result<usize> {
+            Ok(splice(from, None, &self.write, None, length, SpliceFlags::NONBLOCK)?)
+        }
+
+        pub fn drain(&self, to: &TcpStream, length: usize) -> io::Result<usize> {
+            Ok(splice(&self.read, None, to, None, length, SpliceFlags::NONBLOCK)?)
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+mod system {
+    // Nothing is spliced here, so any type will do as a source.
+    pub use std::any::Any as Source;
+    use std::io;
+
+    use tokio::net::TcpStream;
+
+    pub enum Ends {}
+
+    impl Ends {
+        pub fn open(_: usize) -> io::Result<Self> {
+            Err(io::ErrorKind::Unsupported.into())
+        }
+
+        pub fn fill(&self, _: &impl Source, _: usize) -> io::Result<usize> {
+            match *self {}
+        }
+
+        pub fn drain(&self, _: &TcpStream, _: usize) -> io::Result<usize> {
+            match *self {}
+        }
+    }
+}
