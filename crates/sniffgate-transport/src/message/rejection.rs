@@ -82,14 +82,15 @@ impl Rejection {
     }
 
     /// What the client is told.
-    pub fn response<B: From<&'static str>>(self) -> Response<B> {
+    pub fn response<B: From<Bytes>>(self) -> Response<B> {
         let (_, status, text) = self.row();
-        plain_text(StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST), text.into())
+        plain_text(StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST), Bytes::from(text).into())
     }
 
     /// The response in HTTP/1.1, for where hyper has no request to answer.
     pub(crate) fn to_wire(self) -> String {
-        let (head, text) = self.response::<&str>().into_parts();
+        let (_, _, text) = self.row();
+        let (head, _) = self.response::<Bytes>().into_parts();
         let fields: String =
             head.headers.iter().map(|(n, v)| format!("{n}: {}\r\n", v.to_str().unwrap_or(""))).collect();
         format!(

@@ -42,8 +42,6 @@ opaque_debug::implement!(UpstreamBody);
 /// What follows the data in hand.
 enum Then {
     Read(Box<Reader>),
-    /// A body that is not one connection's: a file, or a download that can change origins.
-    Boxed(Box<dyn DirectBody<Error = UpstreamError>>),
     Trailers(Box<HeaderMap>),
     Fail(UpstreamError),
     Upgrade(Box<Upgraded>),
@@ -82,16 +80,6 @@ impl UpstreamBody {
         Self { data: Bytes::new(), then: Then::Upgrade(Box::new(upgraded)), has_length: true }
     }
 
-    /// `body` must know its exact length.
-    pub fn boxed(body: impl DirectBody<Error = UpstreamError> + 'static) -> Self {
-        Self { data: Bytes::new(), then: Then::Boxed(Box::new(body)), has_length: true }
-    }
-
-    /// The empty body of a response whose length is another's, as a HEAD's or a 304's is.
-    pub fn none() -> Self {
-        Self { data: Bytes::new(), then: Then::End, has_length: false }
-    }
-
     /// Whether the origin has yet to send some of it.
     pub fn is_arriving(&self) -> bool {
         matches!(self.then, Then::Read(_))
@@ -112,19 +100,6 @@ impl UpstreamBody {
     }
 }
 
-/// A text of our own.
-impl From<&'static str> for UpstreamBody {
-    fn from(text: &'static str) -> Self {
-        Bytes::from(text).into()
-    }
-}
-
-impl From<Bytes> for UpstreamBody {
-    fn from(data: Bytes) -> Self {
-        Self { data, then: Then::End, has_length: true }
-    }
-}
-
 impl Body for UpstreamBody {
     type Data = Bytes;
     type Error = UpstreamError;
@@ -134,9 +109,6 @@ impl Body for UpstreamBody {
         cx: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, UpstreamError>>> {
         while self.data.is_empty() {
-            if let Then::Boxed(body) = &mut self.then {
-                return Pin::new(body).poll_frame(cx);
-            }
             let Then::Read(reader) = &mut self.then else {
                 return Poll::Ready(match mem::replace(&mut self.then, Then::End) {
                     Then::Trailers(trailers) => Some(Ok(Frame::trailers(*trailers))),
@@ -154,17 +126,12 @@ impl Body for UpstreamBody {
     }
 
     fn is_end_stream(&self) -> bool {
-        match &self.then {
-            Then::End | Then::Upgrade(_) => self.data.is_empty(),
-            Then::Boxed(body) => body.is_end_stream(),
-            _ => false,
-        }
+        matches!(self.then, Then::End | Then::Upgrade(_)) && self.data.is_empty()
     }
 
     fn size_hint(&self) -> SizeHint {
         let to_come = match &self.then {
             Then::Read(reader) => reader.decoder.remaining(),
-            Then::Boxed(body) => body.size_hint().exact(),
             Then::Fail(_) => None,
             _ => self.has_length.then_some(0),
         };
@@ -184,19 +151,11 @@ impl DirectBody for UpstreamBody {
     }
 
     fn can_splice(&self) -> bool {
-        match &self.then {
-            Then::Read(reader) => {
-                self.data.is_empty() && self.has_length && reader.exchange.connection.socket.can_splice()
-            }
-            Then::Boxed(body) => body.can_splice(),
-            _ => false,
-        }
+        let Then::Read(reader) = &self.then else { return false };
+        self.data.is_empty() && self.has_length && reader.exchange.connection.socket.can_splice()
     }
 
     fn poll_splice(&mut self, cx: &mut Context<'_>, pipe: &mut Pipe) -> Poll<Result<usize, UpstreamError>> {
-        if let Then::Boxed(body) = &mut self.then {
-            return body.poll_splice(cx, pipe);
-        }
         let mut moved = 0;
         if let Then::Read(reader) = &mut self.then {
             let end;

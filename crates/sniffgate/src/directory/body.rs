@@ -8,7 +8,6 @@ use std::{
 
 use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
-use sniffgate_transport::{message::DirectBody, upstream::UpstreamError};
 use tower_http::services::fs::ServeFileSystemResponseBody;
 
 pub struct FileBody {
@@ -17,27 +16,27 @@ pub struct FileBody {
 }
 
 impl FileBody {
-    pub fn new(file: ServeFileSystemResponseBody, length: u64) -> Self {
+    pub(super) fn new(file: ServeFileSystemResponseBody, length: u64) -> Self {
         Self { file, remaining: length }
     }
 }
 
 impl Body for FileBody {
     type Data = Bytes;
-    type Error = UpstreamError;
+    type Error = io::Error;
 
     fn poll_frame(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, UpstreamError>>> {
+    ) -> Poll<Option<Result<Frame<Bytes>, io::Error>>> {
         if self.is_end_stream() {
             return Poll::Ready(None);
         }
         let frame = ready!(Pin::new(&mut self.file).poll_frame(cx));
-        let frame = frame.unwrap_or_else(|| Err(io::ErrorKind::UnexpectedEof.into())).map_err(|error| {
-            tracing::warn!(cause = %error, "a file could not be read to its end");
-            UpstreamError::Body(error)
-        })?;
+        let frame =
+            frame.unwrap_or_else(|| Err(io::ErrorKind::UnexpectedEof.into())).inspect_err(|error| {
+                tracing::warn!(cause = %error, "a file could not be read to its end");
+            })?;
         let mut data = frame.into_data().unwrap_or_default();
         data.truncate(self.remaining.try_into().unwrap_or(usize::MAX));
         self.remaining -= data.len() as u64;
@@ -52,5 +51,3 @@ impl Body for FileBody {
         SizeHint::with_exact(self.remaining)
     }
 }
-
-impl DirectBody for FileBody {}

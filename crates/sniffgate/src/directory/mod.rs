@@ -7,14 +7,14 @@ mod files;
 use std::{io, path::Path, time::Duration};
 
 use http::{HeaderMap, Method, Request, Response, StatusCode, header};
-use sniffgate_transport::{message::status_text, upstream::UpstreamBody};
 use tokio::time::timeout;
 use tower_http::services::{
     ServeDir,
     fs::{DefaultServeDirFallback, ServeFileSystemResponseBody as ServedBody},
 };
 
-use self::{body::FileBody, files::Files};
+pub use self::body::FileBody;
+use self::files::Files;
 use crate::text::Printable;
 
 pub struct Directory {
@@ -32,18 +32,17 @@ impl Directory {
     }
 
     /// The request is a GET or a HEAD, and its path is from the directory.
-    pub async fn read(&self, request: Request<()>) -> Response<UpstreamBody> {
+    ///
+    /// The answer to a HEAD has no body, and nor has a 304. An error is the status that the client is to get.
+    pub async fn read(&self, request: Request<()>) -> Result<Response<Option<FileBody>>, StatusCode> {
         let is_head = request.method() == Method::HEAD;
         match timeout(self.timeout, self.serve(request)).await.unwrap_or_else(|late| Err(late.into())) {
-            Ok(response) if response.status() == StatusCode::NOT_FOUND => status_text(StatusCode::NOT_FOUND),
+            Ok(response) if response.status() == StatusCode::NOT_FOUND => Err(StatusCode::NOT_FOUND),
             Ok(response) => {
                 let length = content_length(response.headers()).filter(|_| !is_head);
-                response.map(|file| match length {
-                    Some(length) => UpstreamBody::boxed(FileBody::new(file, length)),
-                    None => UpstreamBody::none(),
-                })
+                Ok(response.map(|file| Some(FileBody::new(file, length?))))
             }
-            Err(error) => self.response_for(&error),
+            Err(error) => Err(self.status_for(&error)),
         }
     }
 
@@ -63,16 +62,16 @@ impl Directory {
         self.service.clone().try_call(request).await
     }
 
-    fn response_for(&self, error: &io::Error) -> Response<UpstreamBody> {
+    fn status_for(&self, error: &io::Error) -> StatusCode {
         let status = match error.kind() {
-            io::ErrorKind::NotFound => return status_text(StatusCode::NOT_FOUND),
+            io::ErrorKind::NotFound => return StatusCode::NOT_FOUND,
             // A 403 would tell which names exist.
             io::ErrorKind::PermissionDenied => StatusCode::NOT_FOUND,
             io::ErrorKind::TimedOut => StatusCode::GATEWAY_TIMEOUT,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
         tracing::warn!(root = self.name, cause = %error, "a file could not be opened");
-        status_text(status)
+        status
     }
 }
 

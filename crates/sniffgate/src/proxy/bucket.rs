@@ -6,13 +6,14 @@ use std::{rc::Rc, time::Duration};
 use http::{HeaderMap, HeaderName, Request, Response, StatusCode, Uri, header};
 use http_body_util::{BodyExt, Empty, Limited};
 use percent_encoding::percent_decode_str;
-use sniffgate_transport::{
-    message::status_text,
-    upstream::{UpstreamBody, UpstreamError},
-};
+use sniffgate_transport::{message::status_text, upstream::UpstreamError};
 use tokio::time::timeout;
 
-use super::{failover::Failover, resume};
+use super::{
+    failover::Failover,
+    origin_body::OriginBody,
+    resume::{self, ResumableBody},
+};
 use crate::s3::encode_path;
 
 /// All that a store sees of a request's fields. Each store has fields of its own that ask for more than an
@@ -65,7 +66,7 @@ pub struct Bucket {
 }
 
 impl Bucket {
-    pub async fn read(&self, request: Request<()>) -> Result<Response<UpstreamBody>, UpstreamError> {
+    pub async fn read(&self, request: Request<()>) -> Result<Response<OriginBody>, UpstreamError> {
         let (mut head, ()) = request.into_parts();
         let Some(target) = object(&self.prefix, head.uri.path()) else {
             return Ok(status_text(StatusCode::NOT_FOUND));
@@ -80,14 +81,14 @@ impl Bucket {
                 retain(response.headers_mut(), |name| {
                     OBJECT_FIELDS.contains(&name.as_str()) || is_cors(name)
                 });
-                Ok(response)
+                Ok(response.map(OriginBody::Remote))
             }
             _ => Ok(self.replace_error(response).await),
         }
     }
 
     /// A store's error names the bucket, and may repeat the signed request. Only its code goes to the log.
-    async fn replace_error(&self, response: Response<UpstreamBody>) -> Response<UpstreamBody> {
+    async fn replace_error(&self, response: Response<ResumableBody>) -> Response<OriginBody> {
         let (mut head, body) = response.into_parts();
         let text = timeout(ERROR_WAIT, Limited::new(body, MAX_ERROR).collect()).await;
         let text = text.ok().and_then(Result::ok).map(|text| text.to_bytes()).unwrap_or_default();

@@ -7,11 +7,12 @@ use std::{
 
 use futures_util::{TryFutureExt, future::MapOk};
 use http::{Request, Response};
-use sniffgate_transport::upstream::UpstreamBody;
 use tower::{Layer, Service};
 use tower_sniffgate::{Upload, UploadLayer, UploadPolicy, UploadResponseBody};
 
-type Checked<B> = Response<UploadResponseBody<UpstreamBody, B>>;
+use super::origin_body::OriginBody;
+
+type Checked<B> = Response<UploadResponseBody<OriginBody, B>>;
 
 #[derive(Clone)]
 pub struct CheckUploads<S>(Upload<S>);
@@ -28,7 +29,7 @@ impl<S, B> Service<Request<B>> for CheckUploads<S>
 where
     Upload<S>: Service<Request<B>, Response = Checked<B>>,
 {
-    type Response = Response<UpstreamBody>;
+    type Response = Response<OriginBody>;
     type Error = <Upload<S> as Service<Request<B>>>::Error;
     type Future = MapOk<<Upload<S> as Service<Request<B>>>::Future, fn(Checked<B>) -> Self::Response>;
 

@@ -9,13 +9,14 @@ use bytes::Bytes;
 use futures_util::future::LocalBoxFuture;
 use http::{Request, Response};
 use http_body::Body;
-use sniffgate_transport::upstream::{UpstreamBody, UpstreamError};
+use sniffgate_transport::{message::status_text, upstream::UpstreamError};
 use tower::{BoxError, Service};
 
 use super::{
     bucket::Bucket,
     failover::{Addressing, Failover},
     node::Node,
+    origin_body::OriginBody,
     replay::ReplayBody,
     resume,
 };
@@ -55,7 +56,7 @@ impl Destination {
 }
 
 impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static> Service<Request<B>> for Destination {
-    type Response = Response<UpstreamBody>;
+    type Response = Response<OriginBody>;
     type Error = UpstreamError;
     type Future = LocalBoxFuture<'static, Result<Self::Response, UpstreamError>>;
 
@@ -69,13 +70,18 @@ impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static> Service<Req
             Self::Origin(origin) => {
                 let (mut head, body) = request.into_parts();
                 let body = ReplayBody::new(body, head.method.is_idempotent());
-                Box::pin(async move { origin.send(&mut head, body).await })
+                Box::pin(async move {
+                    Ok(origin.send(&mut head, body).await?.map(|body| OriginBody::Remote(body.into())))
+                })
             }
-            Self::Origins(origins) => Box::pin(async move { resume::send(&origins, request).await }),
+            Self::Origins(origins) => {
+                Box::pin(async move { Ok(resume::send(&origins, request).await?.map(OriginBody::Remote)) })
+            }
             Self::Bucket(bucket) => Box::pin(async move { bucket.read(request.map(drop)).await }),
-            Self::Directory(directory) => {
-                Box::pin(async move { Ok(directory.read(request.map(drop)).await) })
-            }
+            Self::Directory(directory) => Box::pin(async move {
+                let body = |file: Option<_>| file.map(Box::new).map_or(OriginBody::Omitted, OriginBody::File);
+                Ok(directory.read(request.map(drop)).await.map_or_else(status_text, |found| found.map(body)))
+            }),
         }
     }
 }

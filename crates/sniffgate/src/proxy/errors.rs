@@ -7,22 +7,21 @@ use std::{
 
 use futures_util::{FutureExt, future::Map};
 use http::{Response, StatusCode};
-use sniffgate_transport::{
-    message::plain_text,
-    upstream::{UpstreamBody, UpstreamError},
-};
+use sniffgate_transport::{message::plain_text, upstream::UpstreamError};
 use tower::Service;
 
-type Outcome<E> = Result<Response<UpstreamBody>, E>;
+use super::origin_body::OriginBody;
+
+type Outcome<E> = Result<Response<OriginBody>, E>;
 
 #[derive(Clone)]
 pub struct ErrorsToResponses<S>(pub S);
 
 impl<S, R> Service<R> for ErrorsToResponses<S>
 where
-    S: Service<R, Response = Response<UpstreamBody>, Error = UpstreamError>,
+    S: Service<R, Response = Response<OriginBody>, Error = UpstreamError>,
 {
-    type Response = Response<UpstreamBody>;
+    type Response = Response<OriginBody>;
     type Error = Infallible;
     type Future = Map<S::Future, fn(Outcome<UpstreamError>) -> Outcome<Infallible>>;
 
@@ -35,7 +34,7 @@ where
     }
 }
 
-fn response_for(error: UpstreamError) -> Response<UpstreamBody> {
+fn response_for(error: UpstreamError) -> Response<OriginBody> {
     if let Some(rejection) = error.rejection() {
         return rejection.response();
     }
@@ -49,5 +48,5 @@ fn response_for(error: UpstreamError) -> Response<UpstreamBody> {
         UpstreamError::Connect(_) => (StatusCode::BAD_GATEWAY, "The origin could not be reached.\n"),
         _ => (StatusCode::BAD_GATEWAY, "The origin gave no valid response.\n"),
     };
-    plain_text(status, text.into())
+    plain_text(status, OriginBody::Text(text.into()))
 }

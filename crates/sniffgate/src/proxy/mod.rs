@@ -1,5 +1,6 @@
 //! What happens to a request between the client's connection and the origin's. Start at [`stack`].
 
+mod access_log;
 mod bucket;
 mod check_uploads;
 mod counted_body;
@@ -9,12 +10,14 @@ mod failover;
 mod forwarded;
 mod health;
 mod node;
+mod origin_body;
+mod preview;
 mod real_client;
 mod replay;
-mod request_log;
 mod response_body;
 mod resume;
 mod stack;
+mod tracker;
 mod validate;
 
 pub use self::{forwarded::Client, health::HealthBoard, node::Pools, stack::RouteTable};

@@ -4,7 +4,6 @@
 //! if the next origin sends just the missing range of that same file. Otherwise the download is cut.
 
 use std::{
-    mem,
     pin::Pin,
     rc::Rc,
     task::{Context, Poll, ready},
@@ -17,8 +16,9 @@ use http::{
 };
 use http_body::{Body, Frame, SizeHint};
 use http_body_util::Empty;
+use sniffgate_policy::{ContentRange, strong_etag};
 use sniffgate_transport::{
-    message::DirectBody,
+    message::{DirectBody, Upgraded},
     net::Pipe,
     upstream::{UpstreamBody, UpstreamError},
 };
@@ -33,7 +33,7 @@ const IDENTITY: [HeaderName; 2] = [header::ETAG, header::CONTENT_ENCODING];
 pub async fn send<B>(
     origins: &Rc<Failover>,
     request: Request<B>,
-) -> Result<Response<UpstreamBody>, UpstreamError>
+) -> Result<Response<ResumableBody>, UpstreamError>
 where
     B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static,
 {
@@ -41,44 +41,23 @@ where
     let is_download = head.method == Method::GET && body.is_end_stream();
     let (sender, response) = origins.send(&head, body, None).await?;
     let may_break = is_download && origins.count() > 1 && response.body().is_arriving();
-    let Some(missing) = may_break.then(|| Part::of(&response)).flatten() else { return Ok(response) };
-
-    let download =
-        Download { origins: Rc::clone(origins), request: head, identity: identity(response.headers()) };
-    Ok(response.map(|body| {
-        let (download, tries_left) = (Rc::new(download), origins.count());
-        UpstreamBody::boxed(Resumable { download, missing, tries_left, state: State::Reading(sender, body) })
-    }))
+    let download = may_break.then(|| part(&response)).flatten().map(|missing| {
+        let file =
+            File { origins: Rc::clone(origins), request: head, identity: identity(response.headers()) };
+        Box::new(Download { file: Rc::new(file), missing, sender, tries_left: origins.count(), asking: None })
+    });
+    Ok(response.map(|body| ResumableBody { body, download }))
 }
 
-/// The bytes from `start` up to `end` of a file of `length`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Part {
-    start: u64,
-    end: u64,
-    length: u64,
-}
-
-impl Part {
-    /// What a response holds, if it is a known part of a file with a strong `ETag`.
-    fn of(response: &Response<UpstreamBody>) -> Option<Self> {
-        response.headers().get(header::ETAG).filter(|tag| tag.as_bytes().starts_with(b"\""))?;
-        let size = response.body().size_hint().exact()?;
-        match response.status() {
-            StatusCode::OK => Some(Self { start: 0, end: size, length: size }),
-            StatusCode::PARTIAL_CONTENT => {
-                let range = response.headers().get(header::CONTENT_RANGE)?.to_str().ok()?;
-                let (start, rest) = range.strip_prefix("bytes ")?.split_once('-')?;
-                let (last, length) = rest.split_once('/')?;
-                let (start, end) = (start.parse().ok()?, last.parse::<u64>().ok()?.checked_add(1)?);
-                (end.checked_sub(start) == Some(size)).then_some(Self {
-                    start,
-                    end,
-                    length: length.parse().ok()?,
-                })
-            }
-            _ => None,
-        }
+/// What a response holds, if it is a known part of a file with a strong `ETag`.
+fn part(response: &Response<UpstreamBody>) -> Option<ContentRange> {
+    strong_etag(response.headers())?;
+    let size = response.body().size_hint().exact()?;
+    match response.status() {
+        StatusCode::OK => Some(ContentRange { start: 0, end: size, length: Some(size) }),
+        StatusCode::PARTIAL_CONTENT => ContentRange::of(response.headers())
+            .filter(|range| range.end - range.start == size && range.length.is_some()),
+        _ => None,
     }
 }
 
@@ -86,57 +65,71 @@ fn identity(fields: &HeaderMap) -> [Option<HeaderValue>; 2] {
     IDENTITY.map(|name| fields.get(name).cloned())
 }
 
-struct Download {
+/// The file that is being downloaded, and where to ask for it.
+struct File {
     origins: Rc<Failover>,
     request: Parts,
     identity: [Option<HeaderValue>; 2],
 }
 
-impl Download {
-    /// Which origin has `part`, and its bytes.
-    async fn ask_for(self: Rc<Self>, part: Part, failed: usize) -> Option<(usize, UpstreamBody)> {
+/// The index of the origin that has the rest of a file, and those bytes.
+type Rest = Option<(usize, UpstreamBody)>;
+
+impl File {
+    async fn ask_for(self: Rc<Self>, missing: ContentRange, failed: usize) -> Rest {
         let mut request = self.request.clone();
-        let range = format!("bytes={}-{}", part.start, part.end - 1);
+        let range = format!("bytes={}-{}", missing.start, missing.end - 1);
         request.headers.insert(header::RANGE, range.try_into().ok()?);
         // The answer is compared with the first, which has met the conditions.
         for condition in [header::IF_RANGE, header::IF_NONE_MATCH, header::IF_MODIFIED_SINCE] {
             request.headers.remove(condition);
         }
         let (sender, response) = self.origins.send(&request, Empty::new(), Some(failed)).await.ok()?;
-        let fits = Part::of(&response) == Some(part) && identity(response.headers()) == self.identity;
+        let fits = part(&response) == Some(missing) && identity(response.headers()) == self.identity;
         fits.then(|| (sender, response.into_body()))
     }
 }
 
-struct Resumable {
-    download: Rc<Download>,
-    missing: Part,
+struct Download {
+    file: Rc<File>,
+    missing: ContentRange,
+    /// The index of the origin that is being read.
+    sender: usize,
     tries_left: usize,
-    state: State,
+    /// After that origin has failed: the request to the others, and the error that stands if none has the rest.
+    asking: Option<(LocalBoxFuture<'static, Rest>, UpstreamError)>,
 }
 
-enum State {
-    /// From the origin with this index.
-    Reading(usize, UpstreamBody),
-    /// With the error that stands if no origin has the rest.
-    Asking(LocalBoxFuture<'static, Option<(usize, UpstreamBody)>>, UpstreamError),
-    Failed,
-}
+impl Download {
+    fn remaining(&self) -> u64 {
+        self.missing.end - self.missing.start
+    }
 
-impl Resumable {
     /// Starts to ask the other origins, or gives the error back.
-    fn recover(&mut self, failed: usize, error: UpstreamError) -> Result<(), UpstreamError> {
-        if self.tries_left == 0 || self.is_end_stream() {
-            self.state = State::Failed;
+    fn recover(&mut self, error: UpstreamError) -> Result<(), UpstreamError> {
+        if self.tries_left == 0 || self.remaining() == 0 {
             return Err(error);
         }
         self.tries_left -= 1;
-        self.state = State::Asking(Box::pin(Rc::clone(&self.download).ask_for(self.missing, failed)), error);
+        self.asking = Some((Box::pin(Rc::clone(&self.file).ask_for(self.missing, self.sender)), error));
         Ok(())
     }
 }
 
-impl Body for Resumable {
+/// An upstream's body, which is replaced by another's if it breaks off and can be resumed.
+pub struct ResumableBody {
+    body: UpstreamBody,
+    /// `None` if it cannot be resumed.
+    download: Option<Box<Download>>,
+}
+
+impl From<UpstreamBody> for ResumableBody {
+    fn from(body: UpstreamBody) -> Self {
+        Self { body, download: None }
+    }
+}
+
+impl Body for ResumableBody {
     type Data = Bytes;
     type Error = UpstreamError;
 
@@ -144,59 +137,59 @@ impl Body for Resumable {
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, UpstreamError>>> {
-        let this = self.get_mut();
+        let Self { body, download } = self.get_mut();
+        let Some(download) = download else { return Pin::new(body).poll_frame(cx) };
         loop {
-            match &mut this.state {
-                &mut State::Reading(sender, ref mut body) => {
-                    match ready!(Pin::new(body).poll_frame(cx)).transpose() {
-                        Ok(frame) => {
-                            this.missing.start +=
-                                frame.as_ref().and_then(Frame::data_ref).map_or(0, Bytes::len) as u64;
-                            return Poll::Ready(frame.map(Ok));
-                        }
-                        Err(error) => this.recover(sender, error)?,
-                    }
+            if let Some((asking, _)) = &mut download.asking {
+                let rest = ready!(asking.as_mut().poll(cx));
+                let error = download.asking.take().map(|(_, error)| error);
+                let Some(rest) = rest else { return Poll::Ready(error.map(Err)) };
+                (download.sender, *body) = rest;
+            }
+            match ready!(Pin::new(&mut *body).poll_frame(cx)).transpose() {
+                Ok(frame) => {
+                    download.missing.start +=
+                        frame.as_ref().and_then(Frame::data_ref).map_or(0, Bytes::len) as u64;
+                    return Poll::Ready(frame.map(Ok));
                 }
-                State::Asking(asking, _) => {
-                    let rest = ready!(asking.as_mut().poll(cx));
-                    let next = rest.map_or(State::Failed, |(sender, body)| State::Reading(sender, body));
-                    if let (State::Asking(_, error), State::Failed) =
-                        (mem::replace(&mut this.state, next), &this.state)
-                    {
-                        return Poll::Ready(Some(Err(error)));
-                    }
-                }
-                State::Failed => return Poll::Ready(None),
+                Err(error) => download.recover(error)?,
             }
         }
     }
 
     fn is_end_stream(&self) -> bool {
-        self.missing.start == self.missing.end
+        self.download.as_ref().map_or_else(|| self.body.is_end_stream(), |download| download.remaining() == 0)
     }
 
     fn size_hint(&self) -> SizeHint {
-        SizeHint::with_exact(self.missing.end - self.missing.start)
+        let Some(download) = &self.download else { return self.body.size_hint() };
+        SizeHint::with_exact(download.remaining())
     }
 }
 
-impl DirectBody for Resumable {
+impl DirectBody for ResumableBody {
+    fn take_upgraded(&mut self) -> Option<Upgraded> {
+        self.body.take_upgraded()
+    }
+
     fn can_splice(&self) -> bool {
-        matches!(&self.state, State::Reading(_, body) if body.can_splice())
+        self.body.can_splice()
     }
 
     fn poll_splice(&mut self, cx: &mut Context<'_>, pipe: &mut Pipe) -> Poll<Result<usize, UpstreamError>> {
-        if let &mut State::Reading(sender, ref mut body) = &mut self.state {
-            match ready!(body.poll_splice(cx, pipe)) {
-                Ok(moved) => {
-                    self.missing.start += moved as u64;
-                    return Poll::Ready(Ok(moved));
-                }
-                Err(error) => self.recover(sender, error)?,
+        let outcome = ready!(self.body.poll_splice(cx, pipe));
+        match (outcome, &mut self.download) {
+            (Ok(moved), Some(download)) => {
+                download.missing.start += moved as u64;
+                Poll::Ready(Ok(moved))
             }
+            (Err(error), Some(download)) => {
+                download.recover(error)?;
+                // A body that has failed cannot be spliced, so the next turn asks for a frame.
+                cx.waker().wake_by_ref();
+                Poll::Pending
+            }
+            (outcome, None) => Poll::Ready(outcome),
         }
-        // `can_splice` is false now, so the next turn asks for a frame.
-        cx.waker().wake_by_ref();
-        Poll::Pending
     }
 }

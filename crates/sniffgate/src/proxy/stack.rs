@@ -17,8 +17,8 @@ use super::{
     errors::ErrorsToResponses,
     forwarded::Client,
     node::Node,
-    request_log::{LogContext, RequestLog},
     response_body::ResponseBody,
+    tracker::{Tracker, TrackerContext},
     validate::{Valid, validate},
 };
 use crate::{config::Config, route::Route, telemetry::LocalMetrics};
@@ -31,7 +31,7 @@ pub struct RouteTable {
     config: Arc<Config>,
     /// One for each route, in the same order.
     services: Vec<RefCell<RouteService>>,
-    log: Rc<LogContext>,
+    context: Rc<TrackerContext>,
 }
 
 impl RouteTable {
@@ -39,8 +39,8 @@ impl RouteTable {
     pub fn new(config: Arc<Config>, origins: &[Rc<Node>], metrics: Rc<LocalMetrics>) -> Self {
         let services =
             config.routes.iter().map(|route| RefCell::new(route_service(&config, route, origins))).collect();
-        let log = LogContext::new(Arc::clone(&config), metrics);
-        Self { config, services, log }
+        let context = TrackerContext::new(Arc::clone(&config), metrics);
+        Self { config, services, context }
     }
 
     /// The steps that all routes share.
@@ -54,11 +54,11 @@ impl RouteTable {
     {
         let (mut head, body) = request.into_parts();
         // Log and count the request, however it ends.
-        let mut log = RequestLog::begin(&self.log, client.ip, &head);
+        let mut tracker = Tracker::begin(&self.context, client.ip, &head);
         // Validate its head, find its route, and see that the route admits it.
         let routed = validate(&mut head).and_then(|valid| {
             let index = self.config.router.find(&self.config.routes, valid.host_name(), head.uri.path())?;
-            log.set_route(index);
+            tracker.set_route(index);
             self.admit(&self.config.routes[index], client, &mut head, valid).map(|()| index)
         });
         match routed {
@@ -66,12 +66,14 @@ impl RouteTable {
             // Whatever the answer, `ResponseBody` gives it the route's `headers`.
             Ok(index) => {
                 let request = Request::from_parts(head, body);
-                log.note_request(&request);
-                let request = request.map(|body| CountedBody::new(body, log.route_metrics()));
+                tracker.note_request(&request);
+                let request = request.map(|body| CountedBody::new(body, tracker.route_metrics()));
                 let response = self.services[index].borrow_mut().call(request);
-                Either::Left(response.map(|Ok::<_, Infallible>(response)| ResponseBody::relay(response, log)))
+                Either::Left(
+                    response.map(|Ok::<_, Infallible>(response)| ResponseBody::relay(response, tracker)),
+                )
             }
-            Err(rejection) => Either::Right(ready(ResponseBody::reject(rejection, log))),
+            Err(rejection) => Either::Right(ready(ResponseBody::reject(rejection, tracker))),
         }
     }
 

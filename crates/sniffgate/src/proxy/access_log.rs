@@ -1,0 +1,89 @@
+//! One request's line in the access log.
+
+use std::{net::IpAddr, time::Duration};
+
+use http::{Method, StatusCode, header, request::Parts};
+use ipnet::IpNet;
+use sniffgate_policy::Decision;
+use sniffgate_transport::message::Rejection;
+use tower_sniffgate::Refusal;
+
+use super::real_client::real_client;
+use crate::{telemetry::ACCESS, text::Printable};
+
+/// The most bytes that are logged of a path, and of a method or a host. Lines wait in memory for their reader.
+const MAX_PATH: usize = 4096;
+const MAX_NAME: usize = 260;
+
+/// The access log's fields. Queries, cookies and credentials are never among them.
+pub struct Line {
+    client: IpAddr,
+    real_client: IpAddr,
+    method: Method,
+    host: String,
+    path: String,
+    pub status: Option<StatusCode>,
+    pub bytes: u64,
+    pub is_complete: bool,
+    pub rejection: Option<Rejection>,
+    pub upload_refusal: Option<Refusal>,
+    pub decision: Option<Decision>,
+    pub preview: Option<Decision>,
+}
+
+impl Line {
+    pub fn new(client: IpAddr, head: &Parts, trusted: &[IpNet]) -> Self {
+        let host =
+            head.uri.host().or_else(|| head.headers.get(header::HOST)?.to_str().ok()).unwrap_or_default();
+        let without_credentials = host.rsplit('@').next().unwrap_or_default();
+        Self {
+            client,
+            real_client: real_client(client, &head.headers, trusted),
+            method: head.method.clone(),
+            host: shortened(without_credentials, MAX_NAME).to_owned(),
+            path: Printable(shortened(head.uri.path(), MAX_PATH)).to_string(),
+            status: None,
+            bytes: 0,
+            is_complete: false,
+            rejection: None,
+            upload_refusal: None,
+            decision: None,
+            preview: None,
+        }
+    }
+
+    pub fn write(&self, route: Option<&str>, duration: Duration) {
+        let decision = self.decision.as_ref();
+        let preview = self.preview.as_ref();
+        let upload = self.upload_refusal.as_ref();
+        tracing::info!(
+            target: ACCESS,
+            client = %self.client,
+            real_client = %self.real_client,
+            method = shortened(self.method.as_str(), MAX_NAME),
+            host = self.host,
+            path = self.path,
+            route,
+            status = self.status.map(|status| status.as_u16()),
+            bytes = self.bytes,
+            complete = self.is_complete,
+            duration_ms = duration.as_micros() as f64 / 1000.0,
+            refusal = self.rejection.map(Rejection::name).or(upload.map(|_| "upload")),
+            upload_reason = upload.map(|refusal| refusal.reason().name()),
+            upload_type = upload.and_then(Refusal::essence),
+            supplied = decision.and_then(Decision::supplied_type),
+            sniffed = decision.and_then(Decision::sniffed_type),
+            served = decision.and_then(Decision::served_type),
+            rule = decision.map(|decision| decision.rule().name()),
+            skipped = decision.and_then(Decision::skipped).map(|skipped| skipped.name()),
+            action = decision.map(|decision| decision.action().name()),
+            guard_served = preview.and_then(Decision::served_type),
+            guard_action = preview.map(|decision| decision.action().name()),
+            "request",
+        );
+    }
+}
+
+fn shortened(text: &str, max: usize) -> &str {
+    (max..text.len()).find_map(|end| text.get(..end)).unwrap_or(text)
+}
