@@ -83,6 +83,7 @@ impl Download {
 }
 
 #[test]
+#[ignore = "needs a kernel with splice(2), pipes of 1 MiB and /proc"]
 fn a_spliced_body_is_logged_and_both_connections_carry_a_pipelined_request() {
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, "[log]\naccess = true");
@@ -98,6 +99,7 @@ fn a_spliced_body_is_logged_and_both_connections_carry_a_pipelined_request() {
 }
 
 #[test]
+#[ignore = "needs a kernel with splice(2), pipes of 1 MiB and /proc"]
 fn a_client_that_asked_for_a_close_gets_it() {
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, "");
@@ -107,6 +109,7 @@ fn a_client_that_asked_for_a_close_gets_it() {
 }
 
 #[test]
+#[ignore = "needs a kernel with splice(2), pipes of 1 MiB and /proc"]
 fn an_origin_that_cuts_it_short_or_stalls_cuts_the_client_off() {
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, "[log]\naccess = true\n[timeouts]\nbody = '3s'");
@@ -124,6 +127,7 @@ fn an_origin_that_cuts_it_short_or_stalls_cuts_the_client_off() {
 }
 
 #[test]
+#[ignore = "needs a kernel with splice(2), pipes of 1 MiB and /proc"]
 fn a_client_that_leaves_or_stalls_frees_the_origin_and_the_pipe() {
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, "");
@@ -138,6 +142,7 @@ fn a_client_that_leaves_or_stalls_frees_the_origin_and_the_pipe() {
 }
 
 #[test]
+#[ignore = "needs a kernel with splice(2), pipes of 1 MiB and /proc"]
 fn an_origin_that_is_ahead_goes_unwatched_and_what_it_sends_after_the_body_is_still_noticed() {
     const PIECES: usize = 24;
     let origin = Origin::manual();
@@ -164,6 +169,7 @@ fn an_origin_that_is_ahead_goes_unwatched_and_what_it_sends_after_the_body_is_st
 }
 
 #[test]
+#[ignore = "needs a kernel with splice(2), pipes of 1 MiB and /proc"]
 fn an_upload_moves_on_while_its_spliced_response_waits_for_the_client() {
     // Half of these are more than the sockets hold, however far their buffers have grown.
     const PIECES: usize = 16;
@@ -190,6 +196,7 @@ fn an_upload_moves_on_while_its_spliced_response_waits_for_the_client() {
 }
 
 #[test]
+#[ignore = "needs a kernel with splice(2), pipes of 1 MiB and /proc"]
 fn sigterm_lets_it_finish() {
     let origin = Origin::manual();
     let mut proxy = Proxy::before(&origin, "[timeouts]\ndrain = '1h'");
@@ -201,6 +208,7 @@ fn sigterm_lets_it_finish() {
 }
 
 #[test]
+#[ignore = "needs a kernel with splice(2), pipes of 1 MiB and /proc"]
 fn downloads_beyond_the_limit_on_pipes_are_copied() {
     let origin = Origin::manual();
     let proxy = Proxy::with_config(

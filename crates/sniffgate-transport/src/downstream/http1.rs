@@ -75,6 +75,19 @@ pub async fn serve<S: Service>(
     ControlFlow::Break(())
 }
 
+pub fn builder(head_size: usize) -> Builder {
+    let mut builder = Builder::new();
+    builder
+        .header_read_timeout(None)
+        // We watch for the close ourselves.
+        .half_close(true)
+        // Splicing depends on hyper not copying a body.
+        .writev(true)
+        .max_header_size(head_size)
+        .max_buf_size(head_size.max(MAX_READ));
+    builder
+}
+
 async fn run_hyper<S: Service>(
     connection: &Rc<Connection>,
     service: &S,
@@ -82,18 +95,8 @@ async fn run_hyper<S: Service>(
     upgrade: &Upgrade,
 ) -> End {
     let head_size = connection.downstream.limits.get().head_size;
-    let mut hyper = Builder::new()
-        .header_read_timeout(None)
-        // We watch for the close ourselves.
-        .half_close(true)
-        // Splicing depends on hyper not copying a body.
-        .writev(true)
-        .max_header_size(head_size)
-        .max_buf_size(head_size.max(MAX_READ))
-        .serve_connection(
-            connection.io(),
-            service_fn(|request| answer(connection, service, upgrade, request)),
-        );
+    let service = service_fn(|request| answer(connection, service, upgrade, request));
+    let mut hyper = builder(head_size).serve_connection(connection.io(), service);
 
     let mut is_closing = false;
     let end = poll_fn(|cx| {

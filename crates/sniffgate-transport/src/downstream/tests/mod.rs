@@ -2,6 +2,7 @@
 
 mod http1;
 mod http2;
+mod hyper_assumptions;
 
 use std::{
     cell::Cell,
