@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 
 /// Longer than any useful timeout, and short enough to add to any `Instant`.
-const MAX: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+pub const MAX: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 /// Parses a time with a unit, such as `30s`, `500ms` or `1h 30m`, of at most 30 days.
 ///

@@ -1,12 +1,15 @@
 //! The address of an HTTP server, and connecting to it.
 
-use std::{error::Error, fmt, io, str::FromStr, sync::Arc};
+use std::{error::Error, fmt, io, pin::Pin, str::FromStr, sync::Arc};
 
 use http::{Uri, uri::Authority};
 use rustls::{ClientConfig, pki_types::ServerName};
 use tokio_rustls::TlsConnector;
 
-use super::{resolver::Host, stream::Stream, tcp};
+use super::{resolver::Host, socket::Socket, stream::Stream, tcp};
+
+/// Opens connections to one server. They may be in memory.
+pub type Connector = Box<dyn Fn() -> Pin<Box<dyn Future<Output = io::Result<Socket>>>>>;
 
 /// The scheme, host and port of an HTTP server.
 #[derive(Clone, Debug)]
@@ -56,6 +59,15 @@ impl Endpoint {
         let Some(config) = tls else { return Ok(Stream::Plain(tcp)) };
         let tls = Box::pin(TlsConnector::from(Arc::clone(config)).connect(self.name.clone(), tcp)).await?;
         Ok(Stream::Tls(Box::new(tls.into())))
+    }
+
+    /// Opens a connection at each call, for an [`Origin`](crate::upstream::Origin).
+    pub fn connector(&self, tls: Option<Arc<ClientConfig>>) -> Connector {
+        let endpoint = self.clone();
+        Box::new(move || {
+            let (endpoint, tls) = (endpoint.clone(), tls.clone());
+            Box::pin(async move { endpoint.connect(tls.as_ref()).await.map(Socket::new) })
+        })
     }
 }
 

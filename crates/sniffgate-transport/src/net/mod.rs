@@ -15,7 +15,7 @@ mod tcp;
 
 pub(crate) use self::{deadline::Deadline, progress::Progress};
 pub use self::{
-    endpoint::{Endpoint, InvalidEndpoint},
+    endpoint::{Connector, Endpoint, InvalidEndpoint},
     listener::{BACKLOG, accept, adopt, bind},
     pipe::Pipe,
     socket::{Socket, Transport},

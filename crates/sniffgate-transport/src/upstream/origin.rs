@@ -1,6 +1,6 @@
 //! An origin as one worker sees it: its settings, its pool, and opening connections to it.
 
-use std::{io, pin::Pin, rc::Rc};
+use std::rc::Rc;
 
 use tokio::time::timeout;
 
@@ -10,13 +10,11 @@ use super::{
 };
 use crate::{
     Limits, Timeouts,
-    net::{Deadline, Socket, descriptors},
+    net::{Connector, Deadline, descriptors},
 };
 
 /// How often a connection is tried while descriptors are short.
 const ATTEMPTS: usize = 5;
-
-type Connector = Box<dyn Fn() -> Pin<Box<dyn Future<Output = io::Result<Socket>>>>>;
 
 /// A server that requests are [sent](super::send()) to, under one set of settings.
 pub struct Origin {
@@ -31,11 +29,9 @@ pub struct Origin {
 opaque_debug::implement!(Origin);
 
 impl Origin {
-    /// `connect` opens a connection, which may be one in memory.
-    ///
     /// `on_late_failure` hears of what fails after the response's head: the body, or an upload that outlives it.
-    pub fn new<F: Future<Output = io::Result<Socket>> + 'static>(
-        connect: impl Fn() -> F + 'static,
+    pub fn new(
+        connector: Connector,
         pool: Rc<Pool>,
         limits: Limits,
         timeouts: Timeouts,
@@ -43,7 +39,7 @@ impl Origin {
     ) -> Rc<Self> {
         pool.configure(limits.origin_connections, timeouts.idle);
         Rc::new(Self {
-            connector: Box::new(move || Box::pin(connect())),
+            connector,
             on_late_failure: Box::new(on_late_failure),
             timeouts,
             head_size: limits.head_size,

@@ -43,9 +43,9 @@ fn run(test: impl AsyncFnOnce(Rig)) {
     let connector = move || {
         let (ours, theirs) = duplex(4096);
         backlog.borrow_mut().push_back(theirs);
-        async { Ok(Socket::new(ours)) }
+        Box::pin(async { Ok(Socket::new(ours)) }) as _
     };
-    let origin = Origin::new(connector, Pool::new(), LIMITS, TIMEOUTS, |_| {});
+    let origin = Origin::new(Box::new(connector), Pool::new(), LIMITS, TIMEOUTS, |_| {});
     let test = async {
         timeout(Duration::from_secs(86_400), test(Rig { origin, opened })).await.expect("the test hangs")
     };

@@ -1,4 +1,7 @@
 //! Fetches a URL up to the head of its final response, following redirects.
+//!
+//! The connection is the transport's, but the answer is read as a saved one is. The transport's client refuses
+//! the malformed heads on which browsers differ, and those are what there is to explain.
 
 use std::{
     sync::{Arc, OnceLock},
@@ -8,10 +11,7 @@ use std::{
 use anyhow::{Context, anyhow, bail, ensure};
 use rustls::ClientConfig;
 use sniffgate_engine::{Coding, Head, Page};
-use sniffgate_transport::{
-    net::{Endpoint, Stream},
-    upstream::UpstreamError,
-};
+use sniffgate_transport::{net::Endpoint, upstream::UpstreamError};
 use tokio::io::AsyncWriteExt;
 use url::{Position, Url};
 
@@ -69,16 +69,11 @@ impl Fetcher {
         TimeLimit::starting_now(self.timeout)
     }
 
-    pub async fn connect(&self, endpoint: &Endpoint) -> anyhow::Result<Stream> {
-        let tls = endpoint.is_https.then(|| self.tls()).transpose()?;
-        endpoint.connect(tls).await.map_err(UpstreamError::Connect).context("cannot connect")
-    }
-
     /// Sends one GET, and reads past interim responses to the final head.
     async fn request(&self, url: &Url, limit: TimeLimit) -> anyhow::Result<(RawHead, Lookahead)> {
         let endpoint: Endpoint = url.origin().ascii_serialization().parse()?;
-        let connected = limit.enforce(async { Ok(self.connect(&endpoint).await) }).await;
-        let mut stream = connected.map_err(UpstreamError::Connect).context("cannot connect")??;
+        let connected = limit.enforce(endpoint.connect(self.tls(&endpoint)?)).await;
+        let mut stream = connected.map_err(UpstreamError::Connect).context("cannot connect")?;
         let send = async {
             stream.write_all(request_head(url).as_bytes()).await?;
             stream.flush().await
@@ -96,9 +91,13 @@ impl Fetcher {
         bail!("more than {MAX_EARLIER} interim responses")
     }
 
-    fn tls(&self) -> anyhow::Result<&Arc<ClientConfig>> {
+    /// Whom to trust, if the endpoint is one for HTTPS.
+    pub fn tls(&self, endpoint: &Endpoint) -> anyhow::Result<Option<&Arc<ClientConfig>>> {
+        if !endpoint.is_https {
+            return Ok(None);
+        }
         let config = self.tls.get_or_init(|| tls::client(None).map_err(|error| format!("{error:#}")));
-        config.as_ref().map_err(|cause| anyhow!("{cause}"))
+        config.as_ref().map(Some).map_err(|cause| anyhow!("{cause}"))
     }
 }
 

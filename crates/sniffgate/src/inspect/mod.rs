@@ -37,6 +37,7 @@ pub use self::{
     redact::redact,
     sample::{BodyEnd, ResponseSample},
     sniff_status::SniffStatus,
+    time_limit::TimeLimit,
 };
 use crate::text;
 

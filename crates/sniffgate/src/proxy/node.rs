@@ -12,7 +12,7 @@ use http_body::Body;
 use http_body_util::Empty;
 use sniffgate_policy::is_event_stream;
 use sniffgate_transport::{
-    net::{Endpoint, Socket},
+    net::Endpoint,
     upstream::{self, Origin, Pool, Reuse, UpstreamBody, UpstreamError},
 };
 use tokio::{
@@ -92,11 +92,7 @@ fn origin(upstream: &Upstream, pool: Rc<Pool>, config: &Config, metrics: Rc<Loca
         }
         None => report(&endpoint, &metrics, error),
     };
-    let upstream = Rc::new(upstream.clone());
-    let connect = move || {
-        let upstream = Rc::clone(&upstream);
-        async move { upstream.endpoint.connect(upstream.tls.as_ref()).await.map(Socket::new) }
-    };
+    let connect = upstream.endpoint.connector(upstream.tls.clone());
     Origin::new(connect, pool, config.limits.into(), config.timeouts.into(), on_late_failure)
 }
 

@@ -1,29 +1,42 @@
 //! Sends GETs to a store, on connections that are kept, and tries again after a passing failure.
 
-use std::{io, sync::Mutex, time::Duration};
+use std::{rc::Rc, thread, time::Duration};
 
-use anyhow::Context;
-use bytes::Bytes;
-use http::{HeaderValue, Request, StatusCode, header, request, response};
+use anyhow::anyhow;
+use http::{HeaderValue, StatusCode, header, request, response};
 use http_body_util::{BodyExt, Empty};
-use hyper::client::conn::http1::{self, SendRequest};
-use hyper_util::rt::TokioIo;
-use sniffgate_transport::net::Endpoint;
+use sniffgate_transport::{
+    net::Endpoint,
+    upstream::{self, Origin, Pool, Reuse, UpstreamError},
+};
+use tokio::{
+    sync::{mpsc, oneshot},
+    task::{LocalSet, spawn_local},
+};
 
-use crate::inspect::Fetcher;
+use crate::{
+    config::{Limits, Timeouts},
+    duration,
+    inspect::{Fetcher, TimeLimit},
+    server,
+};
 
 /// The pause before each further attempt. Stores fail a request now and then, and expect it to be sent again.
 const PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_millis(200), Duration::from_secs(1)];
 
 const USER_AGENT: &str = concat!("sniffgate/", env!("CARGO_PKG_VERSION"));
 
-type Connection = SendRequest<Empty<Bytes>>;
-
 /// It follows no redirect, since a request's target holds its signature.
-pub struct Client {
-    fetcher: Fetcher,
-    /// Never more than were once in use at the same time.
-    idle: Mutex<Vec<(Endpoint, Connection)>>,
+///
+/// The transport's connections stay on one thread, so it has a thread of its own, which ends when it is dropped.
+pub struct Client(mpsc::UnboundedSender<(Get, Answer)>);
+
+type Answer = oneshot::Sender<anyhow::Result<Reply>>;
+
+struct Get {
+    store: Endpoint,
+    head: request::Parts,
+    limit: usize,
 }
 
 /// A response with the start of its body.
@@ -35,57 +48,92 @@ pub struct Reply {
 }
 
 impl Client {
-    pub fn new(fetcher: Fetcher) -> Self {
-        Self { fetcher, idle: Mutex::default() }
+    pub fn start(fetcher: Fetcher) -> anyhow::Result<Self> {
+        let (sender, mut inbox) = mpsc::unbounded_channel::<(Get, Answer)>();
+        let runtime = server::runtime()?;
+        let serve = async move || {
+            let mut connections = Connections { fetcher, latest: None };
+            while let Some((get, answer)) = inbox.recv().await {
+                match connections.origin(&get.store) {
+                    Ok(origin) => {
+                        drop(spawn_local(get.answer(origin, connections.fetcher.time_limit(), answer)))
+                    }
+                    Err(error) => drop(answer.send(Err(error))),
+                }
+            }
+        };
+        thread::Builder::new().spawn(move || LocalSet::new().block_on(&runtime, serve()))?;
+        Ok(Self(sender))
     }
 
     /// Reads at most `limit` bytes of the body. The time limit covers all attempts.
-    pub async fn get(&self, store: &Endpoint, head: &request::Parts, limit: usize) -> anyhow::Result<Reply> {
+    pub async fn get(
+        &self,
+        store: &Endpoint,
+        mut head: request::Parts,
+        limit: usize,
+    ) -> anyhow::Result<Reply> {
+        head.headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
+        let (answer, reply) = oneshot::channel();
+        // If the thread is gone, the wait for its reply says so.
+        let _ = self.0.send((Get { store: store.clone(), head, limit }, answer));
+        reply.await?
+    }
+}
+
+/// Only the latest store's are kept, so that many buckets take no more descriptors than one.
+struct Connections {
+    fetcher: Fetcher,
+    latest: Option<(Endpoint, Rc<Pool>)>,
+}
+
+impl Connections {
+    fn origin(&mut self, store: &Endpoint) -> anyhow::Result<Rc<Origin>> {
+        if let Some((_, pool)) = self.latest.take_if(|(latest, _)| latest != store) {
+            pool.retire_connections();
+        }
+        let (_, pool) = self.latest.get_or_insert_with(|| (store.clone(), Pool::new()));
+        let connect = store.connector(self.fetcher.tls(store)?.cloned());
+        // Only --timeout is to end a wait.
+        let never = duration::MAX;
+        let timeouts = Timeouts { connect: never, origin_head: never, body: never, ..Timeouts::default() };
+        Ok(Origin::new(connect, Rc::clone(pool), Limits::default().into(), timeouts.into(), |_| {}))
+    }
+}
+
+impl Get {
+    async fn answer(self, origin: Rc<Origin>, time_limit: TimeLimit, to: Answer) {
         let attempts = async {
-            let mut outcome = self.attempt(store, head, limit).await;
+            let mut outcome = self.attempt(&origin).await;
             for pause in PAUSES {
                 if outcome.as_ref().is_ok_and(|reply| !may_pass(reply.head.status)) {
                     break;
                 }
                 tokio::time::sleep(pause).await;
-                outcome = self.attempt(store, head, limit).await;
+                outcome = self.attempt(&origin).await;
             }
-            io::Result::Ok(outcome)
+            Ok(outcome)
         };
-        self.fetcher.time_limit().enforce(attempts).await?
+        let _ = to.send(time_limit.enforce(attempts).await.unwrap_or_else(|late| Err(late.into())));
     }
 
-    async fn attempt(&self, store: &Endpoint, head: &request::Parts, limit: usize) -> anyhow::Result<Reply> {
-        let mut request = Request::from_parts(head.clone(), Empty::new());
-        request.headers_mut().insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
-        let mut connection = self.connection(store).await?;
-        let response = connection.send_request(request).await;
-        let (head, mut incoming) =
-            response.with_context(|| format!("no answer in HTTP from {store}"))?.into_parts();
+    async fn attempt(&self, origin: &Rc<Origin>) -> anyhow::Result<Reply> {
+        let response = upstream::send(origin, &mut self.head.clone(), Empty::new(), Reuse::Allowed).await;
+        let response = response.map_err(|error| match error {
+            UpstreamError::Connect(_) => anyhow!("{}: cannot connect: {error}", self.store),
+            _ => anyhow!("no answer in HTTP from {}: {error}", self.store),
+        });
+        let (head, mut incoming) = response?.into_parts();
 
         let mut body = Vec::new();
-        while let Some(frame) = incoming.frame().await {
-            body.extend_from_slice(&frame.context("the answer breaks off")?.into_data().unwrap_or_default());
-            if body.len() > limit {
-                body.truncate(limit);
-                return Ok(Reply { head, body, is_cut: true });
-            }
-        }
-        self.idle.lock().expect("no holder panics").push((store.clone(), connection));
-        Ok(Reply { head, body, is_cut: false })
-    }
-
-    async fn connection(&self, store: &Endpoint) -> anyhow::Result<Connection> {
-        let idle = self.idle.lock().expect("no holder panics").pop();
-        if let Some((_, mut connection)) = idle.filter(|(server, _)| server == store)
-            && connection.ready().await.is_ok()
+        while body.len() <= self.limit
+            && let Some(frame) = incoming.frame().await
         {
-            return Ok(connection);
+            body.extend_from_slice(&frame?.into_data().unwrap_or_default());
         }
-        let stream = self.fetcher.connect(store).await.with_context(|| store.to_string())?;
-        let (connection, driver) = http1::handshake(TokioIo::new(stream)).await?;
-        tokio::spawn(driver);
-        Ok(connection)
+        let is_cut = body.len() > self.limit;
+        body.truncate(self.limit);
+        Ok(Reply { head, body, is_cut })
     }
 }
 

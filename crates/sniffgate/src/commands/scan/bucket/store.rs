@@ -55,7 +55,7 @@ impl StoreArgs {
         // It becomes part of a host's name.
         ensure!(is_name(&region, "-_"), "a region is a name such as {DEFAULT_REGION}");
         let signer = Credentials::from_variables()?.map(|keys| Signer::new(&region, keys)).transpose()?;
-        Ok(Store { endpoint: endpoint.transpose()?, region, signer, client: Client::new(fetcher) })
+        Ok(Store { endpoint: endpoint.transpose()?, region, signer, client: Client::start(fetcher)? })
     }
 }
 
@@ -118,7 +118,7 @@ impl Bucket {
                 Access::Signed
             }
         };
-        let reply = self.store.client.get(&self.endpoint, &head, limit).await?;
+        let reply = self.store.client.get(&self.endpoint, head, limit).await?;
         ensure!(reply.head.status.is_success(), refusal::describe(&reply, &self.store.region, access));
         Ok(reply)
     }
