@@ -13,4 +13,7 @@ pub mod upstream;
 
 pub mod downstream;
 
+#[cfg(test)]
+mod tests;
+
 pub use self::settings::{Limits, Timeouts};

@@ -29,18 +29,3 @@ pub struct Timeouts {
     /// For a connection between requests.
     pub idle: Duration,
 }
-
-#[cfg(test)]
-pub(crate) mod tests {
-    use super::*;
-
-    pub const LIMITS: Limits = Limits { head_size: 64 << 10, origin_connections: 2, streams: 128 };
-    pub const TIMEOUTS: Timeouts = Timeouts {
-        client_head: Duration::from_secs(15),
-        connect: Duration::from_secs(10),
-        origin_head: Duration::from_secs(60),
-        body: Duration::from_secs(60),
-        stream: Duration::from_secs(3600),
-        idle: Duration::from_secs(75),
-    };
-}

@@ -17,8 +17,7 @@ use super::{
     held_frames::HeldFrames,
     shared::Downstream,
     splice::Splice,
-    timeouts::{ConnectionTimeouts, Timeout, without_line_ends},
-    timer::Timer,
+    timeouts::{ConnectionTimeouts, Timeout, Timer, without_line_ends},
 };
 use crate::net::Socket;
 

@@ -20,8 +20,7 @@ use super::{
     connection::Connection,
     request_body::RequestBody,
     sent_body::SentBody,
-    timeouts::Timeout,
-    timer::Timer,
+    timeouts::{Timeout, Timer},
     transfer::Transfer,
     tunnel,
 };

@@ -15,8 +15,13 @@ use hyper::{body::Incoming, rt::Executor, server::conn::http2::Builder, service:
 use tokio::{task::spawn_local, time::Instant};
 
 use super::{
-    Service, close::close, connection::Connection, request_body::RequestBody, sent_body::SentBody,
-    timeouts::Timeout, timer::Timer, transfer::Transfer,
+    Service,
+    close::close,
+    connection::Connection,
+    request_body::RequestBody,
+    sent_body::SentBody,
+    timeouts::{Timeout, Timer},
+    transfer::Transfer,
 };
 use crate::net::Progress;
 

@@ -14,7 +14,6 @@ mod splice;
 #[cfg(test)]
 mod tests;
 mod timeouts;
-mod timer;
 mod transfer;
 mod tunnel;
 
@@ -25,8 +24,7 @@ use http::{Request, Response};
 pub use self::{close::reject, request_body::RequestBody, shared::Downstream};
 use self::{
     connection::Connection,
-    timeouts::{ConnectionTimeouts, Timeout},
-    timer::Timer,
+    timeouts::{ConnectionTimeouts, Timeout, Timer},
 };
 use crate::{message::DirectBody, net::Socket};
 

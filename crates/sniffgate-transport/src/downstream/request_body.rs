@@ -30,6 +30,7 @@ opaque_debug::implement!(RequestBody);
 struct Unread {
     body: Incoming,
     transfer: Rc<Transfer>,
+    on_data: Option<Box<dyn Fn(usize)>>,
 }
 
 impl RequestBody {
@@ -37,6 +38,13 @@ impl RequestBody {
         let has_body = !body.is_end_stream();
         transfer.connection.has_unread_body.set(has_body);
         Self { unread: has_body.then(|| Box::new(Unread::new(body, transfer))) }
+    }
+
+    /// Has `count` told the length of each piece that is read from now on.
+    pub fn on_data(&mut self, count: impl Fn(usize) + 'static) {
+        if let Some(unread) = &mut self.unread {
+            unread.on_data = Some(Box::new(count));
+        }
     }
 }
 
@@ -50,7 +58,10 @@ impl Body for RequestBody {
     ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         let Some(unread) = self.unread.as_deref_mut() else { return Poll::Ready(None) };
         let frame = ready!(unread.poll_frame(cx)).transpose()?;
-        let Unread { body, transfer } = unread;
+        let Unread { body, transfer, on_data } = unread;
+        if let (Some(count), Some(data)) = (on_data, frame.as_ref().and_then(Frame::data_ref)) {
+            count(data.len());
+        }
         transfer.moved();
         transfer.connection.timeouts.borrow_mut().uploaded();
         if frame.as_ref().is_none_or(Frame::is_trailers) || body.is_end_stream() {
@@ -80,7 +91,7 @@ impl Drop for RequestBody {
 impl Unread {
     fn new(body: Incoming, transfer: &Rc<Transfer>) -> Self {
         transfer.connection.held_frames.borrow_mut().upload_began();
-        Self { body, transfer: Rc::clone(transfer) }
+        Self { body, transfer: Rc::clone(transfer), on_data: None }
     }
 
     fn poll_frame(&mut self, cx: &mut Context<'_>) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {

@@ -3,81 +3,61 @@
 use bytes::Bytes;
 use http::{HeaderValue, Response, StatusCode, header};
 
-/// Why a request was turned away before it reached an origin, or before all of it did.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Rejection {
+/// Declares [`Rejection`] from a table, so that no list can miss one.
+macro_rules! rejections {
+    ($($(#[$doc:meta])* $variant:ident = $row:expr,)*) => {
+        /// Why a request was turned away before it reached an origin, or before all of it did.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Rejection {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Rejection {
+            /// Every rejection.
+            pub const ALL: &[Self] = &[$(Self::$variant),*];
+
+            fn row(self) -> (&'static str, u16, &'static str) {
+                match self {
+                    $(Self::$variant => $row,)*
+                }
+            }
+        }
+    };
+}
+
+// The name in metrics and logs, the status, and what the client is told.
+rejections! {
     /// The head cannot be parsed. hyper answers this one and the next, with no text.
-    Malformed,
+    Malformed = ("malformed", 400, ""),
     /// The head is over the limit.
-    HeadTooLarge,
+    HeadTooLarge = ("head-too-large", 431, ""),
     /// `Host` is missing, repeated or invalid.
-    BadHost,
+    BadHost = ("bad-host", 400, "A request needs exactly one valid Host.\n"),
     /// Servers could read the path in different ways.
-    AmbiguousPath,
+    AmbiguousPath = ("ambiguous-path", 400, "This path could lead to more than one route.\n"),
     /// The path could lead out of what is served.
-    BadPath,
+    BadPath = ("bad-path", 400, "This path could lead out of its route.\n"),
     /// The method is not allowed.
-    Method,
+    Method = ("method", 405, "This route does not allow this method.\n"),
     /// The transfer coding is not `chunked`.
-    TransferCoding,
+    TransferCoding = ("transfer-coding", 400, "The only transfer coding allowed is chunked, once.\n"),
     /// The method is `CONNECT`.
-    Connect,
+    Connect = ("connect", 501, "This proxy does not open tunnels with CONNECT.\n"),
     /// Nothing is served at this host and path.
-    NoRoute,
+    NoRoute = ("no-route", 404, "No route matches this host and path.\n"),
     /// The head took too long.
-    SlowHead,
+    SlowHead = ("slow-head", 408, "The request's head took too long to arrive.\n"),
     /// The body stalled.
-    SlowUpload,
+    SlowUpload = ("slow-upload", 408, "The request's body stalled.\n"),
     /// The body broke off.
-    BrokenUpload,
+    BrokenUpload = ("broken-upload", 400, "The request's body broke off.\n"),
     /// The server is full.
-    TooManyConnections,
+    TooManyConnections = ("too-many-connections", 503, "Too many connections are open. Try again.\n"),
 }
 
 impl Rejection {
-    /// Every rejection.
-    pub const ALL: &[Self] = &[
-        Self::Malformed,
-        Self::HeadTooLarge,
-        Self::BadHost,
-        Self::AmbiguousPath,
-        Self::BadPath,
-        Self::Method,
-        Self::TransferCoding,
-        Self::Connect,
-        Self::NoRoute,
-        Self::SlowHead,
-        Self::SlowUpload,
-        Self::BrokenUpload,
-        Self::TooManyConnections,
-    ];
-
-    /// The name in metrics and logs, the status, and what the client is told.
-    fn row(self) -> (&'static str, u16, &'static str) {
-        match self {
-            Self::Malformed => ("malformed", 400, ""),
-            Self::HeadTooLarge => ("head-too-large", 431, ""),
-            Self::BadHost => ("bad-host", 400, "A request needs exactly one valid Host.\n"),
-            Self::AmbiguousPath => ("ambiguous-path", 400, "This path could lead to more than one route.\n"),
-            Self::BadPath => ("bad-path", 400, "This path could lead out of its route.\n"),
-            Self::Method => ("method", 405, "This route does not allow this method.\n"),
-            Self::TransferCoding => {
-                ("transfer-coding", 400, "The only transfer coding allowed is chunked, once.\n")
-            }
-            Self::Connect => ("connect", 501, "This proxy does not open tunnels with CONNECT.\n"),
-            Self::NoRoute => ("no-route", 404, "No route matches this host and path.\n"),
-            Self::SlowHead => ("slow-head", 408, "The request's head took too long to arrive.\n"),
-            Self::SlowUpload => ("slow-upload", 408, "The request's body stalled.\n"),
-            Self::BrokenUpload => ("broken-upload", 400, "The request's body broke off.\n"),
-            Self::TooManyConnections => {
-                ("too-many-connections", 503, "Too many connections are open. Try again.\n")
-            }
-        }
-    }
-
     /// The name in metrics and logs.
     pub fn name(self) -> &'static str {
-        debug_assert!(Self::ALL.contains(&self), "{self:?} is missing from Rejection::ALL");
         self.row().0
     }
 

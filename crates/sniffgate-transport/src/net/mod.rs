@@ -13,7 +13,7 @@ mod socket;
 mod stream;
 mod tcp;
 
-pub(crate) use self::{deadline::Deadline, progress::Progress};
+pub(crate) use self::{deadline::Deadline, progress::Progress, socket::poll_write_all};
 pub use self::{
     endpoint::{Connector, Endpoint, InvalidEndpoint},
     listener::{BACKLOG, accept, adopt, bind},

@@ -8,6 +8,8 @@ use std::{
 
 use tokio::{io::Interest, net::TcpStream};
 
+use super::tcp;
+
 /// Bounds the kernel memory and the descriptors that slow clients can hold in pipes.
 const MAX_PER_THREAD: usize = 16;
 
@@ -56,31 +58,10 @@ impl Pipe {
         Ok(moved)
     }
 
-    /// As [`fill`](Self::fill), for a socket that the runtime watches.
-    pub(super) fn poll_fill(
-        &mut self,
-        cx: &mut Context<'_>,
-        from: &TcpStream,
-        limit: u64,
-    ) -> Poll<io::Result<usize>> {
-        loop {
-            ready!(from.poll_read_ready(cx))?;
-            match from.try_io(Interest::READABLE, || self.fill(from, limit)) {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                moved => return Poll::Ready(moved),
-            }
-        }
-    }
-
     pub(super) fn poll_drain(&mut self, cx: &mut Context<'_>, to: &TcpStream) -> Poll<io::Result<usize>> {
-        loop {
-            ready!(to.poll_write_ready(cx))?;
-            match to.try_io(Interest::WRITABLE, || self.ends()?.drain(to, self.held)) {
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-                Ok(0) => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
-                moved => return Poll::Ready(moved.inspect(|moved| self.held -= moved)),
-            }
-        }
+        let moved = ready!(tcp::poll_io(cx, to, Interest::WRITABLE, || self.ends()?.drain(to, self.held)))?;
+        self.held -= moved;
+        Poll::Ready(if moved == 0 { Err(io::ErrorKind::WriteZero.into()) } else { Ok(moved) })
     }
 }
 

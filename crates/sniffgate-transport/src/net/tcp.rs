@@ -2,10 +2,10 @@
 
 use std::{
     io::{self, IoSlice},
-    task::{Context, Poll},
+    task::{Context, Poll, ready},
 };
 
-use tokio::net::TcpStream;
+use tokio::{io::Interest, net::TcpStream};
 
 /// Sets the options that every connection of ours has.
 pub fn configure(tcp: &TcpStream) -> io::Result<()> {
@@ -25,6 +25,22 @@ pub(super) fn lift_queue_limit(#[cfg_attr(not(target_os = "linux"), expect(unuse
     let _ = socket2::SockRef::from(tcp).set_tcp_notsent_lowat(i32::MAX as u32);
 }
 
+/// Makes a system call on the socket once it is ready for it, and again if it would have blocked after all.
+pub(super) fn poll_io(
+    cx: &mut Context<'_>,
+    tcp: &TcpStream,
+    interest: Interest,
+    mut call: impl FnMut() -> io::Result<usize>,
+) -> Poll<io::Result<usize>> {
+    loop {
+        ready!(if interest.is_readable() { tcp.poll_read_ready(cx) } else { tcp.poll_write_ready(cx) })?;
+        match tcp.try_io(interest, &mut call) {
+            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
+            outcome => return Poll::Ready(outcome),
+        }
+    }
+}
+
 /// Writes, and tells the kernel that more follows at once.
 #[cfg(target_os = "linux")]
 pub(super) fn poll_write_more(
@@ -36,13 +52,7 @@ pub(super) fn poll_write_more(
 
     let flags = SendFlags::MORE | SendFlags::NOSIGNAL;
     let send = || Ok(sendmsg(tcp, pieces, &mut SendAncillaryBuffer::default(), flags)?);
-    loop {
-        std::task::ready!(tcp.poll_write_ready(cx))?;
-        match tcp.try_io(tokio::io::Interest::WRITABLE, send) {
-            Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
-            written => return Poll::Ready(written),
-        }
-    }
+    poll_io(cx, tcp, Interest::WRITABLE, send)
 }
 
 #[cfg(not(target_os = "linux"))]

@@ -17,8 +17,7 @@ use tokio::{
 
 use super::{
     error::UpstreamError,
-    origin::Origin,
-    pool::{Connection, Slot},
+    origin::{Connection, Origin, Slot},
     upload::{Upload, UploadState},
 };
 use crate::{

@@ -9,7 +9,6 @@ mod error;
 mod exchange;
 mod framing;
 mod origin;
-mod pool;
 mod send;
 #[cfg(test)]
 mod tests;
@@ -19,7 +18,6 @@ pub use self::{
     body::UpstreamBody,
     error::UpstreamError,
     framing::Invalid,
-    origin::Origin,
-    pool::Pool,
+    origin::{Origin, Pool},
     send::{Reuse, send},
 };

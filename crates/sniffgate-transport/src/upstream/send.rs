@@ -6,14 +6,14 @@ use std::{
     mem,
     pin::Pin,
     rc::Rc,
-    task::{Context, Poll, ready},
+    task::{Context, Poll},
 };
 
 use bytes::Bytes;
 use http::{HeaderMap, Response, StatusCode, header, request::Parts};
 use http_body::Body;
 use hyper::ext::ReasonPhrase;
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, ReadBuf};
 
 use super::{
     body::UpstreamBody,
@@ -25,7 +25,10 @@ use super::{
 };
 use crate::{
     message::{Upgraded, hop},
-    net::buffer::{self, Buffer},
+    net::{
+        buffer::{self, Buffer},
+        poll_write_all,
+    },
 };
 
 /// Enough for a usual head and the default window. The rest of a large body stays in the socket, from where it
@@ -70,16 +73,27 @@ where
     let mut exchange = Exchange::new(Rc::clone(origin), connection, slot);
 
     let length = body.size_hint().exact();
+    let head = request::head(request, length);
     // Whether a request in the batch went out is not known, so it must be one that can be sent again.
-    let may_wait = length == Some(0) && request.method.is_idempotent();
-    let mut writer = HeadWriter { head: request::head(request, length), written: 0, may_wait };
-    match poll_fn(|cx| writer.poll(cx, &mut exchange)).await {
+    let mut may_wait = length == Some(0) && request.method.is_idempotent();
+    let mut unsent = head.as_slice();
+    let writing = poll_fn(|cx| {
+        let socket = &mut exchange.connection.socket;
+        if mem::take(&mut may_wait) && socket.write_in_batch(cx, &[IoSlice::new(unsent)]).is_some() {
+            return Poll::Ready(Ok(()));
+        }
+        match poll_write_all(cx, socket, &mut unsent) {
+            Poll::Ready(outcome) => Poll::Ready(outcome.map_err(UpstreamError::Closed)),
+            Poll::Pending => exchange.poll_head_failure(cx).map(Err),
+        }
+    });
+    match writing.await {
         Err(UpstreamError::Closed(_)) if is_reused => {
-            return Err(UpstreamError::Stale { was_sent: writer.written > 0 });
+            return Err(UpstreamError::Stale { was_sent: unsent.len() < head.len() });
         }
         outcome => outcome?,
     }
-    drop(writer);
+    drop(head);
     if length != Some(0) {
         let socket = exchange.connection.socket.clone();
         exchange.upload = Some(Upload::start(socket, &request.headers, body, length));
@@ -96,35 +110,6 @@ where
             Err(UpstreamError::Stale { was_sent: true })
         }
         Err(error) => Err(error),
-    }
-}
-
-struct HeadWriter {
-    head: Vec<u8>,
-    written: usize,
-    may_wait: bool,
-}
-
-impl HeadWriter {
-    fn poll(&mut self, cx: &mut Context<'_>, exchange: &mut Exchange) -> Poll<Result<(), UpstreamError>> {
-        match self.poll_write(cx, exchange) {
-            Poll::Ready(outcome) => Poll::Ready(outcome.map_err(UpstreamError::Closed)),
-            Poll::Pending => exchange.poll_head_failure(cx).map(Err),
-        }
-    }
-
-    fn poll_write(&mut self, cx: &mut Context<'_>, exchange: &mut Exchange) -> Poll<io::Result<()>> {
-        let mut socket = Pin::new(&mut exchange.connection.socket);
-        if mem::take(&mut self.may_wait) && socket.write_in_batch(cx, &[IoSlice::new(&self.head)]).is_some() {
-            return Poll::Ready(Ok(()));
-        }
-        while self.written < self.head.len() {
-            match ready!(socket.as_mut().poll_write(cx, &self.head[self.written..]))? {
-                0 => return Poll::Ready(Err(io::ErrorKind::WriteZero.into())),
-                written => self.written += written,
-            }
-        }
-        socket.poll_flush(cx)
     }
 }
 

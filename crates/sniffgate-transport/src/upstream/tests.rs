@@ -10,14 +10,14 @@ use http_body_util::{BodyExt, Empty, Full, StreamBody, combinators::UnsyncBoxBod
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, DuplexStream, duplex},
     sync::mpsc,
-    task::{JoinHandle, LocalSet, spawn_local},
-    time::{Instant, sleep, timeout},
+    task::{JoinHandle, spawn_local},
+    time::{Instant, sleep},
 };
 
-use super::{Origin, Reuse, UpstreamBody, UpstreamError, pool::Pool, send};
+use super::{Origin, Pool, Reuse, UpstreamBody, UpstreamError, send};
 use crate::{
     net::Socket,
-    settings::tests::{LIMITS, TIMEOUTS},
+    tests::{LIMITS, TIMEOUTS, head, rest, run_paused},
 };
 
 /// For a body, and also for the head.
@@ -34,10 +34,8 @@ struct Rig {
     opened: Rc<RefCell<VecDeque<DuplexStream>>>,
 }
 
-/// Runs a test before an origin that may have two connections. One that would hang fails after a paused day.
+/// Runs a test before an origin that may have two connections.
 fn run(test: impl AsyncFnOnce(Rig)) {
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
     let opened = Rc::<RefCell<VecDeque<_>>>::default();
     let backlog = Rc::clone(&opened);
     let connector = move || {
@@ -46,10 +44,7 @@ fn run(test: impl AsyncFnOnce(Rig)) {
         Box::pin(async { Ok(Socket::new(ours)) }) as _
     };
     let origin = Origin::new(Box::new(connector), Pool::new(), LIMITS, TIMEOUTS, |_| {});
-    let test = async {
-        timeout(Duration::from_secs(86_400), test(Rig { origin, opened })).await.expect("the test hangs")
-    };
-    LocalSet::new().block_on(&runtime, test);
+    run_paused(test(Rig { origin, opened }));
 }
 
 impl Rig {
@@ -89,20 +84,6 @@ fn zeros(length: usize) -> TestBody {
 fn fed() -> (mpsc::UnboundedSender<io::Result<Frame<Bytes>>>, TestBody) {
     let (feed, mut frames) = mpsc::unbounded_channel();
     (feed, StreamBody::new(stream::poll_fn(move |cx| frames.poll_recv(cx))).boxed_unsync())
-}
-
-async fn head(server: &mut DuplexStream) -> String {
-    let mut head = Vec::new();
-    while !head.ends_with(b"\r\n\r\n") {
-        head.push(server.read_u8().await.unwrap());
-    }
-    String::from_utf8(head).unwrap()
-}
-
-async fn rest(server: &mut DuplexStream) -> String {
-    let mut rest = String::new();
-    server.read_to_string(&mut rest).await.unwrap();
-    rest
 }
 
 /// The response's whole body, or the kind of the error that came in its place.

@@ -1,15 +1,19 @@
 //! The innermost service of a route: one origin, a list of origins, a private bucket or a directory.
 
 use std::{
+    convert::Infallible,
     rc::Rc,
     task::{Context, Poll},
 };
 
 use bytes::Bytes;
 use futures_util::future::LocalBoxFuture;
-use http::{Request, Response};
+use http::{Request, Response, StatusCode};
 use http_body::Body;
-use sniffgate_transport::{message::status_text, upstream::UpstreamError};
+use sniffgate_transport::{
+    message::{plain_text, status_text},
+    upstream::UpstreamError,
+};
 use tower::{BoxError, Service};
 
 use super::{
@@ -57,10 +61,10 @@ impl Destination {
 
 impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static> Service<Request<B>> for Destination {
     type Response = Response<OriginBody>;
-    type Error = UpstreamError;
-    type Future = LocalBoxFuture<'static, Result<Self::Response, UpstreamError>>;
+    type Error = Infallible;
+    type Future = LocalBoxFuture<'static, Result<Self::Response, Infallible>>;
 
-    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), UpstreamError>> {
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
         Poll::Ready(Ok(()))
     }
 
@@ -71,17 +75,40 @@ impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static> Service<Req
                 let (mut head, body) = request.into_parts();
                 let body = ReplayBody::new(body, head.method.is_idempotent());
                 Box::pin(async move {
-                    Ok(origin.send(&mut head, body).await?.map(|body| OriginBody::Remote(body.into())))
+                    let outcome = origin.send(&mut head, body).await;
+                    Ok(outcome
+                        .map_or_else(response_for, |found| found.map(|body| OriginBody::Remote(body.into()))))
                 })
             }
-            Self::Origins(origins) => {
-                Box::pin(async move { Ok(resume::send(&origins, request).await?.map(OriginBody::Remote)) })
+            Self::Origins(origins) => Box::pin(async move {
+                let outcome = resume::send(&origins, request).await;
+                Ok(outcome.map_or_else(response_for, |found| found.map(OriginBody::Remote)))
+            }),
+            Self::Bucket(bucket) => {
+                Box::pin(async move { Ok(bucket.read(request.map(drop)).await.unwrap_or_else(response_for)) })
             }
-            Self::Bucket(bucket) => Box::pin(async move { bucket.read(request.map(drop)).await }),
             Self::Directory(directory) => Box::pin(async move {
                 let body = |file: Option<_>| file.map(Box::new).map_or(OriginBody::Omitted, OriginBody::File);
                 Ok(directory.read(request.map(drop)).await.map_or_else(status_text, |found| found.map(body)))
             }),
         }
     }
+}
+
+/// What the client gets in place of the origin's answer.
+fn response_for(error: UpstreamError) -> Response<OriginBody> {
+    if let Some(rejection) = error.rejection() {
+        return rejection.response();
+    }
+    let (status, text) = match error {
+        UpstreamError::ConnectTimeout | UpstreamError::HeadTimeout | UpstreamError::UploadTimeout => {
+            (StatusCode::GATEWAY_TIMEOUT, "The origin took too long.\n")
+        }
+        UpstreamError::TooManyConnections => {
+            (StatusCode::SERVICE_UNAVAILABLE, "The origin is busy. Try again.\n")
+        }
+        UpstreamError::Connect(_) => (StatusCode::BAD_GATEWAY, "The origin could not be reached.\n"),
+        _ => (StatusCode::BAD_GATEWAY, "The origin gave no valid response.\n"),
+    };
+    plain_text(status, OriginBody::Text(text.into()))
 }

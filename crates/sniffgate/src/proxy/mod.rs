@@ -3,9 +3,7 @@
 mod access_log;
 mod bucket;
 mod check_uploads;
-mod counted_body;
 mod destination;
-mod errors;
 mod failover;
 mod forwarded;
 mod health;

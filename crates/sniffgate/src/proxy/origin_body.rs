@@ -16,6 +16,7 @@ use sniffgate_transport::{
 use super::resume::ResumableBody;
 use crate::directory::FileBody;
 
+#[derive(Default)]
 pub enum OriginBody {
     /// From an upstream, or from a bucket's store.
     Remote(ResumableBody),
@@ -23,6 +24,7 @@ pub enum OriginBody {
     /// A text of our own.
     Text(Bytes),
     /// No bytes, in a response whose length is another's, as a HEAD's or a 304's is.
+    #[default]
     Omitted,
 }
 

@@ -2,19 +2,15 @@
 
 use std::{cell::RefCell, convert::Infallible, future::ready, rc::Rc, sync::Arc};
 
-use bytes::Bytes;
 use futures_util::{FutureExt, future::Either};
 use http::{HeaderValue, Request, Response, header, request::Parts};
-use http_body::Body;
-use sniffgate_transport::message::Rejection;
-use tower::{BoxError, Service, ServiceBuilder};
+use sniffgate_transport::{downstream::RequestBody, message::Rejection};
+use tower::{Service, ServiceBuilder};
 use tower_sniffgate::{RangeProbe, Sniff, SniffLayer};
 
 use super::{
     check_uploads::CheckUploads,
-    counted_body::CountedBody,
     destination::Destination,
-    errors::ErrorsToResponses,
     forwarded::Client,
     node::Node,
     response_body::ResponseBody,
@@ -24,7 +20,7 @@ use super::{
 use crate::{config::Config, route::Route, telemetry::LocalMetrics};
 
 /// The layers that each route has for itself.
-type RouteService = Sniff<CheckUploads<ErrorsToResponses<Destination>>, RangeProbe>;
+type RouteService = Sniff<CheckUploads<Destination>, RangeProbe>;
 
 /// One worker's instance of a configuration.
 pub struct RouteTable {
@@ -44,14 +40,11 @@ impl RouteTable {
     }
 
     /// The steps that all routes share.
-    pub fn answer<B>(
+    pub fn answer(
         &self,
         client: &Client,
-        request: Request<B>,
-    ) -> impl Future<Output = Response<ResponseBody>> + use<B>
-    where
-        B: Body<Data = Bytes, Error: Into<BoxError>> + Default + Unpin + 'static,
-    {
+        request: Request<RequestBody>,
+    ) -> impl Future<Output = Response<ResponseBody>> + use<> {
         let (mut head, body) = request.into_parts();
         // Log and count the request, however it ends.
         let mut tracker = Tracker::begin(&self.context, client.ip, &head);
@@ -65,9 +58,8 @@ impl RouteTable {
             // The rest is up to the route's own layers. They are always ready, so `poll_ready` has nothing to say.
             // Whatever the answer, `ResponseBody` gives it the route's `headers`.
             Ok(index) => {
-                let request = Request::from_parts(head, body);
-                tracker.note_request(&request);
-                let request = request.map(|body| CountedBody::new(body, tracker.route_metrics()));
+                let mut request = Request::from_parts(head, body);
+                tracker.note_request(&mut request);
                 let response = self.services[index].borrow_mut().call(request);
                 Either::Left(
                     response.map(|Ok::<_, Infallible>(response)| ResponseBody::relay(response, tracker)),
@@ -105,8 +97,7 @@ fn route_service(config: &Config, route: &Route, origins: &[Rc<Node>]) -> RouteS
         .layer(SniffLayer::from(route.policy.clone()).probe_ranges().probe(route.policy.probes()))
         // Hold an upload until its first bytes have passed, and break it off if later ones do not.
         .layer_fn(|inner| CheckUploads::new(inner, &route.upload, config.timeouts.body))
-        // A failure becomes a 502 or a 504, which is then annotated like any response.
-        .layer_fn(ErrorsToResponses)
         // Send the request to an origin, and again where that fails and it is safe. Or read a bucket or a directory.
+        // A failure becomes a 502 or a 504, which is then annotated like any response.
         .service(Destination::new(config, route, origins))
 }

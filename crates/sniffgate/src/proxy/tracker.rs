@@ -5,7 +5,7 @@ use std::{net::IpAddr, rc::Rc, sync::Arc};
 
 use http::{Method, Request, Response, request::Parts};
 use sniffgate_policy::{Decision, Policy};
-use sniffgate_transport::message::Rejection;
+use sniffgate_transport::{downstream::RequestBody, message::Rejection};
 use tokio::time::Instant;
 use tower_sniffgate::{Refusal, RefusalReason};
 
@@ -61,7 +61,9 @@ impl Tracker {
     }
 
     /// For the request as the route's layers get it.
-    pub fn note_request<B>(&mut self, request: &Request<B>) {
+    pub fn note_request(&mut self, request: &mut Request<RequestBody>) {
+        let metrics = Rc::clone(self.route_metrics());
+        request.body_mut().on_data(move |length| metrics.count_request_bytes(length));
         if self.route().is_some_and(|route| route.preview.is_some()) {
             self.preview = Some(Box::new(Preview::new(request)));
         }
@@ -71,7 +73,7 @@ impl Tracker {
         self.route.map(|index| &self.context.config.routes[index])
     }
 
-    pub fn route_metrics(&self) -> &Rc<RouteMetrics> {
+    fn route_metrics(&self) -> &Rc<RouteMetrics> {
         self.route.map_or(&self.context.unrouted, |index| &self.context.routes[index])
     }
 

@@ -1,6 +1,6 @@
 //! `/healthz`, `/readyz` and `/metrics`.
 
-use std::{collections::VecDeque, convert::Infallible, sync::Arc, time::Duration};
+use std::{collections::VecDeque, convert::Infallible, time::Duration};
 
 use http::{HeaderValue, Method, Request, Response, StatusCode, header};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
@@ -8,8 +8,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use sniffgate_transport::message::plain_text;
 use tokio::{sync::watch, task::JoinHandle};
 
-use super::{open_connections::OpenConnections, phase::Phase, port::Port, worker::Workers};
-use crate::{proxy::HealthBoard, telemetry::Metrics};
+use super::{phase::Phase, port::Port, worker::Shared};
 
 /// Past this the oldest connection is closed, so that a crowd of silent ones cannot keep a health check out.
 const MAX_CONNECTIONS: usize = 256;
@@ -18,10 +17,7 @@ const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
 #[derive(Clone)]
 pub struct Admin {
     pub phase: watch::Receiver<Phase>,
-    pub metrics: Arc<Metrics>,
-    pub health: HealthBoard,
-    pub open: OpenConnections,
-    pub workers: Arc<Workers>,
+    pub shared: Shared,
 }
 
 impl Admin {
@@ -71,9 +67,9 @@ impl Admin {
             "/readyz" if is_draining => text(StatusCode::SERVICE_UNAVAILABLE, "draining\n"),
             "/readyz" => text(StatusCode::OK, "ready\n"),
             "/metrics" => {
-                self.workers.flush().await;
-                let mut response =
-                    Response::new(self.metrics.render(self.open.count(), self.health.snapshot()));
+                let Shared { workers, open, health, metrics } = &self.shared;
+                workers.flush().await;
+                let mut response = Response::new(metrics.render(open.count(), health.snapshot()));
                 response
                     .headers_mut()
                     .insert(header::CONTENT_TYPE, HeaderValue::from_static(prometheus::TEXT_FORMAT));

@@ -7,12 +7,12 @@ use tracing::{error, info, warn};
 
 use super::{
     admin::Admin,
-    listeners::{Intake, Listeners},
+    listeners::Listeners,
     open_connections::OpenConnections,
     phase::Phase,
     port::{Port, Succession, TakeOver},
     signals::{Signal, Signals},
-    worker::Workers,
+    worker::{Shared, Workers},
 };
 use crate::{
     config::{Config, Options},
@@ -24,10 +24,7 @@ use crate::{
 pub struct Server {
     config: Arc<Config>,
     listeners: Listeners,
-    workers: Arc<Workers>,
-    metrics: Arc<Metrics>,
-    health: HealthBoard,
-    open: OpenConnections,
+    shared: Shared,
     phase: watch::Sender<Phase>,
     signals: Signals,
 }
@@ -44,13 +41,11 @@ impl Server {
         let mut succession = Succession::new(take_over, &phase);
         let admin = config.process.admin.map(|address| succession.open(address)).transpose()?;
         let metrics = Arc::new(Metrics::new()?);
-        describe(&config, &metrics);
         let health = HealthBoard::default();
-        health.configure(&config);
         let workers = Arc::new(Workers::start(&config, &health, &metrics)?);
-        let open = OpenConnections::default();
-        let mut listeners =
-            Listeners::new(Intake { workers: workers.clone(), open: open.clone(), metrics: metrics.clone() });
+        let shared = Shared { workers, open: OpenConnections::default(), health, metrics };
+        describe(&config, &shared);
+        let mut listeners = Listeners::new(shared.clone());
         listeners.configure(&config, |address| succession.open(address))?;
 
         // Only a warning, or one lapsed name would keep all the others down after a restart.
@@ -60,21 +55,14 @@ impl Server {
 
         if let Some(port) = admin {
             info!(address = %port.address()?, "serving health and metrics");
-            let admin = Admin {
-                phase: phase.subscribe(),
-                metrics: metrics.clone(),
-                health: health.clone(),
-                open: open.clone(),
-                workers: workers.clone(),
-            };
-            tokio::spawn(admin.serve(port));
+            tokio::spawn(Admin { phase: phase.subscribe(), shared: shared.clone() }.serve(port));
         }
         if succession.replaces_a_server() {
             // As in a reload, the certificates that are being served may be better.
             config.check_dates()?;
         }
         succession.finish();
-        Ok(Self { config, listeners, workers, metrics, health, open, phase, signals })
+        Ok(Self { config, listeners, shared, phase, signals })
     }
 
     /// Where it listens, with the ports that the system chose.
@@ -91,7 +79,7 @@ impl Server {
                 () = replaced(&phase) => break,
             }
             let outcome = self.reload(options).await;
-            self.metrics.count_reload(outcome.is_ok());
+            self.shared.metrics.count_reload(outcome.is_ok());
             match outcome {
                 Ok(()) => info!("reloaded"),
                 Err(cause) => {
@@ -112,10 +100,9 @@ impl Server {
             warn!("workers, admin, and the log's format and level change only with a restart");
             config.process = self.config.process;
         }
-        describe(&config, &self.metrics);
-        self.health.configure(&config);
+        describe(&config, &self.shared);
         self.config = Arc::new(config);
-        self.workers.configure(&self.config);
+        self.shared.workers.configure(&self.config);
         Ok(())
     }
 
@@ -135,8 +122,8 @@ impl Server {
                 () = replaced(&self.phase) => {}
             }
             self.listeners.close().await;
-            self.workers.drain();
-            self.open.all_closed().await;
+            self.shared.workers.drain();
+            self.shared.open.all_closed().await;
         };
         let out_of_time = async {
             // Nothing waits for a process that was replaced, so its downloads take as long as they need.
@@ -152,11 +139,11 @@ impl Server {
             () = drained => {}
             () = out_of_time => {}
         }
-        match self.open.count() {
+        match self.shared.open.count() {
             0 => info!("stopped"),
             connections => warn!(connections, "stopped before every connection had finished"),
         }
-        self.workers.stop().await;
+        self.shared.workers.stop().await;
     }
 }
 
@@ -171,8 +158,9 @@ async fn replaced(phase: &watch::Sender<Phase>) {
     let _ = phase.subscribe().wait_for(|&phase| phase == Phase::Replaced).await;
 }
 
-/// Gives the metrics what they show of a configuration.
-fn describe(config: &Config, metrics: &Metrics) {
+/// Gives the health board and the metrics what they show of a configuration.
+fn describe(config: &Config, Shared { health, metrics, .. }: &Shared) {
+    health.configure(config);
     metrics.set_max_connections(config.limits.connections);
     metrics.set_certificates(config.certificates());
     for route in &config.routes {

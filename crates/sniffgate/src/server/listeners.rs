@@ -12,18 +12,17 @@ use tokio::{
 use tracing::info;
 
 use super::{
-    open_connections::OpenConnections,
     port::Port,
-    worker::{Accepted, Workers},
+    worker::{Accepted, Shared},
 };
-use crate::{config::Config, telemetry::Metrics};
+use crate::config::Config;
 
 /// Connections over the limit that are told so. Any more are just closed.
 static REJECTING: Semaphore = Semaphore::const_new(256);
 
 pub struct Listeners {
     open: Vec<Open>,
-    intake: Intake,
+    shared: Shared,
 }
 
 struct Open {
@@ -41,17 +40,9 @@ struct Settings {
     connections: usize,
 }
 
-/// Where accepted connections go.
-#[derive(Clone)]
-pub struct Intake {
-    pub workers: Arc<Workers>,
-    pub open: OpenConnections,
-    pub metrics: Arc<Metrics>,
-}
-
 impl Listeners {
-    pub fn new(intake: Intake) -> Self {
-        Self { open: Vec::new(), intake }
+    pub fn new(shared: Shared) -> Self {
+        Self { open: Vec::new(), shared }
     }
 
     /// Opens the new addresses, keeps the old ones open and closes the rest. An error changes nothing.
@@ -89,7 +80,7 @@ impl Listeners {
         let bound = port.address().unwrap_or(configured);
         info!(address = %bound, tls = settings.tls.is_some(), "listening");
         let (settings, receiver) = watch::channel(settings);
-        let acceptor = Acceptor { settings: receiver, intake: self.intake.clone() };
+        let acceptor = Acceptor { settings: receiver, shared: self.shared.clone() };
         Open { configured, bound, settings, task: tokio::spawn(acceptor.run(port)) }
     }
 
@@ -108,7 +99,7 @@ impl Listeners {
 
 struct Acceptor {
     settings: watch::Receiver<Settings>,
-    intake: Intake,
+    shared: Shared,
 }
 
 impl Acceptor {
@@ -131,8 +122,8 @@ impl Acceptor {
 
     fn admit(&self, socket: TcpStream, peer: SocketAddr) {
         let Settings { tls, connections } = self.settings.borrow().clone();
-        let Some(admission) = self.intake.open.admit(connections) else {
-            self.intake.metrics.count_rejection(Rejection::TooManyConnections);
+        let Some(admission) = self.shared.open.admit(connections) else {
+            self.shared.metrics.count_rejection(Rejection::TooManyConnections);
             if let (None, Ok(permit)) = (tls, REJECTING.try_acquire()) {
                 tokio::spawn(async move {
                     downstream::reject(socket, Rejection::TooManyConnections).await;
@@ -142,7 +133,7 @@ impl Acceptor {
             return;
         };
         if let Ok(socket) = socket.into_std() {
-            self.intake.workers.hand_over(Accepted { socket, peer, tls, admission });
+            self.shared.workers.hand_over(Accepted { socket, peer, tls, admission });
         }
     }
 }

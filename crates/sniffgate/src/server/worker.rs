@@ -25,7 +25,7 @@ use tokio::{
     time::timeout,
 };
 
-use super::open_connections::Admission;
+use super::open_connections::{Admission, OpenConnections};
 use crate::{
     config::Config,
     proxy::{Client, HealthBoard, Pools, RouteTable},
@@ -41,6 +41,15 @@ pub struct Accepted {
     pub peer: SocketAddr,
     pub tls: Option<Arc<ServerConfig>>,
     pub admission: Admission,
+}
+
+/// What the main thread's tasks share.
+#[derive(Clone)]
+pub struct Shared {
+    pub workers: Arc<Workers>,
+    pub open: OpenConnections,
+    pub health: HealthBoard,
+    pub metrics: Arc<Metrics>,
 }
 
 /// The main thread's handle on the workers.

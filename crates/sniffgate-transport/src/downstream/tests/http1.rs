@@ -15,24 +15,13 @@ use tokio::{
 };
 
 use super::{BODY_TIMEOUT, run, seconds};
-use crate::net::{Transport, buffer};
+use crate::{
+    net::{Transport, buffer},
+    tests::{head, rest},
+};
 
 async fn get(client: &mut DuplexStream, path: &str) {
     client.write_all(format!("GET {path} HTTP/1.1\r\nHost: a\r\n\r\n").as_bytes()).await.unwrap();
-}
-
-async fn head(client: &mut DuplexStream) -> String {
-    let mut head = Vec::new();
-    while !head.ends_with(b"\r\n\r\n") {
-        head.push(client.read_u8().await.unwrap());
-    }
-    String::from_utf8(head).unwrap()
-}
-
-async fn rest(client: &mut DuplexStream) -> String {
-    let mut rest = String::new();
-    client.read_to_string(&mut rest).await.unwrap();
-    rest
 }
 
 /// A connection in memory that shows what a kernel and hyper would keep to themselves.

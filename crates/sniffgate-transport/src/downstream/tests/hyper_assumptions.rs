@@ -20,7 +20,7 @@ use hyper::{body::Incoming, server::conn::http1::Connection, service::Service};
 use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
-use crate::{downstream::http1::builder, settings::tests::LIMITS};
+use crate::{downstream::http1::builder, tests::LIMITS};
 
 const REQUEST: &str = "GET / HTTP/1.1\r\nHost: a\r\n\r\n";
 

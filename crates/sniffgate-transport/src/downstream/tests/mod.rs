@@ -19,15 +19,14 @@ use http_body::{Body, Frame, SizeHint};
 use http_body_util::BodyExt;
 use tokio::{
     io::{DuplexStream, duplex},
-    task::{JoinHandle, LocalSet, spawn_local},
-    time::timeout,
+    task::{JoinHandle, spawn_local},
 };
 
 use super::{Downstream, RequestBody, serve};
 use crate::{
     message::DirectBody,
     net::{Socket, Transport, buffer},
-    settings::tests::{LIMITS, TIMEOUTS},
+    tests::{LIMITS, TIMEOUTS, run_paused},
 };
 
 const BODY_TIMEOUT: Duration = TIMEOUTS.body;
@@ -36,14 +35,8 @@ const fn seconds(count: u64) -> Duration {
     Duration::from_secs(count)
 }
 
-/// Runs a test with time paused. One that would hang fails after a paused day.
 fn run(test: impl AsyncFnOnce(Rig)) {
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build().unwrap();
-    let downstream = Downstream::new(LIMITS, TIMEOUTS, |_| {});
-    let rig = Rig { downstream, counts: Rc::default() };
-    LocalSet::new()
-        .block_on(&runtime, async { timeout(seconds(86_400), test(rig)).await.expect("the test hangs") });
+    run_paused(test(Rig { downstream: Downstream::new(LIMITS, TIMEOUTS, |_| {}), counts: Rc::default() }));
 }
 
 struct Rig {

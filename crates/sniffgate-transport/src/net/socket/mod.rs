@@ -13,7 +13,7 @@ use std::{
 
 use bytes::{Buf, Bytes};
 use tokio::{
-    io::{AsyncRead, AsyncWrite, ReadBuf},
+    io::{AsyncRead, AsyncWrite, Interest, ReadBuf},
     net::TcpStream,
     task::unconstrained,
 };
@@ -178,7 +178,8 @@ impl Socket {
             }
         }
         transport.watch();
-        let moved = ready!(pipe.poll_fill(cx, plain_tcp(transport)?, limit))?;
+        let from = plain_tcp(transport)?;
+        let moved = ready!(tcp::poll_io(cx, from, Interest::READABLE, || pipe.fill(from, limit)))?;
         // Another handle, such as an upload's, may be waiting for the socket.
         if moved >= AHEAD && !may_be_last && Rc::strong_count(&self.0) == 1 {
             transport.unwatch();
@@ -211,9 +212,10 @@ impl Shared<dyn Transport> {
     }
 }
 
-fn poll_write_all(
+/// Writes and flushes `bytes`, and advances them by what has been written.
+pub(crate) fn poll_write_all(
     cx: &mut Context<'_>,
-    transport: &mut dyn Transport,
+    transport: &mut (impl AsyncWrite + Unpin + ?Sized),
     bytes: &mut impl Buf,
 ) -> Poll<io::Result<()>> {
     while bytes.has_remaining() {
