@@ -121,9 +121,3 @@ pub fn put_upgrade(headers: &mut HeaderMap, protocol: HeaderValue) {
     headers.insert(header::UPGRADE, protocol);
     headers.append(header::CONNECTION, HeaderValue::from_static("upgrade"));
 }
-
-/// Tells the next hop that trailers are welcome.
-pub fn put_accepts_trailers(headers: &mut HeaderMap) {
-    headers.insert(header::TE, HeaderValue::from_static("trailers"));
-    headers.append(header::CONNECTION, HeaderValue::from_static("te"));
-}

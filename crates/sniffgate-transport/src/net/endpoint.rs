@@ -1,6 +1,6 @@
 //! The address of an HTTP server, and connecting to it.
 
-use std::{error::Error, fmt, io, pin::Pin, str::FromStr, sync::Arc};
+use std::{fmt, io, pin::Pin, str::FromStr, sync::Arc};
 
 use http::{Uri, uri::Authority};
 use rustls::{ClientConfig, pki_types::ServerName};
@@ -24,11 +24,13 @@ pub struct Endpoint {
 }
 
 /// Why a text names no [`Endpoint`]. It never repeats the text, which may hold a password.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum InvalidEndpoint {
     /// The URL names a server, and also a path or a query.
+    #[error("the URL must have no path or query")]
     HasPath,
     /// Any other fault, in words.
+    #[error("{0}")]
     Because(&'static str),
 }
 
@@ -98,14 +100,3 @@ impl fmt::Display for Endpoint {
         write!(f, "{}://{}", if self.is_https { "https" } else { "http" }, self.authority)
     }
 }
-
-impl fmt::Display for InvalidEndpoint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::HasPath => "the URL must have no path or query",
-            Self::Because(cause) => cause,
-        })
-    }
-}
-
-impl Error for InvalidEndpoint {}

@@ -18,6 +18,6 @@ pub use self::{
     endpoint::{Connector, Endpoint, InvalidEndpoint},
     listener::{BACKLOG, accept, adopt, bind},
     pipe::Pipe,
-    socket::{Socket, Transport},
-    stream::Stream,
+    socket::Socket,
+    stream::{Stream, Transport},
 };

@@ -1,6 +1,7 @@
-//! A TCP connection, in the clear or under TLS.
+//! What carries a connection's bytes: TCP, in the clear or under TLS, or a buffer in memory.
 
 use std::{
+    any::Any,
     io::{self, IoSlice},
     mem,
     pin::Pin,
@@ -13,7 +14,17 @@ use tokio::{
 };
 use tokio_rustls::TlsStream;
 
-use super::Transport;
+use super::backlog;
+
+/// Carries a connection's bytes. Only a plain [`Stream`] can be spliced.
+pub trait Transport: AsyncRead + AsyncWrite + Unpin + Any {
+    /// The bytes written that the peer has yet to take, if that is known.
+    fn backlog(&self) -> Option<u32> {
+        None
+    }
+}
+
+impl Transport for tokio::io::DuplexStream {}
 
 /// A TCP connection.
 #[derive(Debug)]
@@ -39,7 +50,13 @@ macro_rules! either {
 }
 
 impl Transport for Stream {
-    fn tcp(&self) -> Option<&TcpStream> {
+    fn backlog(&self) -> Option<u32> {
+        self.tcp().and_then(backlog::of)
+    }
+}
+
+impl Stream {
+    pub(super) fn tcp(&self) -> Option<&TcpStream> {
         match self {
             Self::Plain(tcp) => Some(tcp),
             Self::Tls(tls) => Some(tls.get_ref().0),
@@ -47,22 +64,16 @@ impl Transport for Stream {
         }
     }
 
-    fn is_plain_tcp(&self) -> bool {
-        !matches!(self, Self::Tls(_))
-    }
-
-    fn unwatch(&mut self) {
+    /// Takes a plain connection off the runtime's list, so that what arrives on it wakes nobody.
+    pub(super) fn unwatch(&mut self) {
         *self = match mem::replace(self, Self::Unwatched(None)) {
             Self::Plain(tcp) => Self::Unwatched(tcp.into_std().ok()),
             other => other,
         };
     }
 
-    fn unwatched(&self) -> Option<&std::net::TcpStream> {
-        if let Self::Unwatched(tcp) = self { tcp.as_ref() } else { None }
-    }
-
-    fn watch(&mut self) {
+    /// Puts it back on the list, as any read or write does too.
+    pub(super) fn watch(&mut self) {
         if let Self::Unwatched(tcp) = self
             && let Some(Ok(tcp)) = tcp.take().map(TcpStream::from_std)
         {

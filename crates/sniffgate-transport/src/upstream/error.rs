@@ -1,6 +1,6 @@
 //! The ways in which an exchange with an origin can fail.
 
-use std::{error::Error, fmt, io};
+use std::{error::Error, io};
 
 use super::framing::Invalid;
 use crate::{message::Rejection, net::descriptors};
@@ -8,34 +8,46 @@ use crate::{message::Rejection, net::descriptors};
 pub type BoxError = Box<dyn Error + Send + Sync>;
 
 /// Why an exchange with an origin failed.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum UpstreamError {
     /// No connection could be opened.
+    #[error("{}", describe_connect(.0))]
     Connect(io::Error),
     /// None was open within `timeouts.connect`.
+    #[error("no connection within timeouts.connect")]
     ConnectTimeout,
     /// `limits.origin_connections` were in use for all of `timeouts.connect`.
+    #[error("all of limits.origin_connections are in use")]
     TooManyConnections,
     /// A pooled connection closed with no answer: the origin may have been closing it as the request went out.
+    #[error("it closed a kept connection without an answer")]
     Stale {
         /// Whether any of the request may have gone out.
         was_sent: bool,
     },
     /// The connection ended before the response's head.
+    #[error("the connection ended before the response's head: {0}")]
     Closed(io::Error),
     /// The response's head is not valid.
+    #[error("{0}")]
     Invalid(Invalid),
     /// No head came within `timeouts.origin_head`.
+    #[error("no response within timeouts.origin_head")]
     HeadTimeout,
     /// The origin stopped reading the request's body.
+    #[error("it stopped reading the request's body")]
     UploadTimeout,
     /// The response's body broke off, or is not valid.
+    #[error("the response's body broke off: {0}")]
     Body(io::Error),
     /// The response's body stalled.
+    #[error("the response's body stalled")]
     BodyTimeout,
     /// The fault lies with the client's request.
+    #[error("the client's request was given up: {}", .0.name())]
     Client(Rejection),
     /// The request's body gave this error. The origin has not had all of it.
+    #[error("the request's body broke off: {0}")]
     BrokenUpload(BoxError),
 }
 
@@ -91,32 +103,12 @@ impl UpstreamError {
     }
 }
 
-impl fmt::Display for UpstreamError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Connect(error) if is_not_tls(error) => {
-                f.write_str("the server does not speak TLS on that port; try http:// in place of https://")
-            }
-            Self::Connect(error) => error.fmt(f),
-            Self::ConnectTimeout => f.write_str("no connection within timeouts.connect"),
-            Self::TooManyConnections => f.write_str("all of limits.origin_connections are in use"),
-            Self::Stale { .. } => f.write_str("it closed a kept connection without an answer"),
-            Self::Closed(error) => write!(f, "the connection ended before the response's head: {error}"),
-            Self::Invalid(cause) => cause.fmt(f),
-            Self::HeadTimeout => f.write_str("no response within timeouts.origin_head"),
-            Self::UploadTimeout => f.write_str("it stopped reading the request's body"),
-            Self::Body(error) => write!(f, "the response's body broke off: {error}"),
-            Self::BodyTimeout => f.write_str("the response's body stalled"),
-            Self::Client(rejection) => write!(f, "the client's request was given up: {}", rejection.name()),
-            Self::BrokenUpload(cause) => write!(f, "the request's body broke off: {cause}"),
+/// rustls reports a handshake that was answered in plain text only as a corrupt message.
+fn describe_connect(error: &io::Error) -> String {
+    match error.get_ref().and_then(|cause| cause.downcast_ref()) {
+        Some(rustls::Error::InvalidMessage(rustls::InvalidMessage::InvalidContentType)) => {
+            "the server does not speak TLS on that port; try http:// in place of https://".to_owned()
         }
+        _ => error.to_string(),
     }
-}
-
-impl Error for UpstreamError {}
-
-/// Whether a handshake was answered in plain text, which rustls reports only as a corrupt message.
-fn is_not_tls(error: &io::Error) -> bool {
-    let cause = error.get_ref().and_then(|cause| cause.downcast_ref());
-    matches!(cause, Some(rustls::Error::InvalidMessage(rustls::InvalidMessage::InvalidContentType)))
 }

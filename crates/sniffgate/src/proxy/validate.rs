@@ -38,7 +38,8 @@ pub fn validate(head: &mut Parts) -> Result<Valid, Rejection> {
         hop::put_upgrade(&mut head.headers, protocol);
     }
     if hop.accepts_trailers {
-        hop::put_accepts_trailers(&mut head.headers);
+        head.headers.insert(header::TE, HeaderValue::from_static("trailers"));
+        head.headers.append(header::CONNECTION, HeaderValue::from_static("te"));
     }
     if head.version == Version::HTTP_2 {
         join_cookies(&mut head.headers);

@@ -3,6 +3,7 @@
 mod batch;
 
 use std::{
+    any::Any,
     cell::RefCell,
     future::poll_fn,
     io::{self, IoSlice},
@@ -18,41 +19,14 @@ use tokio::{
     task::unconstrained,
 };
 
-use super::{Pipe, backlog, tcp};
+use super::{
+    Pipe,
+    stream::{Stream, Transport},
+    tcp,
+};
 
 /// A peer that fills this much of a pipe at once is ahead of whoever empties it.
 const AHEAD: usize = Pipe::CAPACITY / 4;
-
-/// Carries a connection's bytes: TCP, TLS, or in tests a buffer in memory.
-pub trait Transport: AsyncRead + AsyncWrite + Unpin + 'static {
-    /// The TCP connection underneath, if there is one.
-    fn tcp(&self) -> Option<&TcpStream> {
-        None
-    }
-
-    /// Whether bytes pass to and from [`tcp`](Self::tcp) as they are.
-    fn is_plain_tcp(&self) -> bool {
-        false
-    }
-
-    /// Takes a plain TCP connection off the runtime's list, so that what arrives on it wakes nobody.
-    fn unwatch(&mut self) {}
-
-    /// The connection, while it is off that list.
-    fn unwatched(&self) -> Option<&std::net::TcpStream> {
-        None
-    }
-
-    /// Puts it back on the list, as any read or write does too.
-    fn watch(&mut self) {}
-
-    /// The bytes written that the peer has yet to take, if that is known.
-    fn backlog(&self) -> Option<u32> {
-        self.tcp().and_then(backlog::of)
-    }
-}
-
-impl Transport for tokio::io::DuplexStream {}
 
 /// A handle on a [`Transport`], which closes with the last handle. One task may read while another writes.
 #[derive(Clone)]
@@ -86,14 +60,16 @@ impl Socket {
 
     /// Lets the kernel queue as much as it likes for this peer, if [`backlog`](Self::backlog) shows its progress.
     pub(crate) fn lift_queue_limit(&self) {
-        if let Some(tcp) = self.0.borrow().transport.tcp().filter(|_| self.backlog().is_some()) {
+        if let Some(tcp) =
+            stream(&self.0.borrow().transport).and_then(Stream::tcp).filter(|_| self.backlog().is_some())
+        {
             tcp::lift_queue_limit(tcp);
         }
     }
 
     /// Makes the close a reset, which no peer takes for the end of a message.
     pub(crate) fn reset_on_close(&self) {
-        if let Some(tcp) = self.0.borrow().transport.tcp() {
+        if let Some(tcp) = stream(&self.0.borrow().transport).and_then(Stream::tcp) {
             let _ = tcp.set_zero_linger();
         }
     }
@@ -155,7 +131,7 @@ impl Socket {
 
     /// Whether bytes can move between this socket and a [`Pipe`].
     pub(crate) fn can_splice(&self) -> bool {
-        self.0.borrow().transport.is_plain_tcp()
+        matches!(stream(&self.0.borrow().transport), Some(Stream::Plain(_) | Stream::Unwatched(_)))
     }
 
     /// Moves up to `limit` bytes from the socket into an empty pipe. Zero means that the peer has closed.
@@ -170,19 +146,20 @@ impl Socket {
     ) -> Poll<io::Result<usize>> {
         // Only a watched socket tells `is_open_and_silent` what follows the last byte.
         let may_be_last = limit <= Pipe::CAPACITY as u64;
-        let transport = &mut self.0.borrow_mut().transport;
-        if let Some(tcp) = transport.unwatched().filter(|_| !may_be_last) {
+        let transport: &mut dyn Any = &mut self.0.borrow_mut().transport;
+        let stream = transport.downcast_mut::<Stream>().ok_or(io::ErrorKind::Unsupported)?;
+        if !may_be_last && let Stream::Unwatched(Some(tcp)) = stream {
             match pipe.fill(tcp, limit) {
                 Err(error) if error.kind() == io::ErrorKind::WouldBlock => {}
                 moved => return Poll::Ready(moved),
             }
         }
-        transport.watch();
-        let from = plain_tcp(transport)?;
+        stream.watch();
+        let from = plain_tcp(stream)?;
         let moved = ready!(tcp::poll_io(cx, from, Interest::READABLE, || pipe.fill(from, limit)))?;
         // Another handle, such as an upload's, may be waiting for the socket.
         if moved >= AHEAD && !may_be_last && Rc::strong_count(&self.0) == 1 {
-            transport.unwatch();
+            stream.unwatch();
         }
         Poll::Ready(Ok(moved))
     }
@@ -227,8 +204,14 @@ pub(crate) fn poll_write_all(
     Pin::new(transport).poll_flush(cx)
 }
 
+/// `None` for a transport in memory.
+fn stream(transport: &dyn Transport) -> Option<&Stream> {
+    (transport as &dyn Any).downcast_ref()
+}
+
 fn plain_tcp(transport: &dyn Transport) -> io::Result<&TcpStream> {
-    transport.tcp().filter(|_| transport.is_plain_tcp()).ok_or_else(|| io::ErrorKind::Unsupported.into())
+    let Some(Stream::Plain(tcp)) = stream(transport) else { return Err(io::ErrorKind::Unsupported.into()) };
+    Ok(tcp)
 }
 
 /// Polls outside tokio's budget, so that "pending" means that the socket is not ready, and never "ask again".
