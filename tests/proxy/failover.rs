@@ -105,6 +105,8 @@ fn a_broken_download_goes_on_from_the_next_origin_only_with_the_rest_of_the_same
     for (start, first_tag, (status, tag, range), is_whole) in [
         (0, "\"1\"", (206, "\"1\"", rest), true),
         (499_990, "\"1\"", (206, "\"1\"", rest), true),
+        (0, "1", (206, "1", rest), true),
+        (0, "\"1\"", (206, "\"1\"", "Content-Range: bytes 500000-899999/*"), false),
         (0, "\"1\"", (206, "\"2\"", rest), false),
         (0, "W/\"1\"", (206, "W/\"1\"", rest), false),
         (0, "\"1\"", (206, "\"1\"", "Content-Range: bytes 0-399999/900000"), false),
