@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """CPU time per request of Envoy and of workerd, with the guard and without it, in the same run.
 
 Needs nginx, h2load, openssl, and what tests/edge/build makes. The two copies of a host take short turns, and
@@ -15,9 +14,10 @@ import tempfile
 from pathlib import Path
 from statistics import median, quantiles
 
-from lab import HOST, ROOT, BenchError, Server, free_port, pinned, prepare_process, program
-from peers import SIZES, Bench
-from proxy import Run, fetch
+from tools.lab import HOST, ROOT, LabError, Server, free_port, pinned, prepare_process, program
+
+from .peers import SIZES, Bench
+from .proxy import Run, fetch
 
 BARE_WORKER = "export default { fetch: (request) => fetch(request) };"
 # Both hosts compile their hot code while they run, so the first rounds do not count.
@@ -25,15 +25,15 @@ WARM_UP_ROUNDS = 10
 REQUESTS = 400
 
 
-def without_guard(host: str, directory: Path) -> str:
+def without_guard(host: str, directory: Path) -> dict[str, str]:
     """The variable that makes tests/edge's script start `host` with no guard."""
     path = directory / f"bare-{host}"
     if host == "workerd":
         path.write_text(BARE_WORKER)
-        return f"EDGE_WORKER={path}"
+        return {"EDGE_WORKER": str(path)}
     config = (ROOT / "deploy/envoy.yaml").read_text()
     path.write_text(re.sub(r"- name: sniffgate\n.*?(?=- name: )", "", config, count=1, flags=re.DOTALL))
-    return f"EDGE_CONFIG={path}"
+    return {"EDGE_CONFIG": str(path)}
 
 
 def take_turn(bench: Bench, server: Server, size: str) -> float:
@@ -43,14 +43,14 @@ def take_turn(bench: Bench, server: Server, size: str) -> float:
     report = subprocess.run(pinned(bench.load_cpus, argv), capture_output=True, text=True, check=True).stdout
     spent = server.cpu_seconds() - before
     if f"{REQUESTS} 2xx" not in report or f"({REQUESTS * SIZES[size]}) data" not in report:
-        raise BenchError(f"failed or short responses:\n{report}")
+        raise LabError(f"failed or short responses:\n{report}")
     return spent / REQUESTS * 1e6
 
 
-def start(bench: Bench, host: str, *variables: str) -> Server:
+def start(bench: Bench, host: str, env: dict[str, str] | None = None) -> Server:
     port = free_port()
-    argv = ["env", *variables, str(ROOT / "tests/edge" / host), f"{HOST}:{port}", bench.upstream]
-    return Server(pinned(bench.proxy_cpus, argv), port, bench.directory)
+    argv = [str(ROOT / "tests/edge" / host), f"{HOST}:{port}", bench.upstream]
+    return Server(pinned(bench.proxy_cpus, argv), port, env)
 
 
 def contest(bench: Bench, host: str, rounds: int) -> None:
@@ -88,5 +88,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except BenchError as error:
+    except LabError as error:
         sys.exit(f"error: {error}")

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """The proxy's peak memory under hostile loads, with its data segment capped.
 
 Needs brotli, zstd, prlimit and 20,000 descriptors. Exits with 1 if a file leaves unguarded, a bystander's
@@ -18,7 +17,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
-from lab import HOST, BenchError, Server, free_port, prepare_process, program, release_build
+from tools.lab import HOST, LabError, Server, free_port, prepare_process, program, sniffgate
 
 CAP = 512 << 20
 HUGE = 10 << 30
@@ -71,7 +70,7 @@ class Trial:
         head = await connection[0].readuntil(b"\r\n\r\n")
         await discard(connection[0], length_of(head))
         if not all(part in head for part in (b" 200 ", b"; sandbox\r\n", b"attachment", b"nosniff")):
-            raise BenchError(f"not a guarded file: {head!r}")
+            raise LabError(f"not a guarded file: {head!r}")
         skipped = re.search(rb"skipped=(\w+)", head)
         return f"skipped={skipped[1].decode()}" if skipped else "sniffed"
 
@@ -169,18 +168,18 @@ LOADS: dict[str, Callable[[Trial], Awaitable[str]]] = {
 }
 
 
-async def measure(name: str, sniffgate: str, directory: Path) -> None:
+async def measure(name: str, binary: str, directory: Path) -> None:
     trial = Trial()
     origin = await asyncio.start_server(trial.origin, HOST, 0, backlog=4096, limit=1 << 20)
     # The wait is long, so that every response is held back at the same time.
     config = directory / "sniffgate.toml"
     route = f"[[route]]\nupstream = '{HOST}:{origin.sockets[0].getsockname()[1]}'\nwait = '60s'\n"
     config.write_text(f"{route}{route}path = '/checked'\nupload.allow = ['image/*']")
-    serve = [sniffgate, "serve", "--workers", "2", "--listen", str(trial.port), "--config", str(config)]
-    with Server([program("prlimit"), f"--data={CAP}", *serve], trial.port, directory) as server:
+    serve = [binary, "serve", "--workers", "2", "--listen", str(trial.port), "--config", str(config)]
+    with Server([program("prlimit"), f"--data={CAP}", *serve], trial.port) as server:
         async with asyncio.timeout(900):
             outcome = await LOADS[name](trial)
-        print(f"{name}: peak {server.memory_kib('VmHWM') / 1024:.1f} MiB; {outcome}", flush=True)
+        print(f"{name}: peak {server.peak_rss_mib():.1f} MiB; {outcome}", flush=True)
         origin.close()
         for writer in trial.writers:
             writer.close()
@@ -193,14 +192,14 @@ def main() -> None:
     parser.add_argument("--only", default="", metavar="REGEX", help=f"some of: {'; '.join(LOADS)}")
     args = parser.parse_args()
     prepare_process()
-    sniffgate = release_build(args.program)
+    binary = sniffgate(args.program, release=True)
     with tempfile.TemporaryDirectory() as directory:
         for name in filter(lambda name: re.search(args.only, name), LOADS):
-            asyncio.run(measure(name, sniffgate, Path(directory)))
+            asyncio.run(measure(name, binary, Path(directory)))
 
 
 if __name__ == "__main__":
     try:
         main()
-    except (BenchError, OSError, EOFError, subprocess.SubprocessError) as error:
+    except (LabError, OSError, EOFError, subprocess.SubprocessError) as error:
         sys.exit(f"error: {error!r}")

@@ -4,7 +4,7 @@ import contextlib
 import os
 from pathlib import Path
 
-from lab import HOST, Server, free_port, make_certificate, pinned, program
+from tools.lab import HOST, Server, free_port, make_certificate, pinned, program
 
 # The origin's files. The one for uploads starts as a picture does.
 SIZES = {"1KiB": 1 << 10, "64KiB": 64 << 10, "4MiB": 4 << 20, "8MiB": 8 << 20, "16MiB": 16 << 20}
@@ -46,6 +46,17 @@ NGINX_ORIGIN = """
     client_body_buffer_size 8m;
     location = /4MiB {{ mirror /nowhere; error_page 405 =200 /1KiB; }}
     location = /nowhere {{ return 204; }}
+  }}
+"""
+
+# With its cache of open files off, as sniffgate has none: a file may be replaced at any time.
+NGINX_DIRECTORY = """
+  server {{
+    listen {listen} backlog=4096;
+    root {dir};
+    sendfile on;
+    tcp_nopush on;
+    location = /1KiB {{ sendfile off; }}
   }}
 """
 
@@ -141,15 +152,16 @@ class Bench:
             (directory / name).write_bytes((PNG_START * (name == UPLOAD) + text)[:size])
         (directory / "route0").symlink_to(".")
         self.upstream = ""
-        self.upstream = f"{HOST}:{stack.enter_context(self.start('origin')).port}"
+        self.upstream = stack.enter_context(self.start("origin")).address
 
-    def start(self, name: str, *, tls: bool = False, routes: int = 0) -> Server:
-        port = free_port()
+    def start(self, name: str, *, tls: bool = False, routes: int = 0, root: bool = False) -> Server:
+        """With `root`, nginx and sniffgate serve the files themselves."""
+        port, env = free_port(), {}
         config, listen = self.directory / f"{port}.conf", f"{HOST}:{port}"
         values = {"dir": self.directory, "port": port, "listen": listen, "upstream": self.upstream}
         if name in ("origin", "nginx", "careful-nginx"):
             is_careful = name == "careful-nginx"
-            template = NGINX_ORIGIN if name == "origin" else NGINX_PROXY
+            template = NGINX_ORIGIN if name == "origin" else NGINX_DIRECTORY if root else NGINX_PROXY
             site = template.format(ssl="ssl http2" * tls, care=NGINX_CARE * is_careful, **values)
             site += NGINX_CAREFUL_MAP * is_careful
             text = NGINX.format(site=site, **values)
@@ -158,15 +170,18 @@ class Bench:
             text, argv = HAPROXY.format(**values), [program("haproxy"), "-db", "-f"]
         elif name == "caddy":
             text, argv = CADDY.format(**values), [program("caddy"), "run", "--adapter", "caddyfile", "-c"]
+            home = str(self.directory)
+            env = {"GOMAXPROCS": "1", "XDG_DATA_HOME": home, "XDG_CONFIG_HOME": home}
         else:
             text = f"workers = 1\nadmin = 0\n[[listener]]\naddress = '{listen}'\n"
             text += "certificate = 'certificate.pem'\nkey = 'key.pem'\n" * tls
+            origin = "root = '.'" if root else f"upstream = '{self.upstream}'"
             for path in [f"/route{number}" for number in range(routes)] or ["/"]:
-                text += f"[[route]]\npath = '{path}'\nupstream = '{self.upstream}'\nmode = 'guard'\n"
+                text += f"[[route]]\npath = '{path}'\n{origin}\nmode = 'guard'\n"
                 text += "upload = { allow = ['image/*'], max_size = '8MiB' }\n" * (
                     name == "checking-sniffgate"
                 )
             argv = [self.sniffgate, "serve", "--config"]
         config.write_text(text)
         cpus = self.load_cpus if name == "origin" else self.proxy_cpus
-        return Server(pinned(cpus, [*argv, str(config)]), port, self.directory)
+        return Server(pinned(cpus, [*argv, str(config)]), port, env)

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """The proxy's CPU time per request and memory per idle connection, beside its peers in the same run.
 
 Needs nginx, haproxy, wrk, h2load and openssl. Caddy is measured too, for memory, if it is installed.
@@ -8,6 +7,7 @@ The contestants take turns, and a ratio is the median over rounds: below 1, snif
 import argparse
 import contextlib
 import http.client
+import math
 import os
 import random
 import re
@@ -22,9 +22,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median, quantiles
 
-from chart import bar_chart
-from lab import HOST, BenchError, Server, pinned, prepare_process, program, release_build
-from peers import SIZES, UPLOAD, Bench
+from tools.lab import HOST, LabError, Server, pinned, prepare_process, proc_figure, program, sniffgate
+
+from .chart import bar_chart
+from .peers import SIZES, UPLOAD, Bench
 
 IDLE_CONNECTIONS = 5000
 # Seconds. Turns are short, so that the contestants meet the same noise.
@@ -51,6 +52,7 @@ class Run:
     tls: bool = False
     http2: bool = False
     routes: int = 0
+    root: bool = False
 
     @property
     def path(self) -> str:
@@ -63,12 +65,13 @@ def against(peers: str, ours: Run) -> list[Run]:
 
 SMALL = Run("sniffgate", "1KiB", 64)
 MEDIUM = Run("sniffgate", "64KiB", 32)
+LARGE = Run("sniffgate", "16MiB", 4)
 PUT = Run("sniffgate", UPLOAD, 4)
 # The first run of each contest is divided by the cheapest of the others.
 CONTESTS = {
     "1 KiB": against("nginx haproxy", SMALL),
     "64 KiB": against("nginx haproxy", MEDIUM),
-    "16 MiB": against("nginx haproxy", Run("sniffgate", "16MiB", 4)),
+    "16 MiB": against("nginx haproxy", LARGE),
     "1 KiB, TLS": against("nginx", replace(SMALL, tls=True)),
     "64 KiB, TLS": against("nginx", replace(MEDIUM, tls=True)),
     "1 KiB, HTTP/2": against("nginx", replace(SMALL, tls=True, http2=True)),
@@ -76,6 +79,9 @@ CONTESTS = {
     "640 connections": against("nginx", replace(SMALL, connections=640)),
     "4 MiB uploads": against("nginx", PUT),
     "1 KiB, same work": against("careful-nginx", SMALL),
+    "1 KiB, directory": against("nginx", replace(SMALL, root=True)),
+    "64 KiB, directory": against("nginx", replace(MEDIUM, root=True)),
+    "16 MiB, directory": against("nginx", replace(LARGE, root=True)),
     "checked to unchecked": [replace(PUT, proxy="checking-sniffgate"), PUT],
     "1000 routes to 100": [replace(SMALL, routes=1000), replace(SMALL, routes=100)],
 }
@@ -99,7 +105,7 @@ def fetch(bench: Bench, server: Server, run: Run) -> http.client.HTTPConnection:
     response = connection.getresponse()
     is_guarded = "action=relabel" in response.getheader("sniff-status", "")
     if response.read() != content or is_guarded != run.proxy.endswith("sniffgate"):
-        raise BenchError(f"{run}: not the response that was expected (status {response.status})")
+        raise LabError(f"{run}: not the response that was expected (status {response.status})")
     return connection
 
 
@@ -123,8 +129,7 @@ class Load:
 
     def bytes_moved(self) -> int:
         """What the generator has read, or for uploads written."""
-        key = "wchar:" if self.run.size == UPLOAD else "rchar:"
-        return int(Path(f"/proc/{self.process.pid}/io").read_text().split(key)[1].split()[0])
+        return proc_figure(self.process.pid, "io", "wchar" if self.run.size == UPLOAD else "rchar")
 
     def take_turn(self) -> None:
         self.process.send_signal(signal.SIGCONT)
@@ -134,7 +139,7 @@ class Load:
         spent, moved = self.server.cpu_seconds() - spent, self.bytes_moved() - moved
         self.process.send_signal(signal.SIGSTOP)
         if not moved:
-            raise BenchError(f"{self.run}: no response in a whole turn")
+            raise LabError(f"{self.run}: no response in a whole turn")
         self.seconds_per_byte.append(spent / moved)
 
     def finish(self) -> list[float]:
@@ -149,7 +154,7 @@ class Load:
             or int(result["errors"])
             or not 0 < int(result[1]) * answer_size <= int(result["bytes"])
         ):
-            raise BenchError(f"{self.run}: failed or short responses:\n{output}")
+            raise LabError(f"{self.run}: failed or short responses:\n{output}")
         # Large bodies that are still in flight at the end count in proportion.
         bytes_per_request = size if size >= 1 << 20 else moved / int(result[1])
         return [cost * bytes_per_request * 1e6 for cost in self.seconds_per_byte]
@@ -161,7 +166,9 @@ def contest(bench: Bench, name: str, rounds: int) -> float:
     with contextlib.ExitStack() as stack:
         loads = []
         for run in runs:
-            server = stack.enter_context(bench.start(run.proxy, tls=run.tls, routes=run.routes))
+            server = stack.enter_context(
+                bench.start(run.proxy, tls=run.tls, routes=run.routes, root=run.root)
+            )
             fetch(bench, server, run).close()
             loads.append(Load(bench, server, run, seconds))
             stack.callback(loads[-1].process.kill)
@@ -184,7 +191,7 @@ def idle_memory(bench: Bench, proxy: str) -> None:
     """Growth of the resident set for each connection that made one request and stayed open."""
     with bench.start(proxy) as server, contextlib.ExitStack() as stack:
         fetch(bench, server, replace(SMALL, proxy=proxy)).close()
-        before = server.memory_kib("VmRSS")
+        before = server.memory_kib()
         held = [http.client.HTTPConnection(HOST, server.port, timeout=10) for _ in range(IDLE_CONNECTIONS)]
 
         def use_each() -> None:
@@ -197,7 +204,7 @@ def idle_memory(bench: Bench, proxy: str) -> None:
             stack.callback(connection.close)
         use_each()
         time.sleep(0.2)
-        grown = server.memory_kib("VmRSS") - before
+        grown = server.memory_kib() - before
         use_each()  # Fails if any was closed.
     print(f"idle connection        {proxy}: {grown / IDLE_CONNECTIONS:.1f} KiB", flush=True)
 
@@ -208,13 +215,14 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=41, help="turns for each contestant; at least 3")
     parser.add_argument("--only", default="", metavar="REGEX", help=f"some of: {'; '.join(CONTESTS)}; idle")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="also draw the ratios to peers")
+    parser.add_argument("--max-ratio", type=float, help="fail if a ratio is above this, or none was measured")
     args = parser.parse_args()
     prepare_process()
     with contextlib.ExitStack() as stack:
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         (directory / "report.lua").write_text(WRK_REPORT)
         (directory / "upload.lua").write_text(WRK_REPORT + WRK_UPLOAD.format(file=directory / UPLOAD))
-        bench = Bench(stack, directory, release_build(args.program))
+        bench = Bench(stack, directory, sniffgate(args.program, release=True))
         ratios = {
             name: contest(bench, name, max(args.rounds, 3)) for name in CONTESTS if re.search(args.only, name)
         }
@@ -224,10 +232,12 @@ def main() -> None:
     if args.chart:
         to_peers = {name: ratio for name, ratio in ratios.items() if CONTESTS[name][1].proxy != "sniffgate"}
         args.chart.write_text(bar_chart("CPU time per request, as a ratio to the best peer", to_peers))
+    if args.max_ratio is not None and max(ratios.values(), default=math.inf) > args.max_ratio:
+        sys.exit(f"not every ratio is at most {args.max_ratio}")
 
 
 if __name__ == "__main__":
     try:
         main()
-    except (BenchError, OSError, http.client.HTTPException, subprocess.SubprocessError) as error:
+    except (LabError, OSError, http.client.HTTPException, subprocess.SubprocessError) as error:
         sys.exit(f"error: {error}")

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Ten minutes of mixed traffic, with reloads and an origin that dies and returns.
 
 Needs curl with HTTP/2, and openssl. Exits with 1 if a whole body has the wrong checksum, a request fails
@@ -23,7 +22,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from lab import HOST, BenchError, Server, free_port, make_certificate, prepare_process, program, release_build
+from tools.lab import HOST, LabError, Server, free_port, make_certificate, prepare_process, program, sniffgate
 
 NOISE = random.Random(0).randbytes(8 << 20)
 SIZES = [0, 300, 4000, 20_000, 70_000, 600_000, 5 << 20]
@@ -91,7 +90,7 @@ class Clients:
 
     def verify(self, path: str, body: bytes, expected: bytes) -> None:
         if body != expected:
-            raise BenchError(f"{path}: a whole body of {len(body)} bytes has the wrong checksum")
+            raise LabError(f"{path}: a whole body of {len(body)} bytes has the wrong checksum")
         self.whole_bodies.append(len(body))
 
     def http1(self, *, pause: float = 0) -> None:
@@ -157,8 +156,8 @@ class Clients:
 
 
 class Soak:
-    def __init__(self, stack: contextlib.ExitStack, directory: Path, sniffgate: str) -> None:
-        self.stack, self.directory = stack, directory
+    def __init__(self, stack: contextlib.ExitStack, directory: Path, binary: str) -> None:
+        self.stack = stack
         self.outages: list[tuple[float, float]] = []
         self.counts: Counter[str] = Counter()
         plain, tls, *self.origin_ports = (free_port() for _ in range(4))
@@ -167,13 +166,11 @@ class Soak:
         make_certificate(directory)
         config = directory / "sniffgate.toml"
         config.write_text(CONFIG.format(host=HOST, plain=plain, tls=tls, origins=self.origin_ports))
-        self.proxy = stack.enter_context(
-            Server([sniffgate, "serve", "--config", str(config)], tls, directory)
-        )
+        self.proxy = stack.enter_context(Server([binary, "serve", "--config", str(config)], tls))
 
     def start_origin(self, port: int) -> Server:
-        argv = [sys.executable, __file__, "--origin", str(port)]
-        return self.stack.enter_context(Server(argv, port, self.directory))
+        argv = [sys.executable, "-m", "bench.soak", "--origin", str(port)]
+        return self.stack.enter_context(Server(argv, port))
 
     def visit_until(self, end: float, visit: Callable[[], None]) -> None:
         while (began := time.monotonic()) < end:
@@ -181,7 +178,7 @@ class Soak:
                 visit()
             except (OSError, http.client.HTTPException) as error:
                 if not any(down <= time.monotonic() and began <= up for down, up in self.outages):
-                    raise BenchError(f"{visit.__name__} failed with both origins up: {error}") from error
+                    raise LabError(f"{visit.__name__} failed with both origins up: {error}") from error
                 self.counts["visits cut by the origin's death"] += 1
 
     def disturb_until(self, end: float) -> None:
@@ -204,7 +201,7 @@ class Soak:
             for job in [*work, pool.submit(self.disturb_until, end)]:
                 job.result()
         time.sleep(25)
-        return self.proxy.memory_kib("VmRSS"), len(list(Path(f"/proc/{self.proxy.process.pid}/fd").iterdir()))
+        return self.proxy.memory_kib(), self.proxy.open_files()
 
 
 def main() -> None:
@@ -219,18 +216,20 @@ def main() -> None:
     prepare_process()
     with contextlib.ExitStack() as stack:
         soak = Soak(
-            stack, Path(stack.enter_context(tempfile.TemporaryDirectory())), release_build(args.program)
+            stack,
+            Path(stack.enter_context(tempfile.TemporaryDirectory())),
+            sniffgate(args.program, release=True),
         )
         before, after = soak.run(WARM_UP_SECONDS), soak.run(args.seconds)
     bodies = soak.clients.whole_bodies
     print(f"{len(bodies)} whole bodies, {sum(bodies) >> 20} MiB, all right; {dict(soak.counts)}")
     print(f"memory {before[0]} -> {after[0]} KiB; descriptors {before[1]} -> {after[1]}")
     if after[0] > before[0] + MEMORY_SLACK or after[1] > before[1]:
-        raise BenchError("the proxy did not end where it began")
+        raise LabError("the proxy did not end where it began")
 
 
 if __name__ == "__main__":
     try:
         main()
-    except (BenchError, OSError) as error:
+    except (LabError, OSError) as error:
         sys.exit(f"error: {error}")

@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """What slow and stalled clients cost, beside nginx in the same run.
 
 Needs nginx and openssl. Memory is the growth of the resident set; the kernel's socket buffers come on top.
@@ -15,19 +14,30 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from lab import HOST, BenchError, Server, prepare_process, release_build
-from peers import Bench
+from tools.http2 import (
+    ACK,
+    CHROMIUM_WINDOWS,
+    DATA,
+    GOAWAY,
+    RST_STREAM,
+    SETTINGS,
+    frame,
+    grant,
+    headers,
+    preface,
+)
+from tools.lab import HOST, LabError, Server, prepare_process, sniffgate
 
-DATA, HEADERS, RST_STREAM, SETTINGS, GOAWAY, WINDOW_UPDATE = 0, 1, 3, 4, 7, 8
-# Chromium's windows.
-STREAM_WINDOW, CONNECTION_WINDOW = 6 << 20, 15 << 20
+from .peers import Bench
+
 LINK_BYTES_PER_SECOND = 250_000
 LINK_SECONDS = 300
 
 
-def connect(server: Server, protocol: str | None = None) -> socket.socket:
+def connect(bench: Bench, server: Server, protocol: str | None = None) -> socket.socket:
     """A connection with a small receive buffer. With a `protocol`, under TLS."""
     client = socket.socket()
     client.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 64 << 10)
@@ -35,78 +45,64 @@ def connect(server: Server, protocol: str | None = None) -> socket.socket:
     client.connect((HOST, server.port))
     if not protocol:
         return client
-    context = ssl.create_default_context(cafile=server.log.parent / "certificate.pem")
+    context = ssl.create_default_context(cafile=bench.directory / "certificate.pem")
     context.check_hostname = False
     context.set_alpn_protocols([protocol])
     return context.wrap_socket(client)
 
 
-def frame(kind: int, flags: int, stream: int, payload: bytes = b"") -> bytes:
-    return len(payload).to_bytes(3) + struct.pack(">BBI", kind, flags, stream) + payload
-
-
-def grant(stream: int, size: int) -> bytes:
-    return frame(WINDOW_UPDATE, 0, stream, size.to_bytes(4))
-
-
-def http2_downloads(server: Server, path: bytes, count: int) -> socket.socket:
-    client = connect(server, "h2")
-    # GET, https, an authority, and the path.
-    head = b"\x82\x87\x01\x01a\x04" + bytes([len(path)]) + path
-    client.sendall(
-        b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"
-        + frame(SETTINGS, 0, 0, struct.pack(">HI", 4, STREAM_WINDOW))
-        + grant(0, CONNECTION_WINDOW)
-        + b"".join(frame(HEADERS, 5, 1 + 2 * index, head) for index in range(count))
-    )
+def http2_downloads(bench: Bench, server: Server, path: str, count: int) -> socket.socket:
+    client = connect(bench, server, "h2")
+    requests = b"".join(headers(1 + 2 * index, path, scheme="https") for index in range(count))
+    client.sendall(preface(*CHROMIUM_WINDOWS) + requests)
     return client
 
 
-def http1_download(server: Server, protocol: str | None) -> socket.socket:
-    client = connect(server, protocol)
+def http1_download(bench: Bench, server: Server, protocol: str | None) -> socket.socket:
+    client = connect(bench, server, protocol)
     client.sendall(b"GET /16MiB HTTP/1.1\r\nHost: a\r\n\r\n")
     return client
 
 
-def http1_upload(server: Server) -> socket.socket:
-    client = connect(server)
+def http1_upload(bench: Bench, server: Server) -> socket.socket:
+    client = connect(bench, server)
     client.sendall(b"PUT /4MiB HTTP/1.1\r\nHost: a\r\nContent-Length: 4194304\r\n\r\n" + bytes(1 << 20))
     return client
 
 
 # Whether the listener has TLS, how many clients, and how to make one.
-CROWDS: dict[str, tuple[bool, int, Callable[[Server], socket.socket]]] = {
-    "an idle HTTP/2 connection, TLS": (True, 1000, lambda server: http2_downloads(server, b"/1KiB", 1)),
-    "a stalled download": (False, 1000, lambda server: http1_download(server, None)),
-    "a stalled download, TLS": (True, 1000, lambda server: http1_download(server, "http/1.1")),
+CROWDS: dict[str, tuple[bool, int, Callable[[Bench, Server], socket.socket]]] = {
+    "an idle HTTP/2 connection, TLS": (True, 1000, partial(http2_downloads, path="/1KiB", count=1)),
+    "a stalled download": (False, 1000, partial(http1_download, protocol=None)),
+    "a stalled download, TLS": (True, 1000, partial(http1_download, protocol="http/1.1")),
     "a stalled upload": (False, 500, http1_upload),
-    "128 stalled HTTP/2 downloads": (True, 10, lambda server: http2_downloads(server, b"/16MiB", 128)),
+    "128 stalled HTTP/2 downloads": (True, 10, partial(http2_downloads, path="/16MiB", count=128)),
 }
 
 
 def kib_for_each(bench: Bench, proxy: str, crowd: str) -> float:
     tls, count, make_client = CROWDS[crowd]
     with bench.start(proxy, tls=tls) as server, contextlib.ExitStack() as clients:
-        before = server.memory_kib("VmRSS")
+        before = server.memory_kib()
         for _ in range(count):
-            clients.enter_context(make_client(server))
+            clients.enter_context(make_client(bench, server))
         time.sleep(3)
-        return (server.memory_kib("VmRSS") - before) / count
+        return (server.memory_kib() - before) / count
 
 
 def slow_link(bench: Bench) -> None:
-    with bench.start("sniffgate", tls=True) as server, http2_downloads(server, b"/8MiB", 60) as client:
+    with bench.start("sniffgate", tls=True) as server, http2_downloads(bench, server, "/8MiB", 60) as client:
         link, began = client.makefile("rb"), time.monotonic()
         received = dict.fromkeys(range(1, 120, 2), 0)
         while (elapsed := time.monotonic() - began) < LINK_SECONDS:
             time.sleep(max(0, sum(received.values()) / LINK_BYTES_PER_SECOND - elapsed))
             head = link.read(9)
             if len(head) < 9 or head[3] in (RST_STREAM, GOAWAY):
-                raise BenchError(f"a download was cut after {elapsed:.0f} s: {head!r}")
+                raise LabError(f"a download was cut after {elapsed:.0f} s: {head!r}")
             kind, flags, stream = struct.unpack(">BBI", head[3:])
             length = len(link.read(int.from_bytes(head[:3])))
             if kind == SETTINGS and not flags:
-                client.sendall(frame(SETTINGS, 1, 0))
+                client.sendall(frame(SETTINGS, ACK, 0))
             if kind == DATA and length:
                 received[stream] += length
                 client.sendall(grant(0, length) + grant(stream, length))
@@ -122,7 +118,7 @@ def main() -> None:
     prepare_process()
     with contextlib.ExitStack() as stack:
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        bench = Bench(stack, directory, release_build(args.program))
+        bench = Bench(stack, directory, sniffgate(args.program, release=True))
         if args.slow_link:
             return slow_link(bench)
         for crowd in CROWDS:
@@ -133,5 +129,5 @@ def main() -> None:
 if __name__ == "__main__":
     try:
         main()
-    except (BenchError, OSError) as error:
+    except (LabError, OSError) as error:
         sys.exit(f"error: {error}")

@@ -1,6 +1,4 @@
-//! The guard's settings and ordinary files, through the program.
-
-use std::process::Command;
+//! The guard's settings, through the program.
 
 use crate::support::*;
 
@@ -27,19 +25,4 @@ fn routes_that_spell_one_type_in_two_ways_do_not_differ() {
             Proxy::before(&origin, &format!("remove_passive = ['image/jpg']\n[[route]]\n{other_route}"));
         assert_eq!(proxy.get("/a/../b/x").status(), status, "{other_type}");
     }
-}
-
-#[test]
-#[ignore = "needs ../shared and python3"]
-fn every_ordinary_case_is_served_as_expected() {
-    let serve =
-        format!("'{}' serve --listen {{listen}} --upstream {{upstream}}", env!("CARGO_BIN_EXE_sniffgate"));
-    let output = Command::new("python3")
-        .arg("-B")
-        .arg(shared("tools/ordinary.py"))
-        .args(["--proxy-cmd", &serve])
-        .output()
-        .unwrap();
-    let report = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success() && report.ends_with(" passed, 0 failed\n"), "{report}");
 }

@@ -9,6 +9,7 @@ mod guarded;
 mod manual;
 mod notes;
 mod outside;
+mod recorded;
 mod saved;
 mod scan;
 mod urls;

@@ -9,7 +9,7 @@ mod forwarding;
 mod http2;
 mod lifecycle;
 mod limits;
-mod outside;
+mod reports;
 mod reuse;
 mod route_keys;
 mod routes;

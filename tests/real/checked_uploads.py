@@ -22,7 +22,7 @@ from botocore.config import Config
 from botocore.credentials import Credentials
 from botocore.exceptions import ClientError
 
-from chromium import Chromium
+from tools.browsers.chromium import Chromium
 
 MIB = 1 << 20
 NOISE = b"\0\1\2\3" + random.Random(1).randbytes(6 * MIB)

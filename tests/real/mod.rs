@@ -20,6 +20,6 @@ use crate::support::project;
 /// Runs a script of this folder, which may import the browser drivers.
 fn python(script: &str) -> Command {
     let mut command = Command::new("python3");
-    command.arg("-B").arg(project("tests/real").join(script)).env("PYTHONPATH", project("tools/browsers"));
+    command.arg("-B").arg(project("tests/real").join(script)).env("PYTHONPATH", project(""));
     command
 }

@@ -4,7 +4,7 @@ import json
 import sys
 from typing import Any
 
-from chromium import Chromium
+from tools.browsers.chromium import Chromium
 
 
 def answer(browser: Chromium, method: str, params: dict[str, Any]) -> object:

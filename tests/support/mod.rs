@@ -33,6 +33,14 @@ pub fn shared(path: &str) -> PathBuf {
     project("../shared").join(path).canonicalize().expect("this test needs ../shared beside the repository")
 }
 
+/// The responses modelled on public bug reports, which `tests/cases/ordinary.py` describes.
+pub fn reports() -> Vec<serde_json::Value> {
+    let lines = std::fs::read_to_string(project("tests/cases/reports.jsonl")).unwrap();
+    let cases: Vec<_> = lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!(cases.len(), 24);
+    cases
+}
+
 /// One of the engine's sample files.
 pub fn sample(name: &str) -> Vec<u8> {
     std::fs::read(project("crates/sniffgate-engine/tests/samples").join(name)).expect(name)

@@ -1,6 +1,6 @@
 """What the three drivers share: a throwaway profile, and no process left behind.
 
-from chromium import Chromium
+from tools.browsers.chromium import Chromium
 
 with Chromium() as browser:
     browser.visit("http://127.0.0.1:8080/photo")  # Visit(outcome="shown", type="image/png", script=False)

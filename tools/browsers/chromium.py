@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from browser import LOAD_TIMEOUT, Browser, Visit
+from .browser import LOAD_TIMEOUT, Browser, Visit
 
 Message = dict[str, Any]
 

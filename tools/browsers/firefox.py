@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 from typing import Any
 
-from browser import LOAD_TIMEOUT, Browser, Visit
+from .browser import LOAD_TIMEOUT, Browser, Visit
 
 SWITCHED_OFF = [
     "app.normandy.enabled",
@@ -84,7 +84,7 @@ class Firefox(Browser):
     def navigate(self, url: str) -> Visit:
         arguments = [url, LOAD_TIMEOUT * 1000]
         for _ in range(3):
-            result = self._call_in("chrome", "WebDriver:ExecuteAsyncScript", script=NAVIGATE, args=arguments)
+            result = self.call_in("chrome", "WebDriver:ExecuteAsyncScript", script=NAVIGATE, args=arguments)
             if isinstance(result, list):
                 return Visit(*result)
             problem = result or self._last_error
@@ -92,12 +92,13 @@ class Firefox(Browser):
         raise RuntimeError(f"Firefox could not navigate: {problem}")
 
     def evaluate(self, expression: str) -> Any:
-        return self._call_in("content", "WebDriver:ExecuteScript", script=f"return ({expression})", args=[])
+        return self.call_in("content", "WebDriver:ExecuteScript", script=f"return ({expression})", args=[])
 
     def screenshot(self) -> bytes:
-        return base64.b64decode(self._call_in("content", "WebDriver:TakeScreenshot", full=False))
+        return base64.b64decode(self.call_in("content", "WebDriver:TakeScreenshot", full=False))
 
-    def _call_in(self, context: str, command: str, **params: object) -> Any:
+    def call_in(self, context: str, command: str, **params: object) -> Any:
+        """Sends a command to the page ("content") or to the browser's own window ("chrome")."""
         if context != self._context:
             self._call("Marionette:SetContext", value=context)
             self._context = context

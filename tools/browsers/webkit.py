@@ -3,17 +3,19 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 from typing import Any
 
-from browser import Browser, Visit
+from tools.lab import ROOT
+
+from .browser import Browser, Visit
 
 XVFB = ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "640x480x24"]
-HOST = [sys.executable, "-B", str(Path(__file__).with_name("webkit_host.py"))]
+HOST = [sys.executable, "-B", "-m", "tools.browsers.webkit_host"]
 ENVIRONMENT = {
     "GIO_USE_PROXY_RESOLVER": "dummy",
     "GSETTINGS_BACKEND": "memory",
     "NO_AT_BRIDGE": "1",
+    "PYTHONPATH": str(ROOT),
     "WEBKIT_DISABLE_COMPOSITING_MODE": "1",
     "WEBKIT_DISABLE_DMABUF_RENDERER": "1",
 }

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from ctypes import c_char_p, c_int, c_ssize_t, c_void_p
 from typing import Any
 
-from browser import LOAD_TIMEOUT, Visit
+from .browser import LOAD_TIMEOUT, Visit
 
 LIBRARY = ctypes.CDLL("libwebkit2gtk-4.1.so.0")
 LOAD_STARTED, LOAD_COMMITTED, LOAD_FINISHED = 0, 2, 3

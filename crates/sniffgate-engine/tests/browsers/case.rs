@@ -1,13 +1,11 @@
-//! The recordings in `tools/browsers/cases`, whose notation `record.py` describes.
+//! A recorded response, as the engine takes it.
 
-use std::{
-    fs,
-    io::{ErrorKind::UnexpectedEof, Read},
-    path::{Path, PathBuf},
-};
+use std::io::{ErrorKind::UnexpectedEof, Read};
 
 use serde_json::{Value, json};
 use sniffgate_engine::{Coding, Head, Page, Prefix, Profile};
+
+use crate::case_files::{expand, read_all};
 
 /// One response, and what each browser did with it.
 pub struct Case {
@@ -30,17 +28,7 @@ pub struct Recorded<'a> {
 impl Case {
     /// Every case in the project.
     pub fn all() -> Vec<Self> {
-        let mut files: Vec<_> =
-            fs::read_dir(tools().join("cases")).unwrap().map(|entry| entry.unwrap().path()).collect();
-        files.sort();
-        files.iter().flat_map(|file| Self::read(file)).collect()
-    }
-
-    fn read(file: &Path) -> Vec<Self> {
-        let name = file.file_name().unwrap().display();
-        let text = fs::read_to_string(file).unwrap();
-        let lines = text.lines().zip(1..);
-        lines.map(|(line, n)| Self::new(format!("{name}:{n}"), serde_json::from_str(line).unwrap())).collect()
+        read_all().into_iter().map(|(place, json)| Self::new(place, json)).collect()
     }
 
     /// A case without recordings. Its `head` is a list with `|` between a status, an extension and field lines.
@@ -118,22 +106,4 @@ fn decode(coding: Coding, input: &[u8]) -> Option<Vec<u8>> {
         Coding::Zstd => drain(ruzstd::decoding::StreamingDecoder::new(input).ok()?),
         _ => panic!("no decoder for {coding:?}"),
     }
-}
-
-fn expand(notation: &str) -> Vec<u8> {
-    let byte = |hex| u8::from_str_radix(hex, 16).unwrap();
-    let Some(at) = notation.find(['%', '{']) else { return notation.into() };
-    let (literal, rest) = notation.split_at(at);
-    let (bytes, rest) = match rest.strip_prefix('{').and_then(|rest| rest.split_once('}')) {
-        None => (vec![byte(&rest[1..3])], &rest[3..]),
-        Some((inside, rest)) => match inside.split_once('*') {
-            Some((count, hex)) => (vec![byte(hex); count.parse().unwrap()], rest),
-            None => (fs::read(tools().join("samples").join(inside)).unwrap(), rest),
-        },
-    };
-    [literal.as_bytes(), &bytes, &expand(rest)].concat()
-}
-
-fn tools() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tools/browsers")
 }

@@ -1,6 +1,7 @@
 //! The browser profiles and `Page`: against what browsers were recorded doing, rule by rule, and on any input.
 
 mod case;
+mod case_files;
 mod properties;
 mod recordings;
 mod rules;

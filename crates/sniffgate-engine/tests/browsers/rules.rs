@@ -90,7 +90,7 @@ fn each_browser_overrules_other_labels() {
             "12345678",
             [BYTES, "saved application/msword", "saved application/msword"],
         ),
-        ("Content-Type: application/msword", "{small.zip}", ["saved application/msword"; 3]),
+        ("Content-Type: application/msword", "{hello.zip}", ["saved application/msword"; 3]),
     ]);
 }
 
@@ -164,9 +164,9 @@ fn an_extension_names_a_download_but_never_makes_a_page_of_it() {
     check(&[
         (".html|Content-Type: text/plain", "%00", [BYTES, SAVED_HTML, BYTES]),
         (".html", "%00", [BYTES; 3]),
-        (".docx", "{small.zip}", [word, BYTES, BYTES]),
+        (".docx", "{hello.zip}", [word, BYTES, BYTES]),
         (".CRX", "Cr24%03{3*00}", [BYTES; 3]),
-        (".docx|Content-Type: application/zip", "{small.zip}", ["saved application/zip"; 3]),
+        (".docx|Content-Type: application/zip", "{hello.zip}", ["saved application/zip"; 3]),
         (".pdf|Content-Type: application/octet-stream", "", [BYTES, "application/octet-stream", BYTES]),
     ]);
 }

@@ -8,7 +8,7 @@ use sniffgate_engine::MimeType;
 use crate::{mime_types::groups, *};
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: web-platform-tests, in ../shared"]
 fn parsing_and_serializing() {
     for case in [cases("mime-types.json", 74), cases("generated-mime-types.json", 881)].concat() {
         let input = bytes(&case["input"]);
@@ -22,7 +22,7 @@ fn parsing_and_serializing() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: web-platform-tests, in ../shared"]
 fn minimizing() {
     for case in cases("mime-types-minimized.json", 32) {
         let input = bytes(&case["input"]);
@@ -32,7 +32,7 @@ fn minimizing() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: web-platform-tests, in ../shared"]
 fn grouping() {
     for case in cases("mime-groups.json", 146) {
         let input = bytes(&case["input"]);
@@ -44,7 +44,7 @@ fn grouping() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: web-platform-tests, in ../shared"]
 fn extracting_a_type() {
     for case in cases("content-types.json", 20) {
         each_form(&case, |label| {
@@ -56,7 +56,7 @@ fn extracting_a_type() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: web-platform-tests, in ../shared"]
 fn blocking_scripts() {
     for case in cases("script-content-types.json", 18) {
         each_form(&case, |label| {
@@ -67,7 +67,7 @@ fn blocking_scripts() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: web-platform-tests, in ../shared"]
 fn determining_nosniff() {
     for case in cases("x-content-type-options.json", 15) {
         let mut head = Head::new();
@@ -79,7 +79,7 @@ fn determining_nosniff() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: web-platform-tests, in ../shared"]
 fn sniffing() {
     for case in [cases("unknown-mime-types.json", 79), cases("scriptable-mime-types.json", 4428)].concat() {
         let mut head = Head::new();
@@ -94,7 +94,7 @@ fn sniffing() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: web-platform-tests, in ../shared"]
 fn sniffing_media() {
     let files = [
         ("mp3-raw.mp3", "audio/mpeg"),

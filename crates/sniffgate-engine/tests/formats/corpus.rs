@@ -26,7 +26,7 @@ fn files() -> Vec<(String, Vec<u8>, String)> {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: real files, in ../shared"]
 fn real_files_under_their_names_get_their_format_and_no_other_is_taken_for_one() {
     let mut faults = Vec::new();
     for (name, bytes, listed) in files() {
@@ -48,7 +48,7 @@ fn real_files_under_their_names_get_their_format_and_no_other_is_taken_for_one()
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: real files, in ../shared"]
 fn real_files_without_names_get_no_format_that_their_own_label_does_not_fit() {
     for (name, bytes, listed) in files() {
         if let Some(found) = detection(&bytes, "") {
@@ -58,7 +58,7 @@ fn real_files_without_names_get_no_format_that_their_own_label_does_not_fit() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: real files, in ../shared"]
 fn real_text_is_text_and_real_binary_data_of_unknown_formats_is_not() {
     const OTHER_TEXT: &[&str] = &[
         "application/x-ndjson",

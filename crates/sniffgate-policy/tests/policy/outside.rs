@@ -22,7 +22,7 @@ fn served(path: &str, label: &str, bytes: &[u8]) -> String {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: real files, in ../shared"]
 fn a_true_label_stands() {
     let mut changed = Vec::new();
     for (path, essence, bytes) in files() {
@@ -35,7 +35,7 @@ fn a_true_label_stands() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: real files, in ../shared"]
 fn a_passive_file_gets_its_type_under_any_careless_label() {
     let mut count = 0;
     for (path, essence, bytes) in files() {

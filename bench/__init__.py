@@ -1,0 +1,1 @@
+"""What the program costs, beside its peers. docs/performance.md has the figures."""

@@ -1,0 +1,1 @@
+"""Real browsers before the guard: no script runs, and uploads still work."""

@@ -1,0 +1,1 @@
+"""Responses and uploads modelled on public bug reports, with model-labelled expectations."""

@@ -1,0 +1,1 @@
+"""Slow and failing peers: one program for each case, which ends by calling `finish`."""

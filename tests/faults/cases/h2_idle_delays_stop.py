@@ -1,0 +1,18 @@
+"""operations.md: in a drain "a connection is closed once it has been idle for half a second".
+
+The client has had its response and sits in a pool without reading.
+"""
+
+import time
+
+from ..rig import H2, Origin, Proxy, finish
+
+proxy = Proxy(Origin(), '[timeouts]\ndrain = "10s"')
+client = H2(proxy)
+client.get("/")
+assert client.data(1) == b"ok"
+began = time.monotonic()
+proxy.process.terminate()
+proxy.process.wait(30)
+took = time.monotonic() - began
+finish(took < 4, f"with one idle HTTP/2 connection, SIGTERM took {took:.1f} s (drain = 10s)")

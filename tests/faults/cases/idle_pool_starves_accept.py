@@ -1,0 +1,34 @@
+"""Out of descriptors, idle origin connections must give way. One HTTP/2 burst fills the pool."""
+
+import asyncio
+import time
+
+from ..rig import H2, Origin, Proxy, finish, ok
+
+
+async def handle(path, head, reader, writer):
+    await asyncio.sleep(2 if path == "/slow" else 0)
+    writer.write(ok(2) + b"ok")
+
+
+origin = Origin(handle)
+proxy = Proxy(origin, nofile=1024)
+burst = [H2(proxy) for _ in range(8)]
+for client in burst:
+    client.get("/slow", streams=128)
+time.sleep(4)
+for client in burst:
+    client.socket.close()
+time.sleep(1)
+idle = origin.open
+crowd = [H2(proxy) for _ in range(30)]
+for client in crowd:
+    client.get("/")
+time.sleep(3)
+served = sum(client.data(0.05) == b"ok" for client in crowd)
+health, _ = proxy.timed_status("/healthz", 3, proxy.admin)
+finish(
+    served == 30,
+    f"after the burst, with {idle} idle origin connections, "
+    f"{served} of 30 new keep-alive clients were served; /healthz gave {health or 'no answer'}",
+)

@@ -1,0 +1,47 @@
+"""Of two successors that start at once with --take-over, exactly one must stay, and it must serve.
+
+The old process is paused while they start, so that both ask before either has its answer.
+"""
+
+import atexit
+import signal
+import subprocess
+import time
+
+from tools.lab import free_port
+
+from ..rig import BINARY, Origin, Program, finish
+
+port = free_port()
+arguments = ["--workers", "1", "--listen", str(port), "--upstream", Origin().address]
+proxy = Program(arguments, port)
+time.sleep(0.5)
+proxy.process.send_signal(signal.SIGSTOP)
+twins = [
+    subprocess.Popen([BINARY, "serve", *arguments, "--take-over"], stderr=subprocess.DEVNULL)
+    for _ in range(2)
+]
+for twin in twins:
+    atexit.register(twin.kill)
+time.sleep(2)
+proxy.process.send_signal(signal.SIGCONT)
+
+
+def running():
+    return [process.poll() is None for process in (proxy.process, *twins)]
+
+
+end = time.monotonic() + 15
+while sum(running()) > 1 and time.monotonic() < end:
+    time.sleep(0.2)
+time.sleep(1)
+old, *new = running()
+try:
+    status, _ = proxy.timed_status("/", 5)
+except OSError:
+    status = 0
+finish(
+    not old and sum(new) == 1 and status == 200,
+    f"{sum(new)} of 2 successors stayed; the old process stayed: {old}; "
+    f"a request got {status or 'no answer'}",
+)

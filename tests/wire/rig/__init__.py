@@ -1,0 +1,1 @@
+"""What the checks are built from: a client, a scripted origin, and assertions."""

@@ -1,0 +1,1 @@
+"""Crowds, back-pressure, an origin that dies, SIGTERM, and running out of descriptors."""
