@@ -32,7 +32,12 @@ pub struct Detection {
     /// Whether the name is that of Office before 2007, as when people rename a `.docx` to `.doc`.
     is_named_as_old_office: bool,
     is_named_as_package: bool,
+    /// Whether it is only taken for MP3, and may as well be another of [`TAGGED_AUDIO`].
+    is_hidden_by_tag: bool,
 }
+
+/// The formats that may follow an ID3 tag.
+const TAGGED_AUDIO: [Format; 3] = [catalog::MP3, catalog::AAC, catalog::FLAC];
 
 /// The format that the bytes prove, narrowed by what the window shows of a container, or else by the name.
 ///
@@ -42,6 +47,12 @@ pub fn detect_proved(prefix: Prefix<'_>, extension: Option<Extension>) -> Answer
     let named = extension.and_then(Extension::format);
     let shown = magic::narrow(proved, prefix)?.unwrap_or(proved);
     let detection = Detection { is_proved: true, ..Detection::new(shown, named) };
+    if shown == catalog::MP3 && magic::is_hidden_by_tag(prefix) {
+        return Ok(Some(match named.filter(|named| *named != shown && TAGGED_AUDIO.contains(named)) {
+            Some(format) => Detection { is_proved: true, used_name: true, ..Detection::new(format, named) },
+            None => Detection { is_hidden_by_tag: true, ..detection },
+        }));
+    }
     if detection.name_agrees {
         return Ok(Some(detection));
     }
@@ -104,6 +115,7 @@ impl Detection {
             has_office_parts: false,
             is_named_as_old_office: named.is_some_and(|named| catalog::OLE.may_hold(named)),
             is_named_as_package: false,
+            is_hidden_by_tag: false,
         }
     }
 
@@ -132,6 +144,9 @@ impl Detection {
     /// DOCX's label fits a ZIP of which no more is known, but ZIP's does not fit a file named `.docx`,
     /// nor one whose entries are Word's.
     pub fn fits(self, essence: &str) -> bool {
+        if self.is_hidden_by_tag {
+            return TAGGED_AUDIO.iter().any(|format| format.fits(essence));
+        }
         if !self.has_office_parts {
             return self.widest.fits(essence);
         }

@@ -65,7 +65,7 @@ macro_rules! catalog {
         #[allow(non_camel_case_types, clippy::upper_case_acronyms)]
         pub(super) enum Row { $($format),+ }
 
-        $(pub(super) const $format: Format = Format::in_row(Row::$format);)+
+        $(pub(super) const $format: Format = Format { row: Row::$format };)+
 
         pub(super) const ALL: &[Format] = &[$($format),+];
 

@@ -40,10 +40,7 @@ mod reader;
 mod text;
 mod text_format;
 
-use core::{
-    fmt,
-    hash::{Hash, Hasher},
-};
+use core::fmt;
 
 #[cfg(feature = "std")]
 pub use self::identify::{identify_path, identify_reader};
@@ -73,8 +70,6 @@ use crate::names::named_enum;
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Format {
     row: Row,
-    /// Only MP3 has one. Without it the derived equality is exact, so [`Format::SVG`] can be a pattern.
-    tag: Option<Id3Tag>,
 }
 
 named_enum! {
@@ -114,9 +109,6 @@ impl Format {
 
     /// SVG, the only format here in which a browser runs script when it opens the file.
     pub const SVG: Self = catalog::SVG;
-
-    /// An ID3 tag so long that the audio after it is out of sight. That is nearly always MP3.
-    const HIDDEN_BY_TAG: Self = Self { tag: Some(Id3Tag { hides_audio: true }), ..catalog::MP3 };
 
     /// The format that a lower-case essence names, by any spelling.
     pub fn named(essence: &str) -> Option<Self> {
@@ -169,13 +161,7 @@ impl Format {
 
     /// Whether a file whose bytes prove this format may really be the narrower `other`.
     fn may_hold(self, other: Self) -> bool {
-        let hides_audio = self.tag.is_some_and(|tag| tag.hides_audio);
         other.entry().containers.contains(&self)
-            || (hides_audio && [catalog::AAC, catalog::FLAC].contains(&other))
-    }
-
-    const fn in_row(row: Row) -> Self {
-        Self { row, tag: if matches!(row, Row::MP3) { Some(Id3Tag { hides_audio: false }) } else { None } }
     }
 
     #[inline]
@@ -210,20 +196,4 @@ impl fmt::Debug for Format {
 pub fn respell(essence: &str) -> Option<&'static str> {
     let format = Format::named(essence)?;
     Some(format.entry().labels.iter().copied().find(|&label| label == essence).unwrap_or(format.essence()))
-}
-
-/// What is known of an MP3's ID3 tag. It changes which labels fit, but MP3 is one format, so all are equal.
-#[derive(Clone, Copy, Eq)]
-struct Id3Tag {
-    hides_audio: bool,
-}
-
-impl PartialEq for Id3Tag {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl Hash for Id3Tag {
-    fn hash<H: Hasher>(&self, _: &mut H) {}
 }

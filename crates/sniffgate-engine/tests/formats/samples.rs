@@ -1,10 +1,9 @@
 //! Files from real encoders, which `samples/make.py` makes.
 
-use std::collections::HashSet;
 use std::fs;
 use std::path::PathBuf;
 
-use sniffgate_engine::format::{Content, Format, describe, prove};
+use sniffgate_engine::format::{Content, Format, describe, detect_proved, prove};
 use sniffgate_engine::{Prefix, Window};
 
 use crate::{bytes_needed, content, content_within, essence};
@@ -149,8 +148,9 @@ fn a_proof_waits_for_no_more_than_its_evidence() {
 #[test]
 fn a_tag_that_hides_the_audio_overrules_no_label_that_could_be_right() {
     let fitting = |name| {
-        let Content::Proved(format) = content(&sample(name)) else { panic!("{name} is not proved") };
-        ["audio/mpeg", "audio/aac", "audio/flac", "audio/wav"].map(|label| format.fits(label))
+        let found =
+            detect_proved(Prefix::complete(&sample(name)).within(Window::CLASSIC), None).unwrap().unwrap();
+        ["audio/mpeg", "audio/aac", "audio/flac", "audio/wav"].map(|label| found.fits(label))
     };
     assert_eq!(fitting("long-tag.mp3"), [true, true, true, false]);
     assert_eq!(fitting("silence.mp3"), [true, false, false, false]);
@@ -161,5 +161,4 @@ fn mp3_is_one_format_whatever_its_tag_hides() {
     let mp3 = Format::named("audio/mpeg").unwrap();
     let Content::Proved(tagged) = content(&sample("long-tag.mp3")) else { panic!("it is not proved") };
     assert_eq!(tagged, mp3);
-    assert!(HashSet::from([mp3]).contains(&tagged));
 }

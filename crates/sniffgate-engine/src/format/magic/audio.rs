@@ -3,6 +3,7 @@
 //! A frame header is weak evidence. One random start in ten thousand is one, and so are the Russian words
 //! `ясно` and `ягода` in Windows-1251.
 
+use crate::bytes::Prefix;
 use crate::format::Format;
 use crate::format::catalog::{AAC, FLAC, MP3};
 use crate::format::reader::{Check, Miss, Reader, ensure, optional};
@@ -38,11 +39,19 @@ pub(super) fn flac(reader: Reader<'_>, at: usize) -> Check<Format> {
     reader.lookup(at, &[(b"fLaC\0\0\0\x22", FLAC), (b"fLaC\x80\0\0\x22", FLAC)])
 }
 
-/// An ID3v2 tag, whose version is a control byte, and the audio after it if that is in sight.
+/// An ID3v2 tag, whose version is a control byte. If the audio after it is out of sight, it is nearly always MP3.
 pub(super) fn tagged(reader: Reader<'_>) -> Check<Format> {
+    Ok(tagged_audio(reader)?.unwrap_or(MP3))
+}
+
+/// Whether the file opens with a tag, and the window does not show what audio follows.
+pub(in crate::format) fn is_hidden_by_tag(prefix: Prefix<'_>) -> bool {
+    matches!(tagged_audio(Reader(prefix)), Ok(None))
+}
+
+fn tagged_audio(reader: Reader<'_>) -> Check<Option<Format>> {
     let end = tag_end(reader, 0)?;
-    let audio = optional(audio_after_tag(reader, end));
-    Ok(reader.or_at_end(audio, None)?.unwrap_or(Format::HIDDEN_BY_TAG))
+    reader.or_at_end(optional(audio_after_tag(reader, end)), None)
 }
 
 fn audio_after_tag(reader: Reader<'_>, mut at: usize) -> Check<Format> {

@@ -18,7 +18,7 @@ mod tar;
 mod tiff;
 mod zip;
 
-pub(super) use self::zip::ZipEntries;
+pub(super) use self::{audio::is_hidden_by_tag, zip::ZipEntries};
 use super::{
     Format,
     catalog::*,
