@@ -1,8 +1,9 @@
 //! A store's credentials, from the variables or from a file. No error repeats a value.
 
-use std::{collections::HashMap, env, path::Path};
+use std::{env, path::Path};
 
 use anyhow::{Context, bail, ensure};
+use configparser::ini::Ini;
 
 use crate::text;
 
@@ -24,30 +25,26 @@ impl Credentials {
         Self::from_values(|name| env::var_os(name).map(|value| value.to_string_lossy().into_owned()))
     }
 
-    /// Reads AWS's credentials file, or one that sets the variables as a shell, Docker or systemd would.
+    /// Reads an INI file, as AWS's is. So is a list of the variables, whose lines are the profile `default`.
     pub fn from_file(path: &Path) -> anyhow::Result<Self> {
         Self::parse(&text::read(path)?).with_context(|| path.display().to_string())
     }
 
     pub(super) fn parse(text: &str) -> anyhow::Result<Self> {
-        let mut profiles: HashMap<&str, HashMap<String, &str>> = HashMap::new();
-        let mut profile = "default";
-        for (line, number) in text.lines().map(without_comment).zip(1..).filter(|(line, _)| !line.is_empty())
-        {
-            if let Some(name) = line.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
-                profile = name.trim();
-                continue;
-            }
-            let setting = line.strip_prefix("export ").unwrap_or(line).split_once('=');
-            let (name, value) = setting.with_context(|| format!("line {number} is not NAME = VALUE"))?;
-            profiles.entry(profile).or_default().insert(name.trim().to_uppercase(), unquoted(value.trim()));
-        }
+        let mut reader = Ini::new();
+        // A secret may hold `#` and `;`.
+        reader.set_inline_comment_symbols(Some(&[]));
+        let mut profiles = reader.read(text.to_owned()).map_err(anyhow::Error::msg)?;
         let values = match profiles.len() {
             0 | 1 => profiles.into_values().next().unwrap_or_default(),
             _ => profiles.remove("default").context("it has several profiles, and none is [default]")?,
         };
-        Self::from_values(|name| values.get(name).map(|&value| value.to_owned()))?
-            .with_context(|| format!("it sets neither {KEY_ID} nor {SECRET}"))
+        let value_of = |name: &str| {
+            let name = name.to_lowercase();
+            let value = values.get(&name).or_else(|| values.get(&format!("export {name}")))?;
+            Some(as_a_shell_reads(value.as_deref()?).to_owned())
+        };
+        Self::from_values(value_of)?.with_context(|| format!("it sets neither {KEY_ID} nor {SECRET}"))
     }
 
     fn from_values(value_of: impl Fn(&str) -> Option<String>) -> anyhow::Result<Option<Self>> {
@@ -66,13 +63,9 @@ impl Credentials {
     }
 }
 
-/// Behind a value a comment needs a space before it, since a secret may hold a `#`.
-fn without_comment(line: &str) -> &str {
-    let line = line.trim();
-    if line.starts_with(['#', ';']) { "" } else { line.split(" #").next().unwrap_or(line).trim_end() }
-}
-
-fn unquoted(value: &str) -> &str {
+/// A value without its quotes, or a comment after it.
+fn as_a_shell_reads(value: &str) -> &str {
+    let value = value.split_once(" #").map_or(value, |(value, _)| value.trim_end());
     ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(value)
 }
 
@@ -98,7 +91,7 @@ mod tests {
     fn an_error_names_the_cause_and_no_value() {
         for (text, cause) in [
             ("", "it sets neither AWS_ACCESS_KEY_ID nor AWS_SECRET_ACCESS_KEY"),
-            ("\nid:hunter2", "line 2 is not NAME = VALUE"),
+            ("\nid:hunter2", "it sets neither AWS_ACCESS_KEY_ID nor AWS_SECRET_ACCESS_KEY"),
             ("aws_secret_access_key = hunter2", "AWS_SECRET_ACCESS_KEY is set, but AWS_ACCESS_KEY_ID is not"),
             ("aws_access_key_id = hun\x1bter2", "AWS_ACCESS_KEY_ID holds a control character"),
             ("[a]\nx = hunter2\n[b]\nx = hunter2", "it has several profiles, and none is [default]"),
