@@ -39,7 +39,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
 });
 
-/// The final head, the body unless it breaks off, and whether the file was UTF-16 or indented.
+/// The final head, the body unless it breaks off, and whether the file was UTF-16.
 async fn open(input: Lookahead) -> Result<(RawHead, Option<Vec<u8>>, bool), String> {
     let mut saved = SavedResponse::read(input).await.map_err(|error| error.to_string())?;
     let mut bytes = Vec::new();
@@ -50,7 +50,7 @@ async fn open(input: Lookahead) -> Result<(RawHead, Option<Vec<u8>>, bool), Stri
             Err(_) => break None,
         }
     };
-    Ok((saved.head, body, saved.was_utf16 || saved.was_indented))
+    Ok((saved.head, body, saved.was_utf16))
 }
 
 /// Runs a future that reads only from memory, and so never waits.

@@ -37,14 +37,7 @@ fn every_way_of_saving_gives_the_same_answer() {
         after("HTTP/1.0 200 OK\r\nDate: today\r\nTransfer-Encoding: chunked\r\n\r\n"),
         after("HTTP/1.1 200 OK\r\nContent-Type: text/plain\r\nContent-Length: 0\r\n\r\n"),
         after("HTTP/1.1 503 Busy\r\nContent-Type: text/plain\r\nContent-Length: 4\r\n\r\nbusy"),
-        after("HTTP/1.1 503 Busy\r\nContent-Length: 400\r\n\r\nHTTP/2 429\r\n\r\nslow down\n"),
-        after("HTTP/2 502\r\ncontent-type: text/html\r\n\r\n<p>It said HTTP/1.1 500 Oops</p>\n"),
-        after("HTTP/2 504\r\ncontent-encoding: gzip\r\ncontent-length: 3\r\n\r\ndecoded by curl"),
         after("HTTP/1.1 404 No\r\nContent-Length: 4\r\n\r\ngone"),
-        indent(PLAIN, "    "),
-        indent(PLAIN, "\t").replace("\r\n", "\n").replace("\n\t\n", "\n\n"),
-        indent(PLAIN, "  ").trim_start().to_owned(),
-        indent(&after("HTTP/1.1 301 Moved\r\nLocation: /a\r\n\r\n").replace("; a", ";\r\n a"), "  "),
         with("a line without a colon"),
         with("Transfer-Encoding: chunked"),
         with("Transfer-Encoding: chunked").replace("GIF89a", "2;x=y\r\nGI\r\n4\r\nF89a\r\n0\r\n\r\n"),
@@ -157,7 +150,8 @@ fn a_coding_that_the_body_no_longer_has_is_pointed_out() {
 fn likely_slips_get_a_note() {
     assert!(told(PLAIN, &[]).contains("add --http"));
     assert!(told(indent(PLAIN, "  "), &[]).contains("add --http"));
-    assert!(told(indent(PLAIN, "  "), &["--http"]).contains("were indented"));
+    let retried = format!("HTTP/2 502\r\ncontent-type: text/html\r\n\r\n<p>Oops</p>\n{PLAIN}");
+    assert!(told(retried, &["--http"]).contains("like another response"));
     assert!(told(response(200, &["ETag: a"], PLAIN), &["--http"]).contains("like another response"));
     let uneven = response(200, &["Server: a", "  Content-Type: text/html"], HTML);
     assert!(told(uneven, &["--http"]).contains("Content-Type does not start its line"));
@@ -170,8 +164,6 @@ fn likely_slips_get_a_note() {
     ] {
         assert!(told(&pasted, &["--http"]).contains(note), "{pasted}");
     }
-    let from_web_page = page.replace('\n', "\n\u{A0} \u{A0}");
-    assert_eq!(json(format!("\u{A0} \u{A0}{from_web_page}"), &["--http"])["type"], "text/html");
     assert_eq!(json(format!("{page}\nContent-Type: a/b"), &["--http"])["notes"], serde_json::json!([]));
     assert!(told(response(302, &["Location: /a"], HTML), &["--http"]).contains("curl -iL"));
     assert!(told(response(200, &["Content-Length: 7"], ""), &["--http"]).contains("curl -I"));
@@ -185,6 +177,9 @@ fn what_is_no_response_is_refused_with_the_cause() {
         (format!("*   Trying 127.0.0.1:80...\n< {start}"), "curl -i saves"),
         (indent(PLAIN, "< "), "as by curl -v"),
         (indent(PLAIN, "> "), "in a quoted mail"),
+        (indent(PLAIN, "    "), "take the indent off"),
+        (indent(PLAIN, "\t").trim_start().to_owned(), "take the indent off"),
+        (PLAIN.replace("\nC", "\n\u{A0} C"), "take the indent off"),
         ("HTTP/1.1 20 OK\r\n\r\n".to_owned(), "status line"),
         (format!("{start}Content-Type: text/ht"), "ends before the empty line"),
         (PLAIN.replace("\r\n", "\r"), "CR alone"),

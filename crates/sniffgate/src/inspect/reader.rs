@@ -113,11 +113,6 @@ impl ResponseReader {
             reader.response.end = BodyEnd::Omitted;
             reader.notes.push("Only the head was saved, as by curl -I: curl -i saves the body too.");
         }
-        if saved.was_indented {
-            reader
-                .notes
-                .push("The fields were indented, as if pasted, so that indent was taken off every line.");
-        }
         if saved.was_utf16 {
             reader.notes.push(
                 "The response was saved as UTF-16, which damages any body but text: use curl -i -o FILE.",

@@ -89,11 +89,13 @@ impl Subject<'_> {
 
     fn on_response_in_body(&self) -> Option<String> {
         let (text, _, _) = encoding_rs::UTF_8.decode(&self.response.body);
-        if !text.trim_start().starts_with("HTTP/") || self.args.url().is_some() {
+        // Before a retry curl saves the error's body, whose end cannot be told unless its length is stated.
+        let may_be_retried = self.args.http && self.response.status >= 400 && text.contains("HTTP/");
+        if !(may_be_retried || text.trim_start().starts_with("HTTP/")) || self.args.url().is_some() {
             return None;
         }
         let note = if self.args.http {
-            "The body starts like another response, but the head before it is a final one. \
+            "The body holds what looks like another response, but the head before it may be a final one. \
              If you mean the second response, delete the first."
         } else {
             "The input starts like a saved response, but was read as a body: add --http."
