@@ -93,6 +93,7 @@ fn a_guess_is_offered_only_if_it_is_close_and_a_misplaced_key_is_sent_home() {
         (format!("{ROUTE}robe_type = 1"), "unknown key `robe_type` (one of: "),
         (format!("{ROUTE}proxy = 1"), "unknown key `proxy` (one of: "),
         (format!("{ROUTE}mode = 'block'"), "unknown value `block` (one of: "),
+        (format!("{ROUTE}security_polcy = ''"), "did you mean `security_policy`?"),
         (format!("{ROUTE}upstreams = 1"), "did you mean `upstream`?"),
         (format!("{ROUTE}[[listener]]\ncert = 1"), "did you mean `certificate`?"),
         (
@@ -119,15 +120,21 @@ fn a_guess_is_offered_only_if_it_is_close_and_a_misplaced_key_is_sent_home() {
 #[test]
 fn a_routes_whole_policy_is_printed_as_settings_that_mean_the_same() {
     let printed = |text: &str| with_file(text, |command| success(command.output().unwrap()));
-    let settings =
-        "active = 'text'\nwindow = 600\nremove_passive = ['image/jpg']\nnames = false\nwait = '2s'";
+    let settings = "active = 'text'\nwindow = 600\nremove_passive = ['image/jpg']\nnames = false\nwait = '2s'\nsecurity_policy = 'img-src  *;'";
     let first =
         printed(&format!("{ROUTE}{settings}\n[route.upload]\nallow = ['image/*']\nmax_size = '2MiB'"));
     assert!(
         first.contains("upload.allow = [\"image/*\"]") && first.contains("upload.in_parts = false"),
         "{first}"
     );
-    for line in ["active = \"text\"", "window = 600", "[\"image/jpeg\"]", "names = false", "probe = true"] {
+    for line in [
+        "active = \"text\"",
+        "window = 600",
+        "[\"image/jpeg\"]",
+        "names = false",
+        "probe = true",
+        "\"img-src *\"",
+    ] {
         assert!(first.contains(line), "{first}");
     }
     let listed: Vec<_> = first.lines().filter(|line| line.starts_with(' ')).collect();

@@ -49,7 +49,7 @@ test("bad settings keep Envoy from starting, and the log says why", async () => 
   const mistakes = [
     ['{ "mdoe": "guard" }', /unknown field `mdoe`/],
     ['{ "names": "no" }', /names: invalid type/],
-    ['{ "trust_as_passive": ["text/html"] }', /`trust_as_passive`: .*text\/html/],
+    ['{ "trust_as_passive": ["text/html"] }', /trust_as_passive\[0\]: .*text\/html/],
     ['{ "probe_cluster": 1 }', /`probe_cluster`/],
     ['{ "mode": "guard", }', /trailing comma/],
   ];

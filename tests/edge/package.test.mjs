@@ -86,6 +86,19 @@ test("a probe's answer is read, whether fetch has decoded it or a bucket has not
   }
 });
 
+test("a probe whose head is enough is not waited on for its body", async () => {
+  const headers = { "content-type": "text/html", etag: '"v1"' };
+  const origin = (asked) =>
+    asked.headers.has("range")
+      ? new Response(new ReadableStream(), { status: 206, headers })
+      : new Response(null, { status: 304, headers });
+  const response = await createGuard({ wait: "1h" })(
+    request("/", { headers: { "if-none-match": '"v1"' } }),
+    origin,
+  );
+  assert.equal(response.headers.get("content-disposition"), "attachment");
+});
+
 test("a body is pulled no further than it is read, and cancelling it reaches the origin", async () => {
   let [pulls, isCancelled] = [0, false];
   const endless = new ReadableStream({
@@ -111,14 +124,18 @@ test("settings apply, to the request too", async () => {
 
 test("bad settings are refused by name", () => {
   assert.throws(() => createGuard({ mdoe: "guard" }), /unknown field `mdoe`/);
-  assert.throws(() => createGuard({ wait: 500 }), /wait: invalid type/);
-  assert.throws(() => createGuard({ trust_as_passive: ["text/html"] }), /`trust_as_passive`: .*text\/html/);
+  assert.throws(() => createGuard({ wait: 500 }), /wait: `500` is not a time with a unit/);
+  assert.throws(
+    () => createGuard({ trust_as_passive: ["text/html"] }),
+    /trust_as_passive\[0\]: .*text\/html/,
+  );
 });
 
-test("the type of the settings has the policy's keys", () => {
+test("each key that the type of the settings describes is the policy's", () => {
   const declared = readFileSync(join(installed, "dist/settings.d.ts"), "utf8").matchAll(/(\w+)\?:/g);
-  const keys = Array.from(declared, ([, key]) => `\`${key}\``).join(", ");
-  assert.throws(() => createGuard({ unknown: 1 }), new RegExp(`expected one of ${keys} at`));
+  const keys = Array.from(declared, ([, key]) => key);
+  assert.ok(keys.includes("mode"));
+  for (const key of keys) assert.throws(() => createGuard({ [key]: {} }), new RegExp(`${key}: invalid type`));
 });
 
 test("TypeScript finds the types", () => {

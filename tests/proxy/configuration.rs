@@ -69,8 +69,15 @@ fn a_mistake_in_a_file_is_named_with_its_line() {
         ("mode = “guard”", "typographic quotes"),
         ("upstream_ca = \"C:\\Users\\ca.pem\"", "'single quotes'"),
         ("upstream_ca = 'ca.pem'", "a.toml:3: `upstream_ca` needs an https:// upstream"),
-        ("trust_as_passive = [\n'text/markdown',\n'text/html']", "a.toml:5: \"text/html\" cannot be passive"),
-        ("remove_passive = ['image/pgn']", "a.toml:3: \"image/pgn\" is not on the passive list"),
+        (
+            "trust_as_passive = [\n'text/markdown',\n'text/html']",
+            "a.toml:5: trust_as_passive: \"text/html\" cannot be passive",
+        ),
+        (
+            "remove_passive = ['image/pgn']",
+            "a.toml:3: remove_passive: \"image/pgn\" is not on the passive list",
+        ),
+        ("security_policy = 'sandbox'", "a.toml:3: security_policy: the security policy may not have"),
         ("path = 'uploads'", "a.toml:3: a path starts with a slash"),
         ("path = '/uploads/*'", "takes no `*`"),
         ("path = '/a/../b'", "no empty or dot segment"),

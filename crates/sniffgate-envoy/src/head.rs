@@ -11,6 +11,7 @@ use sniffgate_policy::Edit;
 const NOT_IN_A_URI: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
 
 /// A copy of one of Envoy's header maps, with its pseudo-headers.
+#[derive(Default)]
 pub(crate) struct Head(Vec<(String, Vec<u8>)>);
 
 impl Head {

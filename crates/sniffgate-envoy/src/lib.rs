@@ -9,11 +9,11 @@
 
 mod head;
 
-mod settings;
+mod config;
 
 mod probe;
 
-mod held;
+mod stream;
 
 mod filter;
 

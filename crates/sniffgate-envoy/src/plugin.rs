@@ -9,9 +9,8 @@ use proxy_wasm::{
 };
 
 use crate::{
+    config::Config,
     filter::{Filter, Shared},
-    held::Progress,
-    settings::Settings,
 };
 
 /// A stream has no timer of its own, so a wait may last up to this much longer than was set.
@@ -30,9 +29,9 @@ struct Plugin {
 
 impl RootContext for Plugin {
     fn on_configure(&mut self, _: usize) -> bool {
-        match Settings::parse(&self.get_plugin_configuration().unwrap_or_default()) {
-            Ok(settings) => {
-                self.shared = Some(Rc::new(Shared { settings, held: Default::default() }));
+        match Config::parse(&self.get_plugin_configuration().unwrap_or_default()) {
+            Ok(config) => {
+                self.shared = Some(Rc::new(Shared { config, streams: Default::default() }));
                 self.set_tick_period(TICK);
                 true
             }
@@ -46,18 +45,11 @@ impl RootContext for Plugin {
     /// Releases each response whose wait is over.
     fn on_tick(&mut self) {
         let Some(shared) = &self.shared else { return };
-        let policy = &shared.settings.policy;
-        let mut held = shared.held.borrow_mut();
-        let late: Vec<u32> = (held.iter_mut())
-            .filter_map(|(&stream, response)| {
-                (response.on_tick(policy, TICK) == Progress::Ready).then_some(stream)
-            })
+        let late: Vec<u32> = (shared.streams.borrow_mut().iter_mut())
+            .filter_map(|(&id, stream)| stream.on_tick(TICK).then_some(id))
             .collect();
-        for stream in late {
-            if let Some(response) = held.remove(&stream)
-                && hostcalls::set_effective_context(stream).is_ok()
-            {
-                response.finish(policy);
+        for id in late {
+            if hostcalls::set_effective_context(id).is_ok() && shared.report(id, |_| {}).is_some() {
                 hostcalls::resume_http_response().expect("Envoy resumes a paused response");
             }
         }
@@ -67,8 +59,8 @@ impl RootContext for Plugin {
         Some(ContextType::HttpContext)
     }
 
-    fn create_http_context(&self, stream: u32) -> Option<Box<dyn HttpContext>> {
-        Some(Box::new(Filter::new(stream, Rc::clone(self.shared.as_ref()?))))
+    fn create_http_context(&self, id: u32) -> Option<Box<dyn HttpContext>> {
+        Some(Box::new(Filter { id, shared: Rc::clone(self.shared.as_ref()?) }))
     }
 }
 

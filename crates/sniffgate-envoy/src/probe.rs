@@ -5,7 +5,7 @@ use std::{rc::Rc, time::Duration};
 use http::Request;
 use proxy_wasm::hostcalls;
 
-use crate::{head::Head, settings::Settings};
+use crate::head::Head;
 
 /// Envoy takes a timeout in whole milliseconds in an `i32`, and reads 0 as no limit.
 const SHORTEST_TIMEOUT: Duration = Duration::from_millis(1);
@@ -13,22 +13,12 @@ const LONGEST_TIMEOUT: Duration = Duration::from_millis(i32::MAX as u64);
 
 /// A request that is kept in case its response should want a probe. By then Envoy no longer shows it.
 pub(crate) struct Probe {
-    cluster: Rc<str>,
-    request: Request<()>,
-    client_head: Head,
+    pub(crate) cluster: Rc<str>,
+    pub(crate) request: Request<()>,
+    pub(crate) client_head: Head,
 }
 
 impl Probe {
-    /// `None` if probes are switched off, or if this request cannot need one.
-    pub(crate) fn prepare(
-        settings: &Settings,
-        request: &Request<()>,
-        client_head: Head,
-    ) -> Option<Box<Self>> {
-        let cluster = settings.probe_cluster.clone()?;
-        Some(Box::new(Self { cluster, request: settings.policy.probe_request(request)?, client_head }))
-    }
-
     /// `None` if it cannot be sent.
     pub(crate) fn send(&self, wait: Duration) -> Option<()> {
         let mut lines = vec![(":method", self.request.method().as_str())];

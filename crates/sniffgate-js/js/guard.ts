@@ -1,10 +1,12 @@
-// One exchange: edit the request, call the origin, peek, probe if need be, and edit the response's head.
+// JavaScript's driver of the policy's exchange: it calls the origin, reads streams, and reports what came of it.
 
-import { isCoded } from "./coding.js";
+import { Deadline } from "./deadline.js";
 import { applyEdits, writeFields } from "./fields.js";
-import { Deadline, discard, peek } from "./peek.js";
-import { type Exchange, Policy } from "./policy.js";
+import { type Exchange, Policy, Step } from "./policy.js";
 import type { Settings } from "./settings.js";
+
+/** How much is copied into the WebAssembly's memory at once. That memory never shrinks. */
+const PIECE = 4096;
 
 type Fetch = (request: Request) => Response | Promise<Response>;
 
@@ -34,25 +36,38 @@ export function createGuard(settings: Settings = {}): Guard {
   const policy = new Policy(JSON.stringify(settings));
   const wait = policy.wait();
   return async (request, origin) => {
-    const exchange = policy.begin(request.method, request.url, writeFields(request.headers));
+    const canCall = typeof origin === "function";
+    const exchange = policy.begin(request.method, request.url, writeFields(request.headers), canCall);
     const deadline = new Deadline(wait);
+    let sent: Response["body"] = null;
     try {
-      const response = await (typeof origin === "function" ? origin(edited(request, exchange)) : origin);
-      if (response.status === 101) return response;
-      exchange.readResponse(response.status, writeFields(response.headers, "content-encoding"));
-
-      // Unlike a stream of our own, a branch keeps what the runtime knows of the body: its length and coding.
-      const [sent, peeked] = (exchange.wantsBytes() && response.body?.tee()) || [response.body, null];
-      try {
-        await peek(exchange, peeked, deadline, (start) => noteCoding(exchange, response, start));
-        if (typeof origin === "function") await probe(exchange, request, origin, deadline);
-        const guarded = new Response(sent, response);
-        applyEdits(exchange.decide(), guarded.headers);
-        return guarded;
-      } catch (error) {
-        discard(sent);
-        throw error;
+      const response = await (canCall ? origin(edited(request, exchange)) : origin);
+      exchange.response(response.status, fieldsOf(response));
+      sent = response.body;
+      for (;;) {
+        switch (exchange.step()) {
+          case Step.Pass:
+            return response;
+          case Step.Read: {
+            // Unlike a stream of our own, a branch keeps what the runtime knows of the body: its length and coding.
+            const [kept, peeked] = response.body?.tee() ?? [null, null];
+            sent = kept;
+            await read(exchange, peeked, deadline);
+            break;
+          }
+          case Step.Probe:
+            await probe(exchange, request, origin as Fetch, deadline);
+            break;
+          default: {
+            const guarded = new Response(sent, response);
+            applyEdits(exchange.decide(), guarded.headers);
+            return guarded;
+          }
+        }
       }
+    } catch (error) {
+      discard(sent);
+      throw error;
     } finally {
       deadline.clear();
       exchange.free();
@@ -65,16 +80,34 @@ function edited(request: Request, exchange: Exchange): Request {
   return edits ? new Request(request, { headers: applyEdits(edits, new Headers(request.headers)) }) : request;
 }
 
-/** Tells the policy of the body's coding, once its first bytes show that the runtime has not undone it. */
-function noteCoding(exchange: Exchange, response: Response, start: Uint8Array): void {
-  if (isCoded(response, start)) exchange.readResponse(response.status, writeFields(response.headers));
+/** Every `fetch` undoes Brotli and keeps the field that names it. Only a fetched response has a URL. */
+function fieldsOf({ headers, url }: Response): string {
+  const isUndone = url !== "" && headers.get("content-encoding")?.toLowerCase() === "br";
+  return writeFields(headers, isUndone ? "content-encoding" : undefined);
 }
 
-/** Asks the origin for the start of the file, if the policy wants it. */
+/** Feeds `body` to the exchange until that takes another step, and then cancels it. */
+async function read(exchange: Exchange, body: Response["body"], deadline: Deadline): Promise<void> {
+  if (body === null) return exchange.end();
+  const [step, reader] = [exchange.step(), body.getReader()];
+  try {
+    while (exchange.step() === step) {
+      const chunk = await deadline.race(reader.read());
+      if (chunk === "timeout") return exchange.timeOut();
+      if (chunk === "error") return exchange.fail();
+      if (chunk.done) return exchange.end();
+      for (let at = 0; at < chunk.value.length && exchange.step() === step; at += PIECE) {
+        exchange.feed(chunk.value.subarray(at, at + PIECE));
+      }
+    }
+  } finally {
+    discard(reader);
+  }
+}
+
+/** Asks the origin for the start of the file, reads as much of it as is wanted, and drops the rest. */
 async function probe(exchange: Exchange, request: Request, origin: Fetch, deadline: Deadline): Promise<void> {
-  const fields = exchange.wantsProbe() ? exchange.probeFields() : undefined;
-  if (fields === undefined) return;
-  const headers = applyEdits(fields, new Headers());
+  const headers = applyEdits(exchange.probeFields(), new Headers());
   const abort = new AbortController();
   const ask = async () => origin(new Request(request, { method: "GET", headers, signal: abort.signal }));
   const asked = ask();
@@ -82,12 +115,15 @@ async function probe(exchange: Exchange, request: Request, origin: Fetch, deadli
     const answer = await deadline.race(asked);
     if (answer === "timeout") return exchange.timeOut();
     if (answer === "error") return exchange.probeFailed();
-    await peek(exchange, answer.body, deadline, (start) => {
-      const undone = isCoded(answer, start) ? undefined : "content-encoding";
-      exchange.readProbe(answer.status, writeFields(answer.headers, undone));
-    });
+    exchange.probeAnswered(answer.status, fieldsOf(answer));
+    if (exchange.step() === Step.ReadProbe) await read(exchange, answer.body, deadline);
   } finally {
     abort.abort();
     asked.then((late) => discard(late.body)).catch(() => {});
   }
+}
+
+/** Cancels a body that nobody will read. One branch of a `tee` would wait for the other, so this does not. */
+function discard(body: { cancel(): Promise<void> } | null): void {
+  body?.cancel().catch(() => {});
 }

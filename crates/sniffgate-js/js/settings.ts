@@ -30,4 +30,6 @@ export interface Settings {
   revalidate?: boolean;
   /** Whether to ask the origin again for the start of a file, when a range or a HEAD does not show it. */
   probe?: boolean;
+  /** The policy knows its own keys, and refuses any other at load. Those above are described for editors. */
+  [key: string]: unknown;
 }

@@ -1,4 +1,4 @@
-//! The policy's calls, for the JavaScript in `js/`, which moves the heads and bytes and keeps the time.
+//! The policy's `Exchange`, for the JavaScript in `js/`, which moves the heads and bytes and keeps the time.
 //!
 //! Nothing here is the npm package's public API. On targets other than WebAssembly the crate is empty.
 
@@ -6,16 +6,14 @@
 
 mod fields;
 
-use std::rc::Rc;
-
 use http::{Request, StatusCode};
-use sniffgate_policy::{Edit, Peeker, RequestInfo};
+use sniffgate_policy::Edit;
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 
 /// One set of settings.
 #[wasm_bindgen]
 #[derive(Debug)]
-pub struct Policy(Rc<sniffgate_policy::Policy>);
+pub struct Policy(sniffgate_policy::Policy);
 
 #[wasm_bindgen]
 impl Policy {
@@ -23,7 +21,7 @@ impl Policy {
     #[wasm_bindgen(constructor)]
     pub fn new(settings: &str) -> Result<Self, JsError> {
         let mut reader = serde_json::Deserializer::from_str(settings);
-        Ok(Self(Rc::new(serde_path_to_error::deserialize(&mut reader)?)))
+        Ok(Self(serde_path_to_error::deserialize(&mut reader)?))
     }
 
     /// How many milliseconds a head may be held back.
@@ -31,89 +29,101 @@ impl Policy {
         self.0.wait().as_secs_f64() * 1000.0
     }
 
-    /// Reads a request's head.
-    pub fn begin(&self, method: &str, url: &str, headers: &str) -> Result<Exchange, JsError> {
+    /// Reads a request's head. `can_probe` tells whether the origin can be asked twice.
+    pub fn begin(
+        &self,
+        method: &str,
+        url: &str,
+        headers: &str,
+        can_probe: bool,
+    ) -> Result<Exchange, JsError> {
         let mut request = Request::builder().method(method).body(())?;
         // A URL that `http` cannot hold, such as one of over 64 KiB, only costs the file its name.
         *request.uri_mut() = url.parse().unwrap_or_default();
         *request.headers_mut() = fields::parse(headers)?;
-        Ok(Exchange { policy: Rc::clone(&self.0), request, peeker: None })
+        let (mut inner, request_edits) = sniffgate_policy::Exchange::begin(&self.0, &mut request);
+        inner.expect_decoded_bodies();
+        let probe = if can_probe { inner.prepare_probe(&request) } else { None };
+        Ok(Exchange { inner, request_edits, probe })
     }
 }
 
-/// A request, and what has been seen of its response.
+/// The policy's steps, which are described there.
+#[wasm_bindgen]
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "each is the policy's step of that name")]
+pub enum Step {
+    Forward,
+    Pass,
+    Read,
+    Probe,
+    ReadProbe,
+    Send,
+}
+
+/// The policy's exchange, with its heads and edits as text.
 #[wasm_bindgen]
 #[derive(Debug)]
 pub struct Exchange {
-    policy: Rc<sniffgate_policy::Policy>,
-    request: Request<()>,
-    peeker: Option<Peeker>,
+    inner: sniffgate_policy::Exchange,
+    request_edits: Vec<Edit>,
+    probe: Option<Request<()>>,
 }
 
 #[wasm_bindgen]
 impl Exchange {
+    /// What to do next.
+    pub fn step(&self) -> Step {
+        match self.inner.step() {
+            sniffgate_policy::Step::Forward => Step::Forward,
+            sniffgate_policy::Step::Pass => Step::Pass,
+            sniffgate_policy::Step::Read => Step::Read,
+            sniffgate_policy::Step::Probe => Step::Probe,
+            sniffgate_policy::Step::ReadProbe => Step::ReadProbe,
+            sniffgate_policy::Step::Send => Step::Send,
+        }
+    }
+
     /// The edits to make before the request goes to the origin.
     #[wasm_bindgen(js_name = requestEdits)]
     pub fn request_edits(&self) -> String {
-        fields::write_edits(self.policy.request_edits(&self.request))
+        fields::write_edits(self.request_edits.iter().cloned())
     }
 
-    /// The fields of the GET to send if the response wants a probe, as edits to an empty head.
+    /// The fields of the probe, as edits to an empty head.
     #[wasm_bindgen(js_name = probeFields)]
-    pub fn probe_fields(&self) -> Option<String> {
-        let probe = self.policy.probe_request(&self.request)?;
-        let edits = probe.headers().iter().map(|(name, value)| Edit::Append(name.clone(), value.clone()));
-        Some(fields::write_edits(edits))
+    pub fn probe_fields(&self) -> String {
+        let lines = self.probe.iter().flat_map(Request::headers);
+        fields::write_edits(lines.map(|(name, value)| Edit::Append(name.clone(), value.clone())))
     }
 
-    /// Reads the response's head, and forgets any that was read before. The methods below need one.
-    #[wasm_bindgen(js_name = readResponse)]
-    pub fn read_response(&mut self, status: u16, headers: &str) -> Result<(), JsError> {
-        let (status, headers) = (StatusCode::from_u16(status)?, fields::parse(headers)?);
-        self.peeker = Some(self.policy.peek_response(&RequestInfo::of(&self.request), status, &headers));
+    /// The origin has sent a head.
+    pub fn response(&mut self, status: u16, headers: &str) -> Result<(), JsError> {
+        self.inner.response(StatusCode::from_u16(status)?, &fields::parse(headers)?);
         Ok(())
     }
 
-    /// Whether more of the body could change the decision.
-    #[wasm_bindgen(js_name = wantsBytes)]
-    pub fn wants_bytes(&mut self) -> bool {
-        self.peeker().wants_bytes()
-    }
-
-    /// Takes the next bytes of the body.
+    /// The next bytes of a body have come.
     pub fn feed(&mut self, bytes: &[u8]) {
-        self.peeker().feed(bytes);
+        self.inner.feed(bytes);
     }
 
     /// The body has ended, whole.
     pub fn end(&mut self) {
-        self.peeker().end();
+        self.inner.end();
     }
 
-    /// The body broke off.
+    /// The body has broken off.
     pub fn fail(&mut self) {
-        self.peeker().fail();
+        self.inner.fail();
     }
 
-    /// The wait is over.
-    #[wasm_bindgen(js_name = timeOut)]
-    pub fn time_out(&mut self) {
-        self.peeker().time_out();
-    }
-
-    /// Whether a probe would give what the guard lacks.
-    #[wasm_bindgen(js_name = wantsProbe)]
-    pub fn wants_probe(&mut self) -> bool {
-        self.peeker().wants_probe()
-    }
-
-    /// Reads the head of the answer to the probe.
-    #[wasm_bindgen(js_name = readProbe)]
-    pub fn read_probe(&mut self, status: u16, headers: &str) -> Result<(), JsError> {
-        let policy = Rc::clone(&self.policy);
+    /// The head of the answer to the probe has come. That of a network error has no valid status.
+    #[wasm_bindgen(js_name = probeAnswered)]
+    pub fn probe_answered(&mut self, status: u16, headers: &str) -> Result<(), JsError> {
         match StatusCode::from_u16(status) {
-            Ok(status) => policy.peek_probe(self.peeker(), status, &fields::parse(headers)?),
-            Err(_) => self.probe_failed(),
+            Ok(status) => self.inner.probe_answered(status, &fields::parse(headers)?),
+            Err(_) => self.inner.probe_failed(),
         }
         Ok(())
     }
@@ -121,17 +131,18 @@ impl Exchange {
     /// The probe got no answer.
     #[wasm_bindgen(js_name = probeFailed)]
     pub fn probe_failed(&mut self) {
-        self.peeker().probe_failed();
+        self.inner.probe_failed();
+    }
+
+    /// The wait is over.
+    #[wasm_bindgen(js_name = timeOut)]
+    pub fn time_out(&mut self) {
+        self.inner.time_out();
     }
 
     /// The edits to the response's head.
-    pub fn decide(&mut self) -> String {
-        let policy = Rc::clone(&self.policy);
-        fields::write_edits(policy.decide(self.peeker()).edits())
-    }
-
-    fn peeker(&mut self) -> &mut Peeker {
-        self.peeker.as_mut().expect("the response's head is read first")
+    pub fn decide(&self) -> String {
+        fields::write_edits(self.inner.decide().edits())
     }
 }
 

@@ -17,25 +17,30 @@ mod request;
 
 mod decide;
 
-mod peeker;
-
 mod policy;
+
+mod exchange;
+
+mod steps;
 
 mod upload;
 
 pub use decide::{Action, Decision, Witness};
 pub use decode::{Decoder, DecoderBudget};
 pub use evidence::{Evidence, Skipped};
+pub use exchange::{Exchange, Step};
 pub use header::{
     ContentRange, Edit, InvalidSecurityPolicy, is_caching_field, is_guarded_field, strong_etag,
 };
-pub use peeker::Peeker;
-pub use policy::{Policy, PolicyBuilder};
+pub use policy::Policy;
 pub use request::RequestInfo;
-pub use settings::{Active, DefaultCharset, InvalidPassiveType, InvalidSetting, Mode};
+pub use settings::{Active, DefaultCharset, InvalidPassiveType, InvalidSetting, Mode, PolicyBuilder};
+#[cfg(feature = "serde")]
+pub use settings::{MAX_DURATION, parse_duration};
 pub use sniffgate_engine::{
     Profile, Rule, Window,
     format::{Family, Format, identify, identify_path, identify_reader},
 };
+pub use steps::Peeker;
 pub use types::{is_event_stream, never_waits_for};
 pub use upload::{FoundFile, InvalidAllowedType, Refusal, RefusalReason, UploadCheck, UploadPolicy};

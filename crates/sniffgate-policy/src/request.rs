@@ -54,6 +54,13 @@ fn is_read(method: &Method) -> bool {
     matches!(*method, Method::GET | Method::HEAD)
 }
 
+/// Makes the [`edits`], and returns them.
+pub(crate) fn edit<B>(settings: &Settings, request: &mut Request<B>) -> Vec<Edit> {
+    let edits = edits(settings, request);
+    edits.iter().for_each(|edit| edit.clone().apply(request.headers_mut()));
+    edits
+}
+
 /// A guard that does not revalidate drops the conditions from reads, so that browsers fetch again.
 pub(crate) fn edits<B>(settings: &Settings, request: &Request<B>) -> Vec<Edit> {
     if settings.revalidate || settings.mode != Mode::Guard || !is_read(request.method()) {

@@ -1,4 +1,4 @@
-//! Holds the frames that a peeker has seen, and replays them as they came.
+//! Holds the frames that an exchange has seen, and replays them as they came.
 
 use std::{
     collections::VecDeque,
@@ -11,7 +11,7 @@ use bytes::{Buf, Bytes, BytesMut};
 use http::HeaderMap;
 use http_body::{Body, Frame, SizeHint};
 use pin_project_lite::pin_project;
-use sniffgate_policy::Peeker;
+use sniffgate_policy::Exchange;
 
 use crate::polling::FRAMES_PER_POLL;
 
@@ -153,32 +153,32 @@ impl<B: Body> Replay<B> {
         Box::pin(Self { body, held, tail: Tail::Stream })
     }
 
-    /// Shows the peeker frame after frame, and holds them, until it wants no more.
-    pub(crate) fn poll_peek(self: Pin<&mut Self>, peeker: &mut Peeker, cx: &mut Context<'_>) -> Poll<()> {
+    /// Feeds the exchange frame after frame, and holds them, until it wants no more.
+    pub(crate) fn poll_peek(self: Pin<&mut Self>, exchange: &mut Exchange, cx: &mut Context<'_>) -> Poll<()> {
         let mut this = self.project();
         for _ in 0..FRAMES_PER_POLL {
-            if !peeker.wants_bytes() {
+            if !exchange.wants_bytes() {
                 return Poll::Ready(());
             }
             if this.body.is_end_stream() {
-                peeker.end();
+                exchange.end();
                 continue;
             }
             match ready!(poll_bytes(this.body.as_mut(), cx)).map(|frame| frame.map(Frame::into_data)) {
                 Some(Ok(Ok(data))) => {
-                    peeker.feed(&data);
-                    this.held.push(data, !peeker.wants_bytes());
+                    exchange.feed(&data);
+                    this.held.push(data, !exchange.wants_bytes());
                 }
                 Some(Ok(Err(frame))) => {
-                    peeker.end();
+                    exchange.end();
                     *this.tail = frame.into_trailers().map_or(Tail::Stream, |map| Tail::Trailers(map.into()));
                 }
                 Some(Err(error)) => {
-                    peeker.fail();
+                    exchange.fail();
                     *this.tail = Tail::Error(error);
                 }
                 None => {
-                    peeker.end();
+                    exchange.end();
                     *this.tail = Tail::End;
                 }
             }
@@ -212,7 +212,7 @@ impl<B: Body> Replay<B> {
 
 /// The data frames that were taken from a body.
 ///
-/// The last one, which gave the peeker its answer, is kept as it is. Those before it are small and are
+/// The last one, which gave the exchange its answer, is kept as it is. Those before it are small and are
 /// copied, because each could keep a whole read buffer alive.
 #[derive(Default)]
 struct HeldFrames {

@@ -4,9 +4,11 @@ use std::sync::LazyLock;
 
 use sniffgate_policy::DecoderBudget;
 
-/// Every layer counts its decoders here. Programs build layers for each route, worker, connection or reload,
-/// and a budget for each of those would bound nothing.
-pub(crate) fn of_process() -> DecoderBudget {
+/// The budget in which every layer counts its decoders. A policy that is used beside them can share it.
+///
+/// Programs build layers for each route, worker, connection or reload, and a budget for each of those would bound
+/// nothing.
+pub fn of_process() -> DecoderBudget {
     static BUDGET: LazyLock<DecoderBudget> = LazyLock::new(DecoderBudget::new);
     BUDGET.clone()
 }

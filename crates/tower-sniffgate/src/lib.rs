@@ -24,8 +24,7 @@
 //!
 //! [`UploadLayer`] works the other way: it checks a request's files by their bytes, before they are stored.
 //!
-//! The decision itself is made by [`sniffgate_policy`], which needs no runtime. This crate re-exports it:
-//! [`Policy`] decides for code that has no `Service`.
+//! The decision itself is made by [`sniffgate_policy`], which needs no runtime. Use it for code that has no `Service`.
 //!
 //! # Features
 //!
@@ -43,9 +42,18 @@ mod request;
 mod response;
 
 pub use body::SniffBody;
+pub use budget::of_process as decoder_budget;
 pub use request::{FoundFiles, Upload, UploadBody, UploadFuture, UploadLayer, UploadResponseBody};
 pub use response::{NoProbe, OptionalBody, RangeProbe, ResponseFuture, Sniff, SniffLayer, Trusted};
-pub use sniffgate_policy::*;
+// What the response side takes and gives.
+pub use sniffgate_policy::{
+    Action, Active, Decision, DefaultCharset, InvalidPassiveType, InvalidSecurityPolicy, Mode, Policy,
+    Profile, Rule, Skipped, Window, Witness,
+};
+// What the upload side takes and gives.
+pub use sniffgate_policy::{
+    Family, Format, FoundFile, InvalidAllowedType, Refusal, RefusalReason, UploadPolicy,
+};
 
 /// Compiles the manual's examples.
 #[cfg(doctest)]

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use sniffgate_engine::Computed;
 
-use self::{decision::Changes, guard::GuardInput, rewrite::Rewrite};
+use self::{decision::Changes, rewrite::Rewrite};
 pub use self::{
     decision::Decision,
     guard::{Action, Witness},
@@ -31,7 +31,7 @@ pub(crate) fn decide(settings: &Settings, response: &ResponseInfo, missing: Opti
         (Mode::Guard, Some(input)) => Changes::Guard(guard::decide(settings, input, missing)),
         // A policy in another mode read the head, so the guard knows nothing of the file. It fails closed.
         (Mode::Guard, None) => {
-            let input = GuardInput::unknown(settings, response.status);
+            let input = response.unknown_to_guard(settings);
             Changes::Guard(guard::decide(settings, &input, Some(SkipReason::Error)))
         }
     };

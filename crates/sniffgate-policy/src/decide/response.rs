@@ -1,12 +1,15 @@
 //! All that a decision needs from a response: its head, read once, and what its bytes have shown.
 
-use http::{HeaderMap, HeaderName, StatusCode, header};
+use http::{HeaderMap, HeaderName, Method, StatusCode, header};
 use sniffgate_engine::{
     Answer, Head, Label, NeedMore, Prefix, Profile, Sniffer, Verdict,
     format::{self, Detection, Format},
 };
 
-use super::{content_type::ContentType, guard::GuardInput};
+use super::{
+    content_type::ContentType,
+    guard::{GuardInput, ProbeOutcome},
+};
 use crate::{
     header::syntax::field_value,
     request::RequestInfo,
@@ -105,12 +108,25 @@ impl ResponseInfo {
         }
     }
 
+    /// What the guard knows of a response that was read in another mode: only its status.
+    pub(super) fn unknown_to_guard(&self, settings: &Settings) -> GuardInput {
+        read_for_guard(
+            settings,
+            &RequestInfo::new(&Method::GET, ""),
+            self.status,
+            &HeaderMap::new(),
+            &Head::new(),
+        )
+    }
+
     pub(crate) fn guard(&self) -> Option<&GuardInput> {
         self.guard.as_ref()
     }
 
-    pub(crate) fn guard_mut(&mut self) -> Option<&mut GuardInput> {
-        self.guard.as_mut()
+    pub(crate) fn record_probe(&mut self, outcome: ProbeOutcome) {
+        if let Some(guard) = &mut self.guard {
+            guard.record_probe(outcome);
+        }
     }
 
     pub(super) fn is_not_modified(&self) -> bool {

@@ -28,7 +28,7 @@ impl Rewrite {
                 Self::Replace(ContentType::bare(essence.into()))
             }
             Computed::Sniffed(_) | Computed::Supplied => {
-                // A peeker that a policy in another mode made has only the essence.
+                // An exchange that a policy in another mode began has only the essence.
                 let bare = || response.supplied.clone().map(ContentType::bare);
                 response.whole_label.clone().or_else(bare).map_or(Self::Leave, Self::Confirm)
             }

@@ -10,7 +10,7 @@ pub(crate) use self::{reader::PrefixReader, skipped::SkipReason};
 
 /// All the bytes of one response that the policy accepts as evidence, whatever the label.
 ///
-/// A [`Peeker`](crate::Peeker) stops at its answer and keeps no bytes. This is for tools that show them.
+/// An [`Exchange`](crate::Exchange) stops at its answer and keeps no bytes. This is for tools that show them.
 /// [`Policy::evidence`](crate::Policy::evidence) makes one.
 #[derive(Debug)]
 pub struct Evidence {

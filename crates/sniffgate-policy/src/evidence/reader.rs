@@ -1,5 +1,7 @@
 //! Turns the pieces of a body, a request's or a response's, into a growing prefix of the file.
 
+use std::mem;
+
 use http::{HeaderMap, Method, StatusCode};
 use sniffgate_engine::{Answer, Prefix, Window};
 
@@ -26,6 +28,9 @@ enum State {
     /// Holds the bytes so far, which were too few.
     Plain(Vec<u8>),
     Coded(Box<Decoder>, Reservation),
+    /// The coding may have been undone already. If the body opens with this signature it has not, and is read
+    /// in the other state.
+    MaybeCoded(&'static [u8], Box<State>),
     Answered,
     Stopped(SkipReason),
 }
@@ -67,9 +72,19 @@ impl PrefixReader {
         Self::new(settings, if is_partial { Extent::of_partial(headers) } else { Extent::Whole }, headers)
     }
 
+    /// For a body that may come with the coding in `headers` undone.
+    pub(crate) fn or_decoded(self, headers: &HeaderMap) -> Self {
+        match (&self.state, content_encoding::signature(headers)) {
+            (State::Coded(..) | State::Stopped(SkipReason::Encoding), Some(signature)) => {
+                Self { state: State::MaybeCoded(signature, Box::new(self.state)), ..self }
+            }
+            _ => self,
+        }
+    }
+
     #[inline]
     pub(crate) fn wants_bytes(&self) -> bool {
-        matches!(self.state, State::Plain(_) | State::Coded(..))
+        !matches!(self.state, State::Answered | State::Stopped(_))
     }
 
     /// Takes the next bytes of the body, still in their content coding.
@@ -100,7 +115,13 @@ impl PrefixReader {
                     self.state = State::Stopped(SkipReason::OverBudget);
                 }
             }
-            State::Answered | State::Stopped(_) => {}
+            State::MaybeCoded(signature, coded) if !data.is_empty() => {
+                let is_coded = data.iter().zip(*signature).all(|(byte, expected)| byte == expected);
+                self.state =
+                    if is_coded { mem::replace(coded, State::Answered) } else { State::Plain(Vec::new()) };
+                self.feed(data, examine);
+            }
+            State::MaybeCoded(..) | State::Answered | State::Stopped(_) => {}
         }
     }
 
@@ -108,6 +129,10 @@ impl PrefixReader {
     pub(crate) fn end(&mut self, examine: impl FnOnce(Prefix<'_>) -> Answer<()>) {
         let outcome = match &mut self.state {
             State::Answered | State::Stopped(_) => return,
+            State::MaybeCoded(_, coded) => {
+                self.state = mem::replace(coded, State::Answered);
+                return self.end(examine);
+            }
             // The end of a range is not the end of the file.
             _ if self.extent != Extent::Whole => Err(SkipReason::Partial),
             State::Plain(seen) => examine(Prefix::complete(seen)).or(Err(SkipReason::Partial)),
@@ -131,7 +156,7 @@ impl PrefixReader {
         match self.state {
             State::Answered => None,
             State::Stopped(reason) => Some(reason),
-            State::Plain(_) | State::Coded(..) => Some(SkipReason::Timeout),
+            State::Plain(_) | State::Coded(..) | State::MaybeCoded(..) => Some(SkipReason::Timeout),
         }
     }
 }

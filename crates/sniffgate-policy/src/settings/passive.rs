@@ -4,19 +4,16 @@ use std::{collections::BTreeSet, error::Error, fmt};
 
 use sniffgate_engine::{MimeType, format::TextFormat};
 
+use super::Settings;
 use crate::types::{Essence, MediaType, TypeClass};
 
-/// How the list differs from the default one, which is [`TypeClass::is_passive_by_default`].
+/// Types that are added to the default list, which is [`TypeClass::is_passive_by_default`], or taken off it.
 ///
-/// A format is held under its own name, so that a change applies to all its labels.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct PassiveList {
-    added: BTreeSet<Essence>,
-    removed: BTreeSet<Essence>,
-}
+/// Each is held under its [`key`], so that a change applies to all its labels.
+pub(super) type TypeSet = BTreeSet<Essence>;
 
-impl PassiveList {
-    pub(crate) fn contains(&self, media_type: &MediaType) -> bool {
+impl Settings {
+    pub(crate) fn is_passive(&self, media_type: &MediaType) -> bool {
         if media_type.class.is_passive_by_default() {
             !self.has_removed(media_type)
         } else {
@@ -25,43 +22,28 @@ impl PassiveList {
     }
 
     pub(crate) fn has_added(&self, media_type: &MediaType) -> bool {
-        !self.added.is_empty() && self.added.contains(key(media_type))
+        !self.trust_as_passive.is_empty() && self.trust_as_passive.contains(key(media_type))
     }
 
     pub(crate) fn has_removed(&self, media_type: &MediaType) -> bool {
-        !self.removed.is_empty() && self.removed.contains(key(media_type))
+        !self.remove_passive.is_empty() && self.remove_passive.contains(key(media_type))
     }
 
-    pub(crate) fn added(&self) -> impl Iterator<Item = &str> {
-        self.added.iter().map(Essence::as_ref)
-    }
-
-    pub(crate) fn removed(&self) -> impl Iterator<Item = &str> {
-        self.removed.iter().map(Essence::as_ref)
-    }
-
-    pub(super) fn is_subset_of(&self, other: &Self) -> bool {
-        self.added.is_subset(&other.added) && self.removed.is_superset(&other.removed)
-    }
-
-    pub(crate) fn add(&mut self, given: &str) -> Result<(), InvalidPassiveType> {
-        let media_type = parse(given)?;
-        if let Some(danger) = danger(media_type.class) {
-            return Err(InvalidPassiveType(format!("{given:?} cannot be passive: {danger}")));
-        }
+    pub(super) fn add_passive(&mut self, given: &str) -> Result<(), InvalidPassiveType> {
+        let media_type = parse_trusted(given)?;
         if media_type.class.is_passive_by_default() {
-            self.removed.remove(key(&media_type));
+            self.remove_passive.remove(key(&media_type));
         } else {
-            self.added.insert(key(&media_type).to_owned().into());
+            self.trust_as_passive.insert(key(&media_type).to_owned().into());
         }
         Ok(())
     }
 
-    pub(crate) fn remove(&mut self, given: &str) -> Result<(), InvalidPassiveType> {
+    pub(super) fn take_off_passive(&mut self, given: &str) -> Result<(), InvalidPassiveType> {
         let media_type = parse(given)?;
         if media_type.class.is_passive_by_default() {
-            self.removed.insert(key(&media_type).to_owned().into());
-        } else if !self.added.remove(key(&media_type)) {
+            self.remove_passive.insert(key(&media_type).to_owned().into());
+        } else if !self.trust_as_passive.remove(key(&media_type)) {
             return Err(InvalidPassiveType(format!("{given:?} is not on the passive list")));
         }
         Ok(())
@@ -78,24 +60,24 @@ fn key(media_type: &MediaType) -> &str {
     }
 }
 
-/// Why no type of this class may be added.
-fn danger(class: TypeClass) -> Option<&'static str> {
-    match class {
-        TypeClass::Active => Some("it is HTML or XML, which runs script"),
-        TypeClass::Script => Some("other pages could load it as a script"),
-        TypeClass::Multipart => Some("its parts could be of any type"),
-        TypeClass::Vague => Some("it could be any file"),
-        // Adding it has no effect, since the guard never serves a file under it.
-        TypeClass::ForceDownload => None,
+/// A type that may be added to the list.
+pub(super) fn parse_trusted(given: &str) -> Result<MediaType, InvalidPassiveType> {
+    let media_type = parse(given)?;
+    let danger = match media_type.class {
+        TypeClass::Active => "it is HTML or XML, which runs script",
+        TypeClass::Script => "other pages could load it as a script",
+        TypeClass::Multipart => "its parts could be of any type",
+        TypeClass::Vague | TypeClass::ForceDownload => "it could be any file",
         TypeClass::PassiveText
         | TypeClass::ReadableText
         | TypeClass::Format(_)
         | TypeClass::Stream { .. }
-        | TypeClass::Unknown => None,
-    }
+        | TypeClass::Unknown => return Ok(media_type),
+    };
+    Err(InvalidPassiveType(format!("{given:?} cannot be passive: {danger}")))
 }
 
-fn parse(given: &str) -> Result<MediaType, InvalidPassiveType> {
+pub(super) fn parse(given: &str) -> Result<MediaType, InvalidPassiveType> {
     match MimeType::parse(given.as_bytes()) {
         Ok(mime_type) if !given.contains(';') => Ok(MediaType::of(&mime_type).respelt()),
         _ => Err(InvalidPassiveType(format!("{given:?} is not a plain type/subtype, such as text/markdown"))),

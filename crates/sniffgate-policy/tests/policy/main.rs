@@ -8,6 +8,7 @@ mod arbitrary;
 mod caches;
 mod codings;
 mod disposition;
+mod exchanges;
 mod formats;
 mod guard;
 mod mislabelled;

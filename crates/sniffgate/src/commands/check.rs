@@ -11,9 +11,6 @@ use crate::{
     text::Printable,
 };
 
-/// The settings of a policy that are no key of a route, or that the route's first line shows.
-const UNLISTED: [&str; 3] = ["mode", "find_format", "security_policy"];
-
 pub fn run(options: &Options) -> anyhow::Result<()> {
     let config = options.load()?;
     config.check_dates()?;
@@ -48,7 +45,8 @@ pub fn run(options: &Options) -> anyhow::Result<()> {
 /// The route's keys with the values in force, defaults included.
 fn settings(route: &Route, written: Option<&toml::Value>) -> anyhow::Result<Map<String, Value>> {
     let mut settings: Map<String, Value> = serde_json::from_value(serde_json::to_value(&route.policy)?)?;
-    settings.retain(|key, _| !UNLISTED.contains(&key.as_str()));
+    // The route's first line shows it.
+    settings.remove("mode");
     settings.insert("name".to_owned(), route.name.clone().into());
     if route.root.is_none() {
         let host_header = if route.sends_upstream_host || route.s3.is_some() { "upstream" } else { "client" };

@@ -6,7 +6,7 @@ use ipnet::IpNet;
 use serde::Deserialize;
 use sniffgate_transport::net::Endpoint;
 use toml::Spanned;
-use tower_sniffgate::{Active, DefaultCharset, Mode, Profile, Window};
+use tower_sniffgate::Policy;
 use tracing::level_filters::LevelFilter;
 
 use super::value::{FieldValue, HostHeader, List, Setting, count, setting, size, timeout};
@@ -73,19 +73,10 @@ pub struct Route {
     pub root: Option<Spanned<PathBuf>>,
     pub methods: Option<Spanned<Setting<List<String>>>>,
     pub headers: BTreeMap<String, Spanned<Setting<FieldValue>>>,
-    pub mode: Option<Setting<Mode>>,
-    pub profile: Option<Setting<Profile>>,
-    pub window: Option<Setting<Window>>,
-    pub wait: Option<Setting<Duration>>,
-    pub annotate: Option<bool>,
-    pub active: Option<Setting<Active>>,
-    pub trust_as_passive: Vec<Spanned<String>>,
-    pub remove_passive: Vec<Spanned<String>>,
-    pub names: Option<bool>,
-    pub default_charset: Option<Setting<DefaultCharset>>,
-    pub revalidate: Option<bool>,
-    pub probe: Option<bool>,
     pub upload: Option<Spanned<Upload>>,
+    /// From the keys that are the policy's. serde's `flatten` would lose their lines, so `Source::parse` reads them.
+    #[serde(skip)]
+    pub policy: Option<Policy>,
 }
 
 #[derive(Deserialize)]

@@ -4,7 +4,7 @@ use std::{collections::HashSet, path::Path};
 
 use anyhow::{bail, ensure};
 use toml::Spanned;
-use tower_sniffgate::{Mode, Policy, SniffLayer};
+use tower_sniffgate::{Mode, Policy};
 
 use super::{
     Config, Options, Process,
@@ -120,7 +120,7 @@ impl Loader<'_> {
         let host = self.checked(&route.host, Router::host_pattern)?;
         let path = self.checked(&route.path, Router::path_prefix)?.unwrap_or_else(|| "/".to_owned());
         let name = self.checked(&route.name, name)?;
-        let policy = self.policy(route)?;
+        let policy = self.policy(route);
         let Destination { upstreams, root, mapping, s3 } = self.destinations.of(entry, &path)?;
         Ok(Route {
             name: name.unwrap_or_else(|| format!("{}{path}", host.as_deref().unwrap_or_default())),
@@ -152,36 +152,20 @@ impl Loader<'_> {
         given.as_ref().map(check).transpose()
     }
 
-    fn policy(&self, route: &file::Route) -> anyhow::Result<Policy> {
-        // A Layer's policy counts its decoders together with all others of the process, across reloads.
-        let layer = SniffLayer::new(choose(self.options.mode, route.mode).unwrap_or(Mode::Guard));
-        let mut policy = layer
-            .policy()
+    /// The route's policy, with the flags laid over it.
+    fn policy(&self, route: &file::Route) -> Policy {
+        let Options { mode, profile, window, active, .. } = *self.options;
+        let written = route.policy.clone().unwrap_or_else(|| Policy::new(Mode::Guard));
+        written
             .to_builder()
-            .profile(choose(self.options.profile, route.profile).unwrap_or_default())
-            .annotate(route.annotate.unwrap_or(true))
+            .mode(mode.unwrap_or(written.mode()))
+            .profile(profile.unwrap_or(written.profile()))
+            .window(window.unwrap_or(written.window()))
+            .active(active.unwrap_or(written.active()))
             .decoder_memory(self.file.limits.decoder_memory)
-            .active(choose(self.options.active, route.active).unwrap_or_default())
-            .names(route.names.unwrap_or(true))
-            .default_charset(choose(None, route.default_charset).unwrap_or_default())
-            .revalidate(route.revalidate.unwrap_or(true))
-            .probe(route.probe.unwrap_or(true));
-        if let Some(window) = choose(self.options.window, route.window) {
-            policy = policy.window(window);
-        }
-        if let Some(Setting(limit)) = route.wait {
-            policy = policy.wait(limit);
-        }
-        for essence in &route.trust_as_passive {
-            policy = policy
-                .trust_as_passive(essence.get_ref())
-                .map_err(|e| self.source.error(essence.span(), e))?;
-        }
-        for essence in &route.remove_passive {
-            policy =
-                policy.remove_passive(essence.get_ref()).map_err(|e| self.source.error(essence.span(), e))?;
-        }
-        Ok(policy.build())
+            // A preview's decoders count together with the Layers', across reloads.
+            .decoder_budget(tower_sniffgate::decoder_budget())
+            .build()
     }
 
     /// `only_reads` is for a directory or a bucket, which allow no more than GET and HEAD.

@@ -4,6 +4,7 @@ use std::{error::Error, fmt, iter};
 
 use serde::de::{self, DeserializeOwned, value::MapDeserializer};
 use toml::de::{DeTable, DeValue};
+use tower_sniffgate::Policy;
 
 use super::{
     file,
@@ -13,14 +14,14 @@ use super::{
 /// The tables that may come more than once.
 const REPEATED: [&str; 2] = ["listener", "route"];
 
-type Keys = Option<&'static [&'static str]>;
+type Names = &'static [&'static str];
 
 /// Each table's dotted name, where it is in an operator's words, and its keys.
-fn tables() -> [(&'static str, &'static str, Keys); 8] {
+fn tables() -> [(&'static str, &'static str, Vec<&'static str>); 8] {
     [
         ("", "at the top of the file, above the first table", keys_of::<file::File>()),
         ("listener", "under [[listener]]", keys_of::<file::Listener>()),
-        ("route", "under [[route]]", keys_of::<file::Route>()),
+        ("route", "under [[route]]", [keys_of::<file::Route>(), policy_keys()].concat()),
         ("route.s3", "in a route's s3 = { ... }", keys_of::<file::S3>()),
         ("route.upload", "under [route.upload]", keys_of::<file::Upload>()),
         ("limits", "under [limits]", keys_of::<file::Limits>()),
@@ -30,8 +31,8 @@ fn tables() -> [(&'static str, &'static str, Keys); 8] {
 }
 
 /// For a table that is not listed, the parser's message stands.
-fn known_keys(table: &str) -> Keys {
-    tables().into_iter().find(|&(name, ..)| name == table)?.2
+fn known_keys(table: &str) -> Option<Vec<&'static str>> {
+    Some(tables().into_iter().find(|&(name, ..)| name == table)?.2)
 }
 
 /// For a `key` that is not among its table's `keys`. It may be another table's.
@@ -41,7 +42,7 @@ fn unknown_key(key: &str, keys: &[&str]) -> String {
         let header = if REPEATED.contains(&name) { format!("[[{name}]]") } else { format!("[{name}]") };
         return format!("the table `{key}` is in the wrong place; write it as {header}");
     }
-    let home = tables().into_iter().find(|(_, _, keys)| keys.is_some_and(|keys| keys.contains(&key)));
+    let home = tables().into_iter().find(|(_, _, keys)| keys.contains(&key));
     match (home, nearest(key, keys)) {
         (Some((_, place, _)), None) => format!("the key `{key}` is in the wrong table; it belongs {place}"),
         (Some((_, place, _)), Some(near)) => {
@@ -71,9 +72,16 @@ pub fn in_setting(message: &str, document: &DeTable<'_>, offset: usize) -> Strin
         return message.to_owned();
     };
     match known_keys(&path.join(".")) {
-        Some(keys) if !keys.contains(&key) => unknown_key(key, keys),
+        Some(keys) if !keys.contains(&key) => unknown_key(key, &keys),
         _ if path.is_empty() && REPEATED.contains(&key) && value.is_table() => {
             format!("this table can repeat, so it needs double brackets: [[{key}]]")
+        }
+        _ if path == ["route"] && policy_keys().contains(&key) => {
+            // serde names the values that a setting has, but does not guess which was meant.
+            let guess = value.as_str().and_then(|given| {
+                Some(unknown("value", given, expected::<Policy>(key, given)?.iter().copied()))
+            });
+            format!("{key}: {}", guess.as_deref().unwrap_or(message))
         }
         _ => format!("{key}: {message}"),
     }
@@ -100,29 +108,43 @@ fn find<'a>(table: &'a DeTable<'a>, offset: usize, path: &mut Vec<&'a str>) -> O
     None
 }
 
-/// The keys of a struct that denies unknown ones. serde lists them when it is given the empty key.
-fn keys_of<T: DeserializeOwned>() -> Keys {
-    T::deserialize(MapDeserializer::<_, ExpectedKeys>::new(iter::once(("", ())))).err()?.0
+/// The keys of a route that are its policy's.
+pub fn policy_keys() -> Vec<&'static str> {
+    keys_of::<Policy>()
 }
 
-/// An error that keeps only serde's list of keys.
-#[derive(Debug)]
-struct ExpectedKeys(Keys);
+/// The keys of a struct that denies unknown ones. serde lists them when it is given the empty key.
+fn keys_of<T: DeserializeOwned>() -> Vec<&'static str> {
+    expected::<T>("", "").unwrap_or_default().to_vec()
+}
 
-impl de::Error for ExpectedKeys {
+/// The names that `T` would take in the place of this `key`, or else of its `value`.
+fn expected<T: DeserializeOwned>(key: &str, value: &str) -> Option<Names> {
+    T::deserialize(MapDeserializer::<_, Expected>::new(iter::once((key, value)))).err()?.0
+}
+
+/// An error that keeps only serde's list of names.
+#[derive(Debug)]
+struct Expected(Option<Names>);
+
+impl de::Error for Expected {
     fn custom<T: fmt::Display>(_: T) -> Self {
         Self(None)
     }
 
-    fn unknown_field(_: &str, expected: &'static [&'static str]) -> Self {
-        Self(Some(expected))
+    fn unknown_field(_: &str, keys: Names) -> Self {
+        Self(Some(keys))
+    }
+
+    fn unknown_variant(_: &str, values: Names) -> Self {
+        Self(Some(values))
     }
 }
 
-impl Error for ExpectedKeys {}
+impl Error for Expected {}
 
-impl fmt::Display for ExpectedKeys {
+impl fmt::Display for Expected {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("unknown key")
+        f.write_str("unknown name")
     }
 }

@@ -7,10 +7,10 @@ use std::{
 };
 
 use anyhow::anyhow;
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use toml::{
-    Value,
-    de::{DeTable, Deserializer},
+    Spanned, Value,
+    de::{DeTable, DeValue, Deserializer},
 };
 
 use super::{file::File, mistake};
@@ -34,9 +34,30 @@ impl Source {
             let (_, line) = self.line(span.start);
             self.error(span, mistake::in_syntax(error.message(), line))
         })?;
-        File::deserialize(Deserializer::from(document.clone())).map_err(|error| {
-            let span = error.span().unwrap_or_default();
-            self.error(span.clone(), mistake::in_setting(error.message(), document.get_ref(), span.start))
+        let mut rest = document.clone();
+        let policies = take_policies(rest.get_mut());
+        let mut file: File = self.deserialize(rest, document.get_ref())?;
+        for (route, keys) in file.route.iter_mut().zip(policies) {
+            route.get_mut().policy = Some(self.deserialize(keys, document.get_ref())?);
+        }
+        Ok(file)
+    }
+
+    /// Reads `table`, which is a part of `document`.
+    fn deserialize<T: DeserializeOwned>(
+        &self,
+        table: Spanned<DeTable<'_>>,
+        document: &DeTable<'_>,
+    ) -> anyhow::Result<T> {
+        T::deserialize(Deserializer::from(table.clone())).map_err(|error| match error.span() {
+            Some(span) => {
+                self.error(span.clone(), mistake::in_setting(error.message(), document, span.start))
+            }
+            // A check of several keys together starts with the one that it blames.
+            None => {
+                let blamed = table.get_ref().keys().find(|key| error.message().starts_with(&**key.get_ref()));
+                self.error(blamed.map_or(table.span(), Spanned::span), error.message())
+            }
         })
     }
 
@@ -76,4 +97,17 @@ impl Source {
         let index = self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
         (index + 1, self.text.lines().nth(index).unwrap_or_default())
     }
+}
+
+/// Takes the policy's keys out of each route, into a table of their own.
+fn take_policies<'a>(document: &mut DeTable<'a>) -> Vec<Spanned<DeTable<'a>>> {
+    let Some(DeValue::Array(routes)) = document.get_mut("route").map(Spanned::get_mut) else {
+        return Vec::new();
+    };
+    let take = |route: &mut Spanned<DeValue<'a>>| {
+        let span = route.span();
+        let DeValue::Table(route) = route.get_mut() else { return Spanned::new(span, DeTable::new()) };
+        Spanned::new(span, mistake::policy_keys().iter().filter_map(|&key| route.remove_entry(key)).collect())
+    };
+    routes.iter_mut().map(take).collect()
 }

@@ -13,7 +13,7 @@ use ipnet::IpNet;
 use serde::{Deserialize, Deserializer, de::Error as _};
 use sniffgate_transport::net::{Endpoint, InvalidEndpoint};
 use toml::Value;
-use tower_sniffgate::{Active, DefaultCharset, Mode, Profile, Window};
+use tower_sniffgate::{Active, Mode, Profile};
 use tracing::level_filters::LevelFilter;
 
 use crate::telemetry::LogFormat;
@@ -49,7 +49,7 @@ macro_rules! named_by_their_library {
         }
     )+};
 }
-named_by_their_library!(Mode, Active, DefaultCharset, Profile, sniffgate_engine::Context);
+named_by_their_library!(Mode, Active, Profile, sniffgate_engine::Context);
 
 macro_rules! named {
     ($type:ty { $($value:ident => $name:literal),+ }) => {
@@ -205,12 +205,6 @@ impl FromToml for FieldValue {
     }
 }
 
-impl FromToml for Window {
-    fn from_toml(value: &Value) -> anyhow::Result<Self> {
-        Ok(text(value)?.parse()?)
-    }
-}
-
 impl FromToml for IpNet {
     fn from_toml(value: &Value) -> anyhow::Result<Self> {
         let text = text(value)?;
@@ -221,7 +215,7 @@ impl FromToml for IpNet {
 
 impl FromToml for Duration {
     fn from_toml(value: &Value) -> anyhow::Result<Self> {
-        crate::duration::parse(&text(value)?)
+        sniffgate_policy::parse_duration(&text(value)?).map_err(anyhow::Error::msg)
     }
 }
 

@@ -87,12 +87,12 @@ impl ResponseSample {
     /// Shows `policy` all that has been read, as the proxy would, and takes its decision.
     pub fn decide(&self, policy: &Policy) -> Answer<Decision> {
         let request = RequestInfo::new(&self.method(), self.path_without_query());
-        let mut peeker = policy.peek_response(&request, self.status_code(), &self.headers());
-        peeker.feed(&self.body);
+        let mut exchange = policy.peek_response(&request, self.status_code(), &self.headers());
+        exchange.feed(&self.body);
         if self.end != BodyEnd::Open {
-            peeker.end();
+            exchange.end();
         }
-        if peeker.wants_bytes() { Err(NeedMore) } else { Ok(policy.decide(&peeker)) }
+        if exchange.wants_bytes() { Err(NeedMore) } else { Ok(exchange.decide()) }
     }
 
     /// The decoded bytes that the proxy would accept as the start of the file, within `window`.

@@ -94,7 +94,7 @@ impl RouteTable {
 fn route_service(config: &Config, route: &Route, origins: &[Rc<Node>]) -> RouteService {
     ServiceBuilder::new()
         // Peek at the response, decide, and edit its head. A probe is a second call of all that is below.
-        .layer(SniffLayer::from(route.policy.clone()).probe_ranges().probe(route.policy.probes()))
+        .layer(SniffLayer::from(route.policy.clone()).probe_ranges())
         // Hold an upload until its first bytes have passed, and break it off if later ones do not.
         .layer_fn(|inner| CheckUploads::new(inner, &route.upload, config.timeouts.body))
         // Send the request to an origin, and again where that fails and it is safe. Or read a bucket or a directory.

@@ -1,9 +1,8 @@
-//! The response future: wait for the head, gather evidence, then apply the decision.
+//! The Layer's driver of an [`Exchange`]: it polls whatever the exchange waits for, and keeps the time.
 
 use std::{
     fmt,
     pin::Pin,
-    sync::Arc,
     task::{Context, Poll, ready},
     time::Duration,
 };
@@ -11,10 +10,14 @@ use std::{
 use http::{Response, response::Parts};
 use http_body::Body;
 use pin_project_lite::pin_project;
-use sniffgate_policy::{Peeker, Policy, RequestInfo};
+use sniffgate_policy::{Exchange, Step};
+use tokio::time::{Instant, Sleep, sleep};
 
-use super::{predicate::ScopedPolicy, wait::Wait};
-use crate::body::{Replay, SniffBody};
+use super::predicate::{self, Predicate};
+use crate::{
+    body::{Replay, SniffBody},
+    polling::poll_deadline,
+};
 
 const POLLED_AFTER_READY: &str = "a response future was polled after it had finished";
 
@@ -22,32 +25,39 @@ pin_project! {
     /// The response future of [`Sniff`](crate::Sniff). `F` is the inner service's future, `P` the probe's.
     pub struct ResponseFuture<F, B: Body, P = F> {
         #[pin]
-        state: State<F, B, P>,
-        scoped: Arc<ScopedPolicy>,
+        state: State<F, B>,
+        exchange: Exchange,
+        // It sends nothing until it is polled.
+        probe: Option<Pin<Box<P>>>,
+        predicate: Option<Predicate>,
     }
 }
 
 pin_project! {
     #[project = StateProjection]
-    enum State<F, B: Body, P> {
-        Calling {
-            #[pin]
-            future: F,
-            request: RequestInfo,
-            probe: Option<Pin<Box<P>>>,
-        },
-        Waiting { wait: Option<Box<Wait<B, P>>> },
+    enum State<F, B: Body> {
+        Calling { #[pin] future: F },
+        Waiting { wait: Option<Box<Wait<B>>> },
     }
+}
+
+/// A response that is held back. One deadline covers its body and the probe.
+struct Wait<B: Body> {
+    head: Parts,
+    body: SniffBody<B>,
+    probe_body: Option<Pin<Box<Replay<B>>>>,
+    started: Instant,
+    deadline: Pin<Box<Sleep>>,
 }
 
 impl<F, B: Body, P> ResponseFuture<F, B, P> {
     pub(super) fn new(
         future: F,
-        request: RequestInfo,
-        scoped: Arc<ScopedPolicy>,
+        exchange: Exchange,
         probe: Option<Pin<Box<P>>>,
+        predicate: Option<Predicate>,
     ) -> Self {
-        Self { state: State::Calling { future, request, probe }, scoped }
+        Self { state: State::Calling { future }, exchange, probe, predicate }
     }
 }
 
@@ -61,46 +71,81 @@ where
 
     fn poll(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
         let mut this = self.project();
-        let policy = &this.scoped.policy;
+        let exchange = this.exchange;
         loop {
             match this.state.as_mut().project() {
-                StateProjection::Calling { future, request, probe } => {
+                StateProjection::Calling { future } => {
                     let (head, body) = ready!(future.poll(cx))?.into_parts();
-                    if this.scoped.exempts(&head) {
+                    if predicate::exempts(exchange.policy(), this.predicate.as_ref(), &head) {
                         return Poll::Ready(Ok(Response::from_parts(head, SniffBody::direct(body))));
                     }
-                    let mut peeker = policy.peek_response(request, head.status, &head.headers);
-                    let body = peek_at_ready_frames(body, &mut peeker, cx);
-                    let must_wait = peeker.wants_bytes() || (probe.is_some() && peeker.wants_probe());
-                    if !must_wait {
-                        return Poll::Ready(Ok(finish(policy, head, body, &peeker, Duration::ZERO)));
-                    }
-                    let wait = Wait::new(head, body, peeker, probe.take(), policy.wait());
+                    exchange.response(head.status, &head.headers);
+                    let body = read_ready_frames(body, exchange, cx);
+                    let wait = match exchange.step() {
+                        Step::Forward | Step::Pass => {
+                            return Poll::Ready(Ok(Response::from_parts(head, body)));
+                        }
+                        Step::Send => return Poll::Ready(Ok(send(exchange, head, body, Duration::ZERO))),
+                        Step::Read | Step::Probe | Step::ReadProbe => {
+                            let deadline = Box::pin(sleep(exchange.policy().wait()));
+                            Wait { head, body, probe_body: None, started: Instant::now(), deadline }
+                        }
+                    };
                     this.state.set(State::Waiting { wait: Some(Box::new(wait)) });
                 }
                 StateProjection::Waiting { wait } => {
-                    let waited = ready!(wait.as_mut().expect(POLLED_AFTER_READY).poll(policy, cx));
-                    let (head, body, peeker) = wait.take().expect(POLLED_AFTER_READY).into_parts();
-                    return Poll::Ready(Ok(finish(policy, head, body, &peeker, waited)));
+                    let held = wait.as_mut().expect(POLLED_AFTER_READY);
+                    if held.poll_steps(exchange, this.probe, cx).is_pending() {
+                        ready!(poll_deadline(held.deadline.as_mut(), cx));
+                        exchange.time_out();
+                    }
+                    *this.probe = None;
+                    let Wait { head, body, started, .. } = *wait.take().expect(POLLED_AFTER_READY);
+                    return Poll::Ready(Ok(send(exchange, head, body, started.elapsed())));
                 }
             }
         }
     }
 }
 
-/// Shows the peeker the frames that came with the head. They are usually enough, and then no timer is made.
-fn peek_at_ready_frames<B: Body>(body: B, peeker: &mut Peeker, cx: &mut Context<'_>) -> SniffBody<B> {
-    if !peeker.wants_bytes() {
+/// Feeds the frames that came with the head. They are usually enough, and then no timer is made.
+fn read_ready_frames<B: Body>(body: B, exchange: &mut Exchange, cx: &mut Context<'_>) -> SniffBody<B> {
+    if exchange.step() != Step::Read {
         return SniffBody::direct(body);
     }
     let mut replay = Replay::new(body);
-    let _ = replay.as_mut().poll_peek(peeker, cx);
+    let _ = replay.as_mut().poll_peek(exchange, cx);
     SniffBody::replayed(replay)
 }
 
-/// Decides, edits the head, and reports.
-fn finish<B>(policy: &Policy, mut head: Parts, body: B, peeker: &Peeker, waited: Duration) -> Response<B> {
-    let decision = policy.decide(peeker).with_waited(waited);
+impl<B: Body> Wait<B> {
+    /// Ready once there is nothing left to wait for.
+    fn poll_steps<E>(
+        &mut self,
+        exchange: &mut Exchange,
+        probe: &mut Option<Pin<Box<impl Future<Output = Result<Response<B>, E>>>>>,
+        cx: &mut Context<'_>,
+    ) -> Poll<()> {
+        loop {
+            match (exchange.step(), self.body.replay(), probe.as_mut(), self.probe_body.as_mut()) {
+                (Step::Read, Some(body), ..) => ready!(body.poll_peek(exchange, cx)),
+                (Step::Probe, _, Some(probe), _) => match ready!(probe.as_mut().poll(cx)) {
+                    Ok(answer) => {
+                        exchange.probe_answered(answer.status(), answer.headers());
+                        self.probe_body = Some(Replay::new(answer.into_body()));
+                    }
+                    Err(_) => exchange.probe_failed(),
+                },
+                (Step::ReadProbe, .., Some(body)) => ready!(body.as_mut().poll_peek(exchange, cx)),
+                _ => return Poll::Ready(()),
+            }
+        }
+    }
+}
+
+/// Edits the head, and reports the decision.
+fn send<B>(exchange: &Exchange, mut head: Parts, body: B, waited: Duration) -> Response<B> {
+    let decision = exchange.decide().with_waited(waited);
     decision.apply(&mut head.headers);
     tracing::debug!(
         target: "tower_sniffgate",

@@ -6,7 +6,6 @@ mod optional_body;
 mod predicate;
 mod probe;
 mod service;
-mod wait;
 
 pub use self::{
     future::ResponseFuture,

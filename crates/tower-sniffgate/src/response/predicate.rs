@@ -1,6 +1,6 @@
 //! Which responses the layer leaves alone.
 
-use std::{fmt, panic::AssertUnwindSafe, sync::Arc};
+use std::{fmt, sync::Arc};
 
 use http::{Extensions, HeaderMap, StatusCode, Version, response::Parts};
 use sniffgate_policy::{Decision, Policy};
@@ -23,20 +23,9 @@ type Function = dyn Fn(StatusCode, Version, &HeaderMap, &Extensions) -> bool + S
 
 /// The argument of [`SniffLayer::sniff_when`](crate::SniffLayer::sniff_when).
 ///
-/// It is not a type parameter, so that a layer's type does not depend on it. Nor does its unwind safety.
-pub(super) struct Predicate(AssertUnwindSafe<Arc<Function>>);
-
-impl Predicate {
-    pub(super) fn new(function: Arc<Function>) -> Self {
-        Self(AssertUnwindSafe(function))
-    }
-}
-
-impl Clone for Predicate {
-    fn clone(&self) -> Self {
-        Self::new(Arc::clone(&self.0))
-    }
-}
+/// It is not a type parameter, so that a layer's type does not depend on it.
+#[derive(Clone)]
+pub(super) struct Predicate(pub(super) Arc<Function>);
 
 impl fmt::Debug for Predicate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -44,23 +33,10 @@ impl fmt::Debug for Predicate {
     }
 }
 
-/// A policy, and the responses that it is applied to.
-#[derive(Clone, Debug)]
-pub(super) struct ScopedPolicy {
-    pub(super) policy: Policy,
-    pub(super) predicate: Option<Predicate>,
-}
-
-impl ScopedPolicy {
-    /// Whether the response passes untouched: it is a 101, the application's own, or an inner guard's.
-    pub(super) fn exempts(&self, head: &Parts) -> bool {
-        let Parts { status, version, headers, extensions, .. } = head;
-        status.is_informational()
-            || extensions.get::<Trusted>().is_some()
-            || extensions.get::<Decision>().is_some_and(|inner| self.policy.defers_to(inner, headers))
-            || self
-                .predicate
-                .as_ref()
-                .is_some_and(|chooses| !chooses.0.0(*status, *version, headers, extensions))
-    }
+/// Whether the response is not for this layer: it is the application's own, or an inner guard has dealt with it.
+pub(super) fn exempts(policy: &Policy, predicate: Option<&Predicate>, head: &Parts) -> bool {
+    let Parts { status, version, headers, extensions, .. } = head;
+    extensions.get::<Trusted>().is_some()
+        || extensions.get::<Decision>().is_some_and(|inner| policy.defers_to(inner, headers))
+        || predicate.is_some_and(|Predicate(chooses)| !chooses(*status, *version, headers, extensions))
 }

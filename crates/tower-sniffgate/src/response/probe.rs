@@ -3,7 +3,7 @@
 use std::pin::Pin;
 
 use http::Request;
-use sniffgate_policy::Policy;
+use sniffgate_policy::Exchange;
 use tower::{Service, util::Oneshot};
 
 /// Marks a [`SniffLayer`](crate::SniffLayer) that calls its service once for each request. The default.
@@ -22,13 +22,18 @@ pub trait Probe<S: Service<Request<B>>, B> {
     type Future: Future<Output = Result<S::Response, S::Error>>;
 
     /// The probe for `request`, in case its response should need one.
-    fn prepare(&self, service: &S, request: &Request<B>, policy: &Policy) -> Option<Pin<Box<Self::Future>>>;
+    fn prepare(
+        &self,
+        service: &S,
+        request: &Request<B>,
+        exchange: &mut Exchange,
+    ) -> Option<Pin<Box<Self::Future>>>;
 }
 
 impl<S: Service<Request<B>>, B> Probe<S, B> for NoProbe {
     type Future = S::Future;
 
-    fn prepare(&self, _: &S, _: &Request<B>, _: &Policy) -> Option<Pin<Box<S::Future>>> {
+    fn prepare(&self, _: &S, _: &Request<B>, _: &mut Exchange) -> Option<Pin<Box<S::Future>>> {
         None
     }
 }
@@ -36,8 +41,13 @@ impl<S: Service<Request<B>>, B> Probe<S, B> for NoProbe {
 impl<S: Service<Request<B>> + Clone, B: Default> Probe<S, B> for RangeProbe {
     type Future = Oneshot<S, Request<B>>;
 
-    fn prepare(&self, service: &S, request: &Request<B>, policy: &Policy) -> Option<Pin<Box<Self::Future>>> {
-        let probe = policy.probe_request(request)?.map(|()| B::default());
+    fn prepare(
+        &self,
+        service: &S,
+        request: &Request<B>,
+        exchange: &mut Exchange,
+    ) -> Option<Pin<Box<Self::Future>>> {
+        let probe = exchange.prepare_probe(request)?.map(|()| B::default());
         Some(Box::pin(Oneshot::new(service.clone(), probe)))
     }
 }

@@ -1,17 +1,15 @@
-//! The service: edits the request, calls the inner service, and hands over to the future.
+//! The service: begins an exchange, calls the inner service, and hands over to the future.
 
-use std::{
-    sync::Arc,
-    task::{Context, Poll},
-};
+use std::task::{Context, Poll};
 
 use http::{Request, Response};
 use http_body::Body;
+use sniffgate_policy::{Exchange, Policy};
 use tower::Service;
 
 use super::{
     future::ResponseFuture,
-    predicate::ScopedPolicy,
+    predicate::Predicate,
     probe::{NoProbe, Probe},
 };
 use crate::body::SniffBody;
@@ -19,16 +17,13 @@ use crate::body::SniffBody;
 /// A service whose responses are sniffed. [`SniffLayer`](crate::SniffLayer) makes one.
 #[derive(Clone, Debug)]
 pub struct Sniff<S, P = NoProbe> {
-    inner: S,
-    scoped: Arc<ScopedPolicy>,
-    probe: P,
+    pub(super) inner: S,
+    pub(super) policy: Policy,
+    pub(super) predicate: Option<Predicate>,
+    pub(super) probe: P,
 }
 
 impl<S, P> Sniff<S, P> {
-    pub(super) fn new(inner: S, scoped: ScopedPolicy, probe: P) -> Self {
-        Self { inner, scoped: Arc::new(scoped), probe }
-    }
-
     /// The inner service.
     pub fn get_ref(&self) -> &S {
         &self.inner
@@ -61,8 +56,8 @@ where
     }
 
     fn call(&mut self, mut request: Request<ReqBody>) -> Self::Future {
-        let request_info = self.scoped.policy.prepare(&mut request);
-        let probe = self.probe.prepare(&self.inner, &request, &self.scoped.policy);
-        ResponseFuture::new(self.inner.call(request), request_info, Arc::clone(&self.scoped), probe)
+        let (mut exchange, _) = Exchange::begin(&self.policy, &mut request);
+        let probe = self.probe.prepare(&self.inner, &request, &mut exchange);
+        ResponseFuture::new(self.inner.call(request), exchange, probe, self.predicate.clone())
     }
 }

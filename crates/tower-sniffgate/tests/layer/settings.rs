@@ -34,6 +34,14 @@ fn a_policy_is_read_from_a_file_and_written_back() {
     assert_eq!(serde_json::to_value(&policy).unwrap(), file);
 }
 
+#[test]
+fn a_files_removals_apply_after_its_additions_under_any_spelling() {
+    let file = "remove_passive = ['a/b', 'image/jpg']\ntrust_as_passive = ['A/B', 'c/d', 'image/jpeg']";
+    let written = serde_json::to_value(toml::from_str::<Policy>(file).unwrap()).unwrap();
+    assert_eq!(written["trust_as_passive"], serde_json::json!(["c/d"]));
+    assert_eq!(written["remove_passive"], serde_json::json!(["image/jpeg"]));
+}
+
 #[tokio::test]
 async fn what_a_file_leaves_out_is_the_guards_default() {
     let layer = SniffLayer::from(toml::from_str::<Policy>("").unwrap());
@@ -44,13 +52,14 @@ async fn what_a_file_leaves_out_is_the_guards_default() {
 #[test]
 fn a_mistake_in_a_file_is_named() {
     for (file, cause) in [
-        ("mode = 'gaurd'", "`mode` is one of: observe, rewrite, guard"),
+        ("mode = 'gaurd'", "`gaurd`, expected one of `observe`, `rewrite`, `guard`"),
         ("remove_pasive = []", "unknown field `remove_pasive`"),
-        ("profile = 'safari'", "`profile`: "),
-        ("window = 0", "`window`: a window is a number of bytes from 1 to 8192"),
-        ("wait = '5'", "`wait`: time unit needed"),
+        ("profile = 'safari'", "`safari`, expected one of `whatwg`"),
+        ("window = 0", "a window is a number of bytes from 1 to 8192"),
+        ("wait = '5'", "`5` is not a time with a unit"),
         ("trust_as_passive = ['text/html']", "runs script"),
-        ("security_policy = ''", "`security_policy`: the security policy is empty"),
+        ("remove_passive = ['image/pgn']", "remove_passive: \"image/pgn\" is not on the passive list"),
+        ("security_policy = ''", "the security policy is empty"),
     ] {
         let message = toml::from_str::<Policy>(file).unwrap_err().to_string();
         assert!(message.contains(cause), "{message}");

@@ -103,22 +103,6 @@ impl GuardInput {
         }
     }
 
-    /// For a response of which only the status is known.
-    pub(crate) fn unknown(settings: &Settings, status: StatusCode) -> Self {
-        Self {
-            subject: if status == StatusCode::NOT_MODIFIED { Subject::NotModified } else { Subject::Unseen },
-            witnesses: Witnesses::none(settings, status),
-            disposition: Disposition::default(),
-            caching_fields: Vec::new(),
-            probed_policies: Vec::new(),
-            request: RequestInfo::new(&Method::GET, ""),
-            status,
-            is_abridged: false,
-            validator: None,
-            probe: None,
-        }
-    }
-
     pub(crate) fn wants_evidence(&self) -> bool {
         matches!(self.subject, Subject::Unseen)
     }
@@ -138,8 +122,7 @@ impl GuardInput {
     /// Whether a request for the start of the file could tell more. `missing` is why the body did not.
     pub(crate) fn wants_probe(&self, missing: Option<SkipReason>) -> bool {
         let lacks_the_start = matches!(missing, Some(SkipReason::Partial | SkipReason::NoBody));
-        self.probe.is_none()
-            && self.validator.is_some()
+        self.validator.is_some()
             && (self.is_abridged
                 || (lacks_the_start && self.wants_evidence() && !choose::is_label_credible(&self.witnesses)))
     }

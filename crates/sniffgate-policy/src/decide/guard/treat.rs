@@ -38,18 +38,17 @@ pub(super) fn treat(
     found: Option<Format>,
     is_error: bool,
 ) -> (MediaType, Action) {
-    let passive = &settings.passive;
     // A format that the operator took off the list must not get back on under another label that fits it.
-    let is_removed = found.is_some_and(|format| passive.has_removed(&MediaType::of_format(format)));
+    let is_removed = found.is_some_and(|format| settings.has_removed(&MediaType::of_format(format)));
     match active_action(settings, chosen) {
         Some(Action::Text) => {
             // An operator who took plain text off the list wants none of it shown.
-            let may_show = is_error || passive.contains(&MediaType::PLAIN_TEXT);
+            let may_show = is_error || settings.is_passive(&MediaType::PLAIN_TEXT);
             (MediaType::PLAIN_TEXT, if may_show { Action::Text } else { Action::Download })
         }
         _ if is_error => (chosen.clone(), Action::Sandbox),
         Some(action) => (chosen.clone(), action),
-        None if passive.contains(chosen) && !is_removed => (chosen.clone(), Action::None),
+        None if settings.is_passive(chosen) && !is_removed => (chosen.clone(), Action::None),
         None => (chosen.clone(), Action::Download),
     }
 }

@@ -78,7 +78,7 @@ impl Witnesses {
             witnesses.supplied = Some(supplied.essence);
             witnesses.charset = charset(label);
             witnesses.is_apache_default = label.is_apache_default() && !label.no_sniff();
-            witnesses.is_trusted = settings.passive.has_added(&witnesses.label);
+            witnesses.is_trusted = settings.has_added(&witnesses.label);
         }
         witnesses
     }
@@ -104,7 +104,7 @@ impl Witnesses {
 fn names_a_removed_type(settings: &Settings, name: Extension) -> bool {
     let format = name.format().map(MediaType::of_format);
     let text = name.text().map(MediaType::of_text);
-    [format, text].iter().flatten().any(|named| settings.passive.has_removed(named))
+    [format, text].iter().flatten().any(|named| settings.has_removed(named))
 }
 
 fn charset(label: &Label<'_>) -> Option<Essence> {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use anyhow::bail;
 use http::{StatusCode, header};
 use sniffgate_engine::{Answer, Window};
-use sniffgate_policy::Decoder;
+use sniffgate_policy::{ContentRange, Decoder};
 
 use super::{Bucket, SCHEME, client::Reply};
 use crate::{
@@ -47,14 +47,14 @@ impl Object {
 
     fn as_whole_response(&self, reply: Reply) -> anyhow::Result<ResponseSample> {
         let Reply { mut head, body, is_cut } = reply;
-        let range = head.headers.remove(header::CONTENT_RANGE);
+        let range = ContentRange::of(&head.headers);
+        head.headers.remove(header::CONTENT_RANGE);
         head.headers.remove(header::CONTENT_LENGTH);
         let is_whole = if head.status == StatusCode::PARTIAL_CONTENT {
-            let from_start = range.as_ref().and_then(|range| range.to_str().ok()?.strip_prefix("bytes 0-"));
-            let Some((_, size)) = from_start.and_then(|rest| rest.split_once('/')) else {
+            let Some(ContentRange { start: 0, length, .. }) = range else {
                 bail!("the store sent another range than was asked for");
             };
-            size.parse() == Ok(body.len())
+            length == Some(body.len() as u64)
         } else {
             !is_cut
         };

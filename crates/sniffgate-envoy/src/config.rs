@@ -5,13 +5,13 @@ use std::{error::Error, rc::Rc};
 use serde_json::{Map, Value};
 use sniffgate_policy::Policy;
 
-pub(crate) struct Settings {
+pub(crate) struct Config {
     pub(crate) policy: Policy,
     /// Without one, the filter does not probe.
     pub(crate) probe_cluster: Option<Rc<str>>,
 }
 
-impl Settings {
+impl Config {
     /// Reads a JSON object. No configuration at all means the defaults.
     pub(crate) fn parse(json: &[u8]) -> Result<Self, Box<dyn Error>> {
         let mut keys: Map<String, Value> =

@@ -1,0 +1,49 @@
+//! The steps of an [`Exchange`] one by one, for code that only watches a response, or that has its request and
+//! its response in different places.
+
+use http::{HeaderMap, Request, StatusCode};
+
+use crate::{
+    decide::Decision,
+    exchange::Exchange,
+    header::Edit,
+    policy::Policy,
+    request::{self, RequestInfo},
+};
+
+/// An exchange that was [joined at its response](Policy::peek_response).
+pub type Peeker = Exchange;
+
+impl Policy {
+    /// Edits a request as [`Exchange::begin`] does, and reads what its response's decision will need.
+    pub fn prepare<B>(&self, request: &mut Request<B>) -> RequestInfo {
+        request::edit(&self.settings, request);
+        RequestInfo::of(request)
+    }
+
+    /// The edits of [`prepare`](Self::prepare), without making them.
+    pub fn request_edits<B>(&self, request: &Request<B>) -> Vec<Edit> {
+        request::edits(&self.settings, request)
+    }
+
+    /// The request that [`Exchange::prepare_probe`] gives.
+    pub fn probe_request<B>(&self, request: &Request<B>) -> Option<Request<()>> {
+        request::probe(&self.settings, request)
+    }
+
+    /// Joins an exchange at the head of its response. If it comes to want a probe, you may decide without one.
+    pub fn peek_response(&self, request: &RequestInfo, status: StatusCode, headers: &HeaderMap) -> Peeker {
+        Exchange::join(self, request.clone(), status, headers)
+    }
+
+    /// As [`Exchange::probe_answered`].
+    pub fn peek_probe(&self, peeker: &mut Peeker, status: StatusCode, headers: &HeaderMap) {
+        peeker.probe_answered(status, headers);
+    }
+
+    /// As [`Exchange::decide`]. A guard that is given the exchange of another mode knows nothing of the file, and
+    /// makes it a sandboxed download.
+    pub fn decide(&self, peeker: &Peeker) -> Decision {
+        peeker.decide_under(&self.settings)
+    }
+}
