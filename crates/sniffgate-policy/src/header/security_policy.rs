@@ -60,6 +60,7 @@ impl SecurityPolicy {
         Ok(Self { sandboxed: field_value([&line, SANDBOX].concat()), passive: field_value(line) })
     }
 
+    #[cfg(feature = "serde")]
     pub(crate) fn directives(&self) -> &str {
         self.passive.to_str().expect("the directives are printable ASCII")
     }
