@@ -10,6 +10,7 @@
 //! | The format of a body that is still arriving, and how strong the evidence is | [`detect`], [`detect_proved`] |
 //! | The same without a name, and with containers left as they are | [`prove`], [`describe`] |
 //! | Whether it is text, and in which charset | [`text()`] |
+//! | Whether text opens as HTML or XML | [`markup()`] |
 //! | What a label or a file name stands for | [`Format::named`], [`TextFormat::named`], [`Extension::of`] |
 //!
 //! ```
@@ -36,9 +37,11 @@ mod entry;
 mod extension;
 mod identify;
 mod magic;
+mod markup;
 mod reader;
 mod text;
 mod text_format;
+mod xml;
 
 use core::fmt;
 
@@ -50,7 +53,8 @@ pub use self::{
     detection::{Detection, detect, detect_proved},
     extension::Extension,
     identify::identify,
-    magic::prove,
+    magic::{may_begin_signature, prove},
+    markup::{Markup, markup},
     text::{Charset, Text, text},
     text_format::{TextFormat, is_for_reading},
 };

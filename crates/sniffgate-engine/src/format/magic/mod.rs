@@ -53,6 +53,23 @@ pub fn prove(prefix: Prefix<'_>) -> Answer<Option<Format>> {
     Ok(None)
 }
 
+/// Whether more bytes behind `start` could complete a magic number, or the first line of a format that is text.
+///
+/// Formats that have neither at their start, such as tar, do not count: any word could begin one.
+///
+/// ```
+/// use sniffgate_engine::format::may_begin_signature;
+///
+/// assert!(may_begin_signature(b"GIF8") && may_begin_signature(b"{\\rt") && !may_begin_signature(b"hello"));
+/// ```
+pub fn may_begin_signature(start: &[u8]) -> bool {
+    let reader = Reader(Prefix::partial(start));
+    let is_open = |&(magic, rest): &(&[u8], Matcher)| {
+        !magic.is_empty() && reader.answer(reader.expect(0, magic).and_then(|()| rest(reader))).is_err()
+    };
+    PROOFS.iter().any(is_open) || suggested_by_text(reader.0).is_err()
+}
+
 /// The format that is written as text and starts like this. Prose about such a format can do so too.
 pub(super) fn suggested_by_text(prefix: Prefix<'_>) -> Answer<Option<Format>> {
     const KEYWORDS: &[(&[u8], Format)] = &[
