@@ -33,19 +33,17 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
 async fn compare_with_multer(body: &[u8], found: &[FoundFile], limit: u64) -> multer::Result<()> {
     let mut form = multer::Multipart::new(stream::iter([Ok::<_, Infallible>(body.to_vec())]), "B0");
-    let (mut total, mut may_be_coded) = (0, false);
+    let mut may_be_coded = false;
     while let Some(part) = form.next_field().await? {
-        let is_file =
-            part.file_name().is_some() || part.content_type().is_some() || part.name() == Some("file");
+        let is_text = |label: &str| label.contains("text") || label.contains("txt") || label.contains("json");
+        let is_labelled_as_file = part.content_type().is_some_and(|label| !is_text(label.as_ref()));
+        let is_file = part.file_name().is_some() || is_labelled_as_file || part.name() == Some("file");
         let is_found = found.iter().any(|file| file.part_index() == Some(part.index()));
         may_be_coded |= part.name().is_some_and(|name| name.eq_ignore_ascii_case("content-encoding"));
         let content = part.bytes().await?;
         // A file input that was left empty is no file.
         assert!(is_found || !is_file || content.is_empty());
-        if is_found {
-            total += content.len() as u64;
-            assert!((content.starts_with(GIF) || may_be_coded) && total <= limit);
-        }
+        assert!(!is_found || ((content.starts_with(GIF) || may_be_coded) && content.len() as u64 <= limit));
     }
     Ok(())
 }

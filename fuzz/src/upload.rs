@@ -1,14 +1,14 @@
 //! What the targets for the upload check share.
 
 use http::Request;
-use sniffgate_policy::{FoundFile, Refusal, UploadPolicy};
+use sniffgate_policy::{FoundFile, Protocol, Refusal, UploadPolicy};
 
 /// How every file that [`gifs`] allows starts.
 pub const GIF: &[u8] = b"GIF8";
 
 /// Allows GIF alone, whose signature is short enough for a fuzzer to find and for a target to check by itself.
 pub fn gifs(max_size: u64) -> UploadPolicy {
-    UploadPolicy::new().allow(["image/gif"]).unwrap().max_size(max_size)
+    UploadPolicy::new().allow(["image/gif"]).unwrap().max_size(max_size).protocol(Protocol::S3)
 }
 
 /// The verdict on `body`, which must be the same whole and in pieces of `size` bytes.

@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use super::http2;
 use crate::support::*;
 
-const PICTURES: &str = "[route.upload]\nallow = ['image/*']\nmax_size = '1MiB'\n[log]\naccess = true";
+const PICTURES: &str =
+    "[route.upload]\nprotocol = 'http'\nallow = ['image/*']\nmax_size = '1MiB'\n[log]\naccess = true";
 const FORM: &str = "Content-Type: multipart/form-data; boundary=BOUNDARY";
 const CHUNKED: &str = "Transfer-Encoding: chunked";
 
@@ -74,6 +75,32 @@ fn a_good_upload_arrives_unchanged_and_a_bad_one_not_at_all() {
 }
 
 #[test]
+fn without_a_protocol_the_origin_is_a_store_and_a_refusal_is_its_error_document() {
+    let origin = Origin::manual();
+    let refused = put(&mut Proxy::before(&origin, "upload.allow = ['image/*']").connect(), HTML);
+    assert_eq!((refused.status(), &*refused.get("content-type")), (415, "application/xml"));
+    assert!(
+        refused
+            .text()
+            .contains("<Message>The file is not allowed: HTML (text/html). Allowed: image/*.</Message>")
+    );
+}
+
+#[test]
+fn a_dry_run_refuses_nothing_and_logs_and_counts_what_it_would() {
+    let origin = Origin::sending("stored");
+    let proxy = Proxy::before(&origin, &PICTURES.replace("[log]", "dry_run = true\n[log]"));
+    for (count, (body, reason)) in (1..).zip([(HTML.to_vec(), "type"), (picture(2 << 20), "size")]) {
+        assert_eq!(put(&mut proxy.connect(), &body).text(), "stored");
+        assert!(origin.last_request().body == body);
+        assert_eq!(logged(&proxy, count).as_array().unwrap()[..2], [Value::Null, reason.into()]);
+        assert_eq!(proxy.event("would refuse an upload, but for dry_run", count)["reason"], reason);
+        proxy.expect_metric(&format!("upload_dry_run_refusals_total{{reason=\"{reason}\"}} 1"));
+        proxy.expect_metric(&format!("upload_refusals_total{{reason=\"{reason}\"}} 0"));
+    }
+}
+
+#[test]
 fn the_client_gets_one_100_and_only_if_bytes_are_needed() {
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, PICTURES);
@@ -105,7 +132,7 @@ fn a_late_refusal_breaks_the_origins_request_and_counts_as_a_refusal_alone() {
     let too_much = [&chunk(&vec![0; 2 << 20])[..], b"0\r\n\r\n"].concat();
     let cases = [
         ("POST /", [FORM, &length], good_part, bad_part, 415, "type"),
-        ("PUT /a", [FORM, CHUNKED], chunk(&picture(999)), too_much, 413, "size"),
+        ("PUT /a", ["Content-Type: image/png", CHUNKED], chunk(&picture(999)), too_much, 413, "size"),
     ];
     for (count, (line, fields, start, rest, status, reason)) in (1..).zip(cases) {
         let mut client = proxy.connect();
@@ -177,7 +204,8 @@ async fn over_http2_a_refusal_ends_its_stream_alone() {
         ("POST", late_page, 415),
         ("PUT", picture(1 << 20), 200),
     ] {
-        let (name, label) = FORM.split_once(": ").unwrap();
+        let (name, form_label) = FORM.split_once(": ").unwrap();
+        let label = if method == "POST" { form_label } else { "image/png" };
         let request = Request::builder().method(method).uri("http://files.test/a").header(name, label);
         let response = client.send_request(request.body(Full::new(body.into())).unwrap()).await.unwrap();
         assert_eq!(response.status(), status);
@@ -214,6 +242,9 @@ fn a_mistake_in_the_table_is_reported_at_its_line() {
         ("max_size = 0", 4, "expected a size"),
         ("max_sise = 9", 4, "`max_size`"),
         ("in_parts = true", 3, "checks nothing"),
+        ("max_size = 9\nprotocol = 'ftp'", 5, "one of: http, form, s3, tus"),
+        ("[route.upload.fields.cv]\nallow = ['pdf']", 5, "\"pdf\" cannot be allowed"),
+        ("[route.upload.fields.cv]\nalow = []", 5, "`alow`"),
     ] {
         std::fs::write(&path, format!("[[route]]\nupstream = '127.0.0.1:1'\n[route.upload]\n{table}"))
             .unwrap();

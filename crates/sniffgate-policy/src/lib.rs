@@ -43,4 +43,6 @@ pub use sniffgate_engine::{
 };
 pub use steps::Peeker;
 pub use types::{is_event_stream, never_waits_for};
-pub use upload::{FoundFile, InvalidAllowedType, Refusal, RefusalReason, UploadCheck, UploadPolicy};
+pub use upload::{
+    FileRule, FoundFile, InvalidAllowedType, Protocol, Refusal, RefusalReason, UploadCheck, UploadPolicy,
+};

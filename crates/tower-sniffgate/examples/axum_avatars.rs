@@ -10,7 +10,7 @@ use std::{
 };
 
 use axum::{
-    Extension, Router,
+    Router,
     body::Bytes,
     extract::{DefaultBodyLimit, Multipart, State},
     http::{HeaderMap, StatusCode, header::CONTENT_ENCODING},
@@ -38,7 +38,7 @@ pub fn app(directory: &Path) -> Result<Router, InvalidAllowedType> {
 
 async fn from_body(
     State(directory): Directory,
-    Extension(found): Extension<FoundFiles>,
+    found: FoundFiles,
     headers: HeaderMap,
     body: Bytes,
 ) -> Result<String> {
@@ -50,11 +50,7 @@ async fn from_body(
 }
 
 /// It reads the whole form before it saves, since a later part can still have the upload refused.
-async fn from_form(
-    State(directory): Directory,
-    Extension(found): Extension<FoundFiles>,
-    mut form: Multipart,
-) -> Result<String> {
+async fn from_form(State(directory): Directory, found: FoundFiles, mut form: Multipart) -> Result<String> {
     let (mut file, mut bytes) = (None, Bytes::new());
     for index in 0.. {
         let Some(field) = form.next_field().await? else { break };
@@ -69,9 +65,8 @@ async fn from_form(
 
 /// The extension comes from the bytes, never from the client's name for the file.
 async fn save(directory: &Path, file: Option<FoundFile>, bytes: &[u8]) -> Result<String> {
-    let format =
-        file.and_then(|file| file.format()).ok_or((StatusCode::BAD_REQUEST, "Choose a picture.\n"))?;
-    let name = format!("avatar.{}", format.extension());
+    let file = file.ok_or((StatusCode::BAD_REQUEST, "Choose a picture.\n"))?;
+    let name = format!("avatar.{}", file.extension());
     tokio::fs::write(directory.join(&name), bytes).await.or(Err(StatusCode::INTERNAL_SERVER_ERROR))?;
     Ok(format!("Saved {name}.\n"))
 }

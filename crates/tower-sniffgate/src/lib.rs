@@ -31,6 +31,8 @@
 //! `gzip`, `deflate`, `br` and `zstd`, all on by default, let the layer see through that
 //! `Content-Encoding`. Without one, a body in that coding is judged by its label alone.
 //!
+//! `axum`, also on by default, makes [`FoundFiles`] an extractor.
+//!
 //! `serde` lets an application keep a [`Policy`] in its settings file. `SniffLayer::from` makes a layer of it.
 
 #![forbid(unsafe_code)]
@@ -43,7 +45,9 @@ mod response;
 
 pub use body::SniffBody;
 pub use budget::of_process as decoder_budget;
-pub use request::{FoundFiles, Upload, UploadBody, UploadFuture, UploadLayer, UploadResponseBody};
+pub use request::{
+    FoundFiles, Upload, UploadBody, UploadFuture, UploadLayer, UploadResponseBody, WouldRefuse,
+};
 pub use response::{NoProbe, OptionalBody, RangeProbe, ResponseFuture, Sniff, SniffLayer, Trusted};
 // What the response side takes and gives.
 pub use sniffgate_policy::{
@@ -52,7 +56,8 @@ pub use sniffgate_policy::{
 };
 // What the upload side takes and gives.
 pub use sniffgate_policy::{
-    Family, Format, FoundFile, InvalidAllowedType, Refusal, RefusalReason, UploadPolicy,
+    Family, FileRule, Format, FoundFile, InvalidAllowedType, Protocol, Refusal, RefusalReason, UploadPolicy,
+    identify, identify_path, identify_reader,
 };
 
 /// Compiles the manual's examples.

@@ -1,37 +1,51 @@
-//! What a request's head tells a store: its fields, and its query, where a presigned URL carries fields.
+//! What a request's head tells a server: its fields, and its query, where a presigned URL carries fields.
 
 use std::borrow::Cow;
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
-use http::{HeaderMap, Method, Request};
+use http::{HeaderMap, Method, Request, Uri};
 use percent_encoding::percent_decode;
-use sniffgate_engine::format::Extension;
 
-use super::refusal::Refusal;
-use crate::{
-    header::disposition::Disposition,
-    types::{extension_of, extension_of_path},
+use super::{
+    judge::{Claims, essences_in},
+    refusal::Refusal,
 };
+use crate::header::{content_encoding, disposition::Disposition};
 
 /// Where S3, Azure and Google Cloud Storage take a file's label from.
 const LABEL_FIELDS: [&str; 3] = ["content-type", "x-ms-blob-content-type", "x-upload-content-type"];
 
-/// The keys of tus's `Upload-Metadata` that its clients and servers use for a label.
+/// tus puts this label on every body, so it says nothing of the file.
+const TUS_BODY: &[u8] = b"application/offset+octet-stream";
+
+/// The keys of tus's `Upload-Metadata` that its clients and servers use for a label, and for a name.
 const TUS_LABEL_KEYS: [&str; 5] = ["filetype", "type", "contenttype", "content-type", "mimetype"];
+const TUS_NAME_KEYS: [&str; 2] = ["filename", "name"];
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Head<'a> {
     pub(super) method: &'a Method,
+    pub(super) uri: &'a Uri,
     pub(super) headers: &'a HeaderMap,
-    pub(super) query: &'a str,
-    path: &'a str,
+    /// That of the body, if it is known.
+    pub(super) length: Option<u64>,
 }
 
 impl<'a> Head<'a> {
-    pub(super) fn of<B>(request: &'a Request<B>) -> Self {
-        let uri = request.uri();
-        let query = uri.query().unwrap_or_default();
-        Self { method: request.method(), headers: request.headers(), query, path: uri.path() }
+    pub(super) fn of<B>(request: &'a Request<B>, length: Option<u64>) -> Self {
+        Self { method: request.method(), uri: request.uri(), headers: request.headers(), length }
+    }
+
+    pub(super) fn is_bodiless(self) -> bool {
+        self.length == Some(0)
+    }
+
+    pub(super) fn path(self) -> Cow<'a, [u8]> {
+        decode(self.uri.path())
+    }
+
+    pub(super) fn query(self) -> &'a str {
+        self.uri.query().unwrap_or_default()
     }
 
     /// The lines of a field.
@@ -39,15 +53,24 @@ impl<'a> Head<'a> {
         self.headers.get_all(name).into_iter().map(|line| line.as_bytes().trim_ascii())
     }
 
+    /// The first of these fields that the request has.
+    pub(super) fn any_field(self, names: &[&'static str]) -> Option<&'static str> {
+        names.iter().copied().find(|&name| self.headers.contains_key(name))
+    }
+
     /// The values of a query parameter, under any spelling that some server accepts.
     pub(super) fn parameters(self, name: &'static str) -> impl Iterator<Item = Cow<'a, [u8]>> {
         // Some servers end a parameter at a semicolon too, so both readings count.
         let pairs =
-            self.query.split('&').flat_map(|pair| std::iter::once(pair).chain(pair.split(';').skip(1)));
+            self.query().split('&').flat_map(|pair| std::iter::once(pair).chain(pair.split(';').skip(1)));
         pairs
             .map(|pair| pair.split_once('=').unwrap_or((pair, "")))
             .filter(move |(key, _)| decode(key).eq_ignore_ascii_case(name.as_bytes()))
             .map(|(_, value)| decode(value))
+    }
+
+    pub(super) fn has_parameter(self, name: &'static str) -> bool {
+        self.parameters(name).next().is_some()
     }
 
     /// The values that a store may take for a field: S3 and MinIO look in the query too.
@@ -69,42 +92,69 @@ impl<'a> Head<'a> {
         }
     }
 
-    /// Every label that the file may be stored under.
-    pub(super) fn labels(self) -> Result<Vec<Cow<'a, [u8]>>, Refusal> {
-        let mut labels: Vec<_> = LABEL_FIELDS.into_iter().flat_map(|name| self.values(name)).collect();
+    pub(super) fn is_coded(self) -> bool {
+        content_encoding::codings(self.headers).next().is_some()
+    }
+
+    /// Whether some framework would read the body as a form. Some only search the label for these words.
+    pub(super) fn mentions_multipart(self) -> bool {
+        self.lines("content-type").any(mentions_multipart)
+    }
+
+    /// Whether the client names JSON among the types that it accepts.
+    pub(super) fn asks_for_json(self) -> bool {
+        self.lines("accept")
+            .flat_map(essences_in)
+            .any(|essence| essence.to_ascii_lowercase().ends_with(b"json"))
+    }
+
+    /// Every name and label that some server would give to the body. The path is not among them.
+    pub(super) fn claims(self) -> Result<Claims, Refusal> {
+        let mut labels = self.tus_metadata(&TUS_LABEL_KEYS)?;
+        labels.extend(
+            LABEL_FIELDS.into_iter().flat_map(|name| self.values(name)).filter(|label| **label != *TUS_BODY),
+        );
         // In a query `+` is a space to some servers, and itself to others.
-        let spaced = self.parameters("content-type").map(|label| {
-            label.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect::<Cow<'_, [u8]>>()
-        });
-        labels.extend(spaced);
-        for label in self.tus_metadata(&TUS_LABEL_KEYS) {
-            let not_base64 = || Refusal::malformed("upload", "the type in Upload-Metadata is not Base64");
-            labels.push(label.ok_or_else(not_base64)?.into());
-        }
-        Ok(labels)
+        labels.extend(
+            self.parameters("content-type")
+                .filter(|label| label.contains(&b'+'))
+                .map(|label| plus_as_space(&label)),
+        );
+
+        let mut names = self.tus_metadata(&TUS_NAME_KEYS)?;
+        names.extend(Disposition::read(self.headers).file_name().map(|name| percent_decode(name).collect()));
+        names.extend(self.lines("x-file-name").map(Cow::Borrowed));
+        names.extend(
+            self.parameters("filename").chain(self.parameters("name")).map(|name| plus_as_space(&name)),
+        );
+        Ok(Claims::new(names, labels))
     }
 
-    /// That of the name in `Content-Disposition` or tus's metadata, or else of the path's last segment.
-    pub(super) fn extension(self) -> Option<Extension> {
-        if let Some(name) = Disposition::read(self.headers).file_name() {
-            return extension_of(name);
+    /// The values of these keys in `Upload-Metadata`.
+    fn tus_metadata(self, keys: &[&str]) -> Result<Vec<Cow<'a, [u8]>>, Refusal> {
+        let mut values = Vec::new();
+        for pair in self.lines("upload-metadata").flat_map(|line| line.split(|&byte| byte == b',')) {
+            if let Some((key, value)) = String::from_utf8_lossy(pair).trim().split_once(char::is_whitespace)
+                && keys.iter().any(|wanted| key.eq_ignore_ascii_case(wanted))
+            {
+                let not_base64 =
+                    |_| Refusal::malformed("upload", format_args!("{key} in Upload-Metadata is not Base64"));
+                values.push(
+                    STANDARD_NO_PAD.decode(value.trim().trim_end_matches('=')).map_err(not_base64)?.into(),
+                );
+            }
         }
-        match self.tus_metadata(&["filename", "name"]).flatten().next() {
-            Some(name) => extension_of(&name),
-            None => extension_of_path(self.path),
-        }
+        Ok(values)
     }
+}
 
-    /// The values of these keys in `Upload-Metadata`, each `None` if it is not Base64.
-    fn tus_metadata(self, keys: &'static [&str]) -> impl Iterator<Item = Option<Vec<u8>>> {
-        let pairs = self.lines("upload-metadata").flat_map(|line| line.split(|&byte| byte == b','));
-        pairs.filter_map(|pair| {
-            let pair = String::from_utf8_lossy(pair);
-            let (key, value) = pair.trim().split_once(char::is_whitespace)?;
-            let is_wanted = keys.iter().any(|wanted| key.eq_ignore_ascii_case(wanted));
-            is_wanted.then(|| STANDARD_NO_PAD.decode(value.trim().trim_end_matches('=')).ok())
-        })
-    }
+pub(super) fn mentions_multipart(label: &[u8]) -> bool {
+    mentions(label, "multipart") || mentions(label, "boundary")
+}
+
+/// Whether `text` holds a lower-case `word`, in any letter case.
+pub(super) fn mentions(text: &[u8], word: &str) -> bool {
+    text.windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 /// Decimal digits alone: `str::parse` would take a sign too.
@@ -114,4 +164,8 @@ pub(super) fn parse_number(digits: &[u8]) -> Option<u64> {
 
 fn decode(text: &str) -> Cow<'_, [u8]> {
     percent_decode(text.as_bytes()).into()
+}
+
+fn plus_as_space(value: &[u8]) -> Cow<'static, [u8]> {
+    value.iter().map(|&byte| if byte == b'+' { b' ' } else { byte }).collect()
 }

@@ -1,38 +1,38 @@
 //! Checking an upload by its bytes, before it is stored.
 //!
-//! A request's head says how to read its body: as one file, perhaps in `aws-chunked` framing, as a form, or as
-//! a step of an upload in parts. Where stores and frameworks could read a request in two ways, it is refused.
+//! ```text
+//! request ─> protocol/ ─────────> reader/ ────────────> judge/
+//!            what the origin      where the files are   whether a file is allowed, by its
+//!            makes of the head    in the body           first bytes, its name and its label
+//! ```
+//!
+//! Only `protocol/` knows what the origin speaks, and `judge/` knows nothing of requests.
 
 // Each module uses only those above it.
 
 mod refusal;
 
-mod found;
-
-mod allow;
+mod judge;
 
 mod rules;
 
 mod head;
 
-mod piece;
+mod reader;
 
-mod file;
-
-mod aws_chunked;
-
-mod completion;
-
-mod form;
+mod protocol;
 
 mod check;
 
 mod policy;
 
+#[cfg(feature = "serde")]
+mod table;
+
 pub use self::{
-    allow::InvalidAllowedType,
     check::UploadCheck,
-    found::FoundFile,
+    judge::{FoundFile, InvalidAllowedType},
     policy::UploadPolicy,
     refusal::{Refusal, RefusalReason},
+    rules::{FileRule, Protocol},
 };

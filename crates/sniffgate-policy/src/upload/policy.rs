@@ -5,7 +5,13 @@ use std::sync::Arc;
 use http::Request;
 use sniffgate_engine::Window;
 
-use super::{allow::InvalidAllowedType, check::UploadCheck, head::Head, refusal::Refusal, rules::Rules};
+use super::{
+    check::UploadCheck,
+    head::Head,
+    judge::InvalidAllowedType,
+    refusal::Refusal,
+    rules::{FileRule, Protocol, Rules},
+};
 use crate::decode::DecoderBudget;
 
 /// Which uploads may be stored. It is cheap to clone.
@@ -25,7 +31,7 @@ use crate::decode::DecoderBudget;
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct UploadPolicy {
-    rules: Arc<Rules>,
+    pub(super) rules: Arc<Rules>,
 }
 
 impl UploadPolicy {
@@ -34,32 +40,53 @@ impl UploadPolicy {
         Self::default()
     }
 
+    /// What the service behind the check speaks. The default is [`Protocol::Http`].
+    pub fn protocol(mut self, protocol: Protocol) -> Self {
+        self.rules_mut().protocol = Some(protocol);
+        self
+    }
+
+    /// Sets the protocol unless it is set, for a program whose settings file has another default.
+    pub fn default_protocol(mut self, protocol: Protocol) -> Self {
+        self.rules_mut().protocol.get_or_insert(protocol);
+        self
+    }
+
     /// Adds to the types that a file may have. From the first call on, all others are refused, and so is
-    /// whatever cannot be seen. `image/*` and other wildcards cover passive types only, so SVG must be named.
+    /// whatever cannot be seen. Wildcards leave out what runs: HTML, XML, SVG, script and programs must be named.
     ///
     /// # Errors
     ///
-    /// If an entry is not a wildcard, a type that bytes can show, or an active or script label.
+    /// If an entry is neither a type nor a wildcard.
     pub fn allow(
         mut self,
         types: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, InvalidAllowedType> {
-        let list = self.rules_mut().allow.get_or_insert_default();
-        types.into_iter().try_for_each(|given| list.add(given.as_ref()))?;
+        self.rules_mut().files = self.rules.files.clone().allow(types)?;
         Ok(self)
     }
 
-    /// The most bytes in one request's file, or in all the files of a form, as they would be stored.
+    /// The most bytes in one file, as it would be stored.
     pub fn max_size(mut self, bytes: u64) -> Self {
-        self.rules_mut().max_size = Some(bytes);
+        self.rules_mut().files.max_size = Some(bytes);
         self
     }
 
-    /// Admits the later pieces of S3 multipart and tus uploads, unchecked. `max_size` then limits each piece.
-    ///
-    /// Set it only before a service that speaks those protocols: any other would store such a piece as a file.
+    /// Gives one field of a form its own types and size. Every part of that name is then a file.
+    pub fn field(mut self, name: impl Into<String>, rule: FileRule) -> Self {
+        self.rules_mut().fields.insert(name.into(), rule);
+        self
+    }
+
+    /// Under [`Protocol::S3`], admits multipart uploads. Part 1 is checked, and `max_size` bounds each part.
     pub fn in_parts(mut self, in_parts: bool) -> Self {
         self.rules_mut().in_parts = in_parts;
+        self
+    }
+
+    /// Refuses nothing and holds nothing back. [`UploadCheck::would_refuse`] tells what would be refused.
+    pub fn dry_run(mut self, dry_run: bool) -> Self {
+        self.rules_mut().dry_run = dry_run;
         self
     }
 
@@ -83,13 +110,12 @@ impl UploadPolicy {
 
     /// Whether this policy lets nothing through that `other` refuses. Of two, neither may cover the other.
     pub fn covers(&self, other: &Self) -> bool {
-        let (own, other) = (&self.rules, &other.rules);
-        let covers_types = match (&own.allow, &other.allow) {
-            (Some(own), Some(other)) => own.is_subset_of(other),
-            (_, other) => other.is_none(),
-        };
-        let covers_size = own.max_size.unwrap_or(u64::MAX) <= other.max_size.unwrap_or(u64::MAX);
-        other.is_open() || (covers_types && covers_size && (other.in_parts || !own.in_parts))
+        self.rules.covers(&other.rules)
+    }
+
+    /// Whether the policy lets everything through, for want of types and a size.
+    pub fn is_open(&self) -> bool {
+        self.rules.is_open()
     }
 
     /// Starts on a request whose body has `length` bytes, if that is known. It does not touch the body.
@@ -104,11 +130,7 @@ impl UploadPolicy {
         request: &Request<B>,
         length: Option<u64>,
     ) -> Result<Option<UploadCheck>, Refusal> {
-        if self.rules.is_open() {
-            Ok(None)
-        } else {
-            UploadCheck::start(&self.rules, Head::of(request), length)
-        }
+        if self.is_open() { Ok(None) } else { UploadCheck::start(&self.rules, Head::of(request, length)) }
     }
 
     fn rules_mut(&mut self) -> &mut Rules {

@@ -1,82 +1,153 @@
 //! The values that an `UploadPolicy` holds, as the parts of the check read them.
 
-use super::{allow::AllowList, refusal::Refusal};
+use std::{collections::BTreeMap, sync::Arc};
+
+use sniffgate_engine::named_enum;
+
+use super::{
+    judge::{AllowList, Claims, InvalidAllowedType},
+    refusal::Refusal,
+};
 use crate::settings::{Mode, Settings};
+
+named_enum! {
+    /// What the service behind the check speaks. The check reads a request as that service will.
+    pub enum Protocol {
+        /// An endpoint that takes a form or a raw body. Each file of a form is checked, or else the whole body.
+        Http = "http",
+        /// A whole application, which takes files only in forms. Other bodies, such as JSON, pass unread.
+        Form = "form",
+        /// An object store with S3's API.
+        S3 = "s3",
+        /// A server for resumable uploads by tus.
+        Tus = "tus",
+    }
+}
+
+/// The types and the size that the files of one form field may have. What it leaves open is as for other files.
+///
+/// ```
+/// use sniffgate_policy::{FileRule, UploadPolicy};
+///
+/// let cv = FileRule::new().allow(["application/pdf"])?.max_size(1 << 20);
+/// let policy = UploadPolicy::new().allow(["image/*"])?.field("cv", cv);
+/// # Ok::<(), sniffgate_policy::InvalidAllowedType>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct FileRule {
+    pub(super) allow: Option<Arc<AllowList>>,
+    pub(super) max_size: Option<u64>,
+}
+
+impl FileRule {
+    /// A rule that leaves both open.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds to the types that a file may have, as [`UploadPolicy::allow`](crate::UploadPolicy::allow) does.
+    ///
+    /// # Errors
+    ///
+    /// If an entry is neither a type nor a wildcard.
+    pub fn allow(self, types: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, InvalidAllowedType> {
+        let earlier = self.allow.iter().flat_map(|list| list.entries()).map(Ok);
+        let added = types.into_iter().map(|given| AllowList::entry(given.as_ref()));
+        Ok(Self { allow: Some(Arc::new(earlier.chain(added).collect::<Result<_, _>>()?)), ..self })
+    }
+
+    /// The most bytes in a file.
+    pub fn max_size(self, bytes: u64) -> Self {
+        Self { max_size: Some(bytes), ..self }
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        self.allow.is_none() && self.max_size.is_none()
+    }
+
+    pub(super) fn check_claims(&self, claims: &Claims) -> Result<(), Refusal> {
+        self.allow.as_ref().map_or(Ok(()), |allow| allow.check_claims(claims))
+    }
+
+    pub(super) fn check_size(&self, size: Option<u64>) -> Result<(), Refusal> {
+        match self.max_size {
+            Some(limit) if size > Some(limit) => Err(Refusal::too_large("upload", limit)),
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether this rule lets nothing through that `other` refuses.
+    fn covers(&self, other: &Self) -> bool {
+        let covers_types = match (&self.allow, &other.allow) {
+            (Some(own), Some(other)) => own.is_subset_of(other),
+            (_, other) => other.is_none(),
+        };
+        covers_types && self.max_size.unwrap_or(u64::MAX) <= other.max_size.unwrap_or(u64::MAX)
+    }
+}
 
 /// The fields are described at the methods of [`UploadPolicy`](crate::UploadPolicy) that set them.
 #[derive(Clone, Debug)]
 pub(super) struct Rules {
-    pub(super) allow: Option<AllowList>,
-    pub(super) max_size: Option<u64>,
+    pub(super) protocol: Option<Protocol>,
+    /// For every file that is in none of the `fields`.
+    pub(super) files: FileRule,
+    pub(super) fields: BTreeMap<String, FileRule>,
     pub(super) in_parts: bool,
+    pub(super) dry_run: bool,
     /// A file's first bytes are read as the guard reads them: with its window and its decoders' budget.
     pub(super) reading: Settings,
 }
 
 impl Default for Rules {
     fn default() -> Self {
-        Self { allow: None, max_size: None, in_parts: false, reading: Settings::new(Mode::Guard) }
+        Self {
+            protocol: None,
+            files: FileRule::new(),
+            fields: BTreeMap::new(),
+            in_parts: false,
+            dry_run: false,
+            reading: Settings::new(Mode::Guard),
+        }
     }
 }
 
 impl Rules {
+    pub(super) fn protocol(&self) -> Protocol {
+        self.protocol.unwrap_or(Protocol::Http)
+    }
+
     /// Whether everything passes.
     pub(super) fn is_open(&self) -> bool {
-        self.allow.is_none() && self.max_size.is_none()
+        self.files.is_open() && self.fields.values().all(FileRule::is_open)
     }
 
-    /// Whether what cannot be seen is refused.
+    /// Whether types are checked, so that what cannot be seen is refused.
     pub(super) fn fails_closed(&self) -> bool {
-        self.allow.is_some()
+        self.files.allow.is_some() || self.fields.values().any(|rule| rule.allow.is_some())
     }
 
-    pub(super) fn check_label(&self, label: &[u8]) -> Result<(), Refusal> {
-        self.allow.as_ref().map_or(Ok(()), |allow| allow.check_label(label))
+    /// The rule for the files of one of the `fields`, with what it leaves open filled in.
+    pub(super) fn of_field(&self, name: &str) -> Option<FileRule> {
+        let own = self.fields.get(name)?;
+        let allow = own.allow.clone().or_else(|| self.files.allow.clone());
+        Some(FileRule { allow, max_size: own.max_size.or(self.files.max_size) })
     }
 
-    /// A count of bytes against `max_size`.
-    pub(super) fn quota(&self) -> Quota {
-        Quota::new(self.max_size.unwrap_or(u64::MAX))
-    }
-}
-
-/// Counts bytes against a limit.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Quota {
-    limit: u64,
-    left: u64,
-}
-
-impl Quota {
-    pub(super) fn new(limit: u64) -> Self {
-        Self { limit, left: limit }
-    }
-
-    /// With room for `overhead` more bytes, of which a refusal does not speak.
-    pub(super) fn plus(self, overhead: u64) -> Self {
-        Self { left: self.left.saturating_add(overhead), ..self }
-    }
-
-    /// Refuses a declared length that would not fit.
-    pub(super) fn admit(self, length: Option<u64>) -> Result<(), Refusal> {
-        if length.is_some_and(|length| length > self.left) {
-            Err(Refusal::too_large(self.limit))
-        } else {
-            Ok(())
-        }
-    }
-
-    /// Counts `data`, and gives `read` as much of it as fits.
-    ///
-    /// A fault before the limit is found first, so the cause of a refusal does not depend on how a body is cut.
-    pub(super) fn take(
-        &mut self,
-        data: &[u8],
-        read: impl FnOnce(&[u8]) -> Result<(), Refusal>,
-    ) -> Result<(), Refusal> {
-        let fitting = &data[..self.left.min(data.len() as u64) as usize];
-        self.left -= fitting.len() as u64;
-        read(fitting)?;
-        if fitting.len() < data.len() { Err(Refusal::too_large(self.limit)) } else { Ok(()) }
+    /// Whether these rules let nothing through that `other` refuses.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        let covers_field = |name: &String| match (self.of_field(name), other.of_field(name)) {
+            (Some(own), theirs) => own.covers(theirs.as_ref().unwrap_or(&other.files)),
+            // Only `other` takes a plain field of this name for a file.
+            (None, _) => false,
+        };
+        other.is_open()
+            || other.dry_run
+            || (!self.dry_run
+                && self.protocol() == other.protocol()
+                && (other.in_parts || !self.in_parts)
+                && self.files.covers(&other.files)
+                && self.fields.keys().chain(other.fields.keys()).all(covers_field))
     }
 }

@@ -65,11 +65,12 @@ fn settings(route: &Route, written: Option<&toml::Value>) -> anyhow::Result<Map<
     for (name, value) in route.headers.iter().flat_map(Fields::iter) {
         settings.insert(format!("headers.{name}"), value.into());
     }
-    // An upload policy does not give its settings back, but no flag can change them from what is written.
     if let Some(upload) = written.and_then(|route| route.get("upload")?.as_table()) {
-        settings.insert("upload.in_parts".to_owned(), false.into());
-        for (key, value) in upload {
-            settings.insert(format!("upload.{key}"), serde_json::to_value(value)?);
+        let in_force: Map<String, Value> = serde_json::from_value(serde_json::to_value(&route.upload)?)?;
+        for (key, value) in in_force {
+            // A size reads better as it was written than in bytes.
+            let value = upload.get(&key).map_or(Ok(value), serde_json::to_value)?;
+            settings.insert(format!("upload.{key}"), value);
         }
     }
     Ok(settings)

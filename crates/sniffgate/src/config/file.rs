@@ -6,7 +6,7 @@ use ipnet::IpNet;
 use serde::Deserialize;
 use sniffgate_transport::net::Endpoint;
 use toml::Spanned;
-use tower_sniffgate::Policy;
+use tower_sniffgate::{Policy, UploadPolicy};
 use tracing::level_filters::LevelFilter;
 
 use super::value::{FieldValue, HostHeader, List, Setting, count, setting, size, timeout};
@@ -73,25 +73,11 @@ pub struct Route {
     pub root: Option<Spanned<PathBuf>>,
     pub methods: Option<Spanned<Setting<List<String>>>>,
     pub headers: BTreeMap<String, Spanned<Setting<FieldValue>>>,
-    pub upload: Option<Spanned<Upload>>,
+    pub upload: Option<UploadPolicy>,
     /// From the keys that are the policy's. serde's `flatten` would lose their lines, so `Source::parse` reads them.
     #[serde(skip)]
     pub policy: Option<Policy>,
 }
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a table such as { allow = [\"image/*\"] }")]
-pub struct Upload {
-    pub allow: Option<Spanned<Vec<Spanned<String>>>>,
-    pub max_size: Option<MaxSize>,
-    #[serde(default)]
-    pub in_parts: bool,
-}
-
-/// Zero is refused, since to other proxies it means no limit.
-#[derive(Deserialize)]
-#[serde(transparent)]
-pub struct MaxSize(#[serde(deserialize_with = "size::<_, 1, { 1 << 50 }>")] pub usize);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a table such as { region = \"us-east-1\" }")]

@@ -4,14 +4,13 @@ use std::{collections::HashSet, path::Path};
 
 use anyhow::{bail, ensure};
 use toml::Spanned;
-use tower_sniffgate::{Mode, Policy};
+use tower_sniffgate::{Mode, Policy, Protocol};
 
 use super::{
     Config, Options, Process,
     destination::{Destination, Destinations},
     file, listener, pitfalls,
     source::Source,
-    upload,
     value::{FieldValue, HostHeader, List, Setting},
 };
 use crate::{
@@ -134,7 +133,11 @@ impl Loader<'_> {
             s3,
             sends_upstream_host: matches!(route.host_header, Some(Setting(HostHeader::Upstream))),
             preview: (policy.mode() == Mode::Observe).then(|| policy.to_builder().mode(Mode::Guard).build()),
-            upload: upload::policy(route.upload.as_ref(), self.source)?
+            upload: route
+                .upload
+                .clone()
+                .unwrap_or_default()
+                .default_protocol(Protocol::S3)
                 .window(policy.window())
                 .decoder_memory(self.file.limits.decoder_memory),
             policy,

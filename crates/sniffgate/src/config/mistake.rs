@@ -3,6 +3,7 @@
 use std::{error::Error, fmt, iter};
 
 use serde::de::{self, DeserializeOwned, value::MapDeserializer};
+use sniffgate_policy::UploadPolicy;
 use toml::de::{DeTable, DeValue};
 use tower_sniffgate::Policy;
 
@@ -23,7 +24,7 @@ fn tables() -> [(&'static str, &'static str, Vec<&'static str>); 8] {
         ("listener", "under [[listener]]", keys_of::<file::Listener>()),
         ("route", "under [[route]]", [keys_of::<file::Route>(), policy_keys()].concat()),
         ("route.s3", "in a route's s3 = { ... }", keys_of::<file::S3>()),
-        ("route.upload", "under [route.upload]", keys_of::<file::Upload>()),
+        ("route.upload", "under [route.upload]", keys_of::<UploadPolicy>()),
         ("limits", "under [limits]", keys_of::<file::Limits>()),
         ("timeouts", "under [timeouts]", keys_of::<file::Timeouts>()),
         ("log", "under [log]", keys_of::<file::Log>()),

@@ -10,7 +10,6 @@ mod pitfalls;
 #[cfg(test)]
 mod route_tests;
 mod source;
-mod upload;
 mod value;
 
 use std::{net::SocketAddr, path::PathBuf, sync::Arc};

@@ -27,6 +27,7 @@ pub struct Line {
     pub is_complete: bool,
     pub rejection: Option<Rejection>,
     pub upload_refusal: Option<Refusal>,
+    pub dry_run_refusal: Option<Refusal>,
     pub decision: Option<Decision>,
     pub preview: Option<Decision>,
 }
@@ -47,6 +48,7 @@ impl Line {
             is_complete: false,
             rejection: None,
             upload_refusal: None,
+            dry_run_refusal: None,
             decision: None,
             preview: None,
         }
@@ -55,7 +57,7 @@ impl Line {
     pub fn write(&self, route: Option<&str>, duration: Duration) {
         let decision = self.decision.as_ref();
         let preview = self.preview.as_ref();
-        let upload = self.upload_refusal.as_ref();
+        let upload = self.upload_refusal.as_ref().or(self.dry_run_refusal.as_ref());
         tracing::info!(
             target: ACCESS,
             client = %self.client,
@@ -68,7 +70,7 @@ impl Line {
             bytes = self.bytes,
             complete = self.is_complete,
             duration_ms = duration.as_micros() as f64 / 1000.0,
-            refusal = self.rejection.map(Rejection::name).or(upload.map(|_| "upload")),
+            refusal = self.rejection.map(Rejection::name).or(self.upload_refusal.as_ref().map(|_| "upload")),
             upload_reason = upload.map(|refusal| refusal.reason().name()),
             upload_type = upload.and_then(Refusal::essence),
             supplied = decision.and_then(Decision::supplied_type),

@@ -7,7 +7,7 @@ use http::{Method, Request, Response, request::Parts};
 use sniffgate_policy::{Decision, Policy};
 use sniffgate_transport::{downstream::RequestBody, message::Rejection};
 use tokio::time::Instant;
-use tower_sniffgate::{Refusal, RefusalReason};
+use tower_sniffgate::{Refusal, RefusalReason, WouldRefuse};
 
 use super::{access_log::Line, preview::Preview};
 use crate::{
@@ -99,6 +99,11 @@ impl Tracker {
     pub fn note_head<B>(&mut self, response: &Response<B>) {
         if let Some(refusal) = response.extensions().get() {
             self.note_upload_refusal(refusal);
+        } else if let Some(WouldRefuse(refusal)) = response.extensions().get() {
+            self.context.metrics.count_dry_run_refusal(refusal.reason());
+            if let Some(line) = &mut self.line {
+                line.dry_run_refusal = Some(refusal.clone());
+            }
         }
         let metrics = &self.context.metrics;
         metrics.count_response(self.route_metrics(), response.status(), self.began.elapsed());

@@ -85,6 +85,10 @@ impl LocalMetrics {
         self.shared.upload_refusals.with_label_values(&[reason.name()]).inc();
     }
 
+    pub fn count_dry_run_refusal(&self, reason: RefusalReason) {
+        self.shared.dry_run_refusals.with_label_values(&[reason.name()]).inc();
+    }
+
     /// Adds the counts to the process's.
     pub fn flush(&self) {
         for ((name, mode), route) in self.routes.borrow().iter() {

@@ -40,6 +40,7 @@ pub struct Metrics {
     pub(super) origin_errors: IntCounterVec,
     pub(super) rejections: IntCounterVec,
     pub(super) upload_refusals: IntCounterVec,
+    pub(super) dry_run_refusals: IntCounterVec,
 }
 
 impl Metrics {
@@ -50,10 +51,9 @@ impl Metrics {
         declare(&metrics.skipped, Skipped::ALL.iter().map(|skipped| [skipped.name()]));
         // A body that stalls or breaks is counted among the other refusals.
         let is_own = |reason: &&_| !matches!(reason, RefusalReason::Timeout | RefusalReason::Broken);
-        declare(
-            &metrics.upload_refusals,
-            RefusalReason::ALL.iter().filter(is_own).map(|reason| [reason.name()]),
-        );
+        for refusals in [&metrics.upload_refusals, &metrics.dry_run_refusals] {
+            declare(refusals, RefusalReason::ALL.iter().filter(is_own).map(|reason| [reason.name()]));
+        }
         declare(&metrics.reloads, [["success"], ["failure"]]);
         metrics.declare_traffic(NO_ROUTE);
         metrics.last_reload_succeeded.set(1);
@@ -120,6 +120,11 @@ impl Metrics {
                 "upload_refusals_total",
                 &["reason"],
                 "Uploads that the check refused.",
+            )?,
+            dry_run_refusals: counter(
+                "upload_dry_run_refusals_total",
+                &["reason"],
+                "Uploads that the check would have refused.",
             )?,
             registry,
         })

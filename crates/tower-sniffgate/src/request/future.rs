@@ -8,32 +8,31 @@ use std::{
 };
 
 use bytes::Bytes;
-use http::{HeaderValue, Request, Response, Version, header, request::Parts};
+use http::{Request, Response, Version, request::Parts};
 use http_body::Body;
 use pin_project_lite::pin_project;
-use sniffgate_policy::{Refusal, RefusalReason};
+use sniffgate_policy::Refusal;
 use tokio::time::{Sleep, sleep};
 use tower::{BoxError, Service};
 
 use super::{
+    answer::{Answer, Hook},
     body::{LateRefusal, Refused, UploadBody},
     found::FoundFiles,
     gate::{Gate, Stop},
-    response_body::{Drain, UploadResponseBody},
+    response_body::UploadResponseBody,
 };
 use crate::polling::poll_deadline;
 
 const POLLED_AFTER_READY: &str = "an upload's future was polled after it had finished";
 
-/// HTTP/2 resets a stream that nobody reads right behind its response. Some clients, curl 7.88 among them, then
-/// report the reset and not the response. They need only a moment to stop sending.
-const HTTP2_LINGER: Duration = Duration::from_secs(1);
-
 /// The fields are described at the methods of [`UploadLayer`](crate::UploadLayer) that set them.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Timeouts {
-    pub(super) stall: Duration,
+#[derive(Clone, Debug)]
+pub(super) struct Options {
+    pub(super) timeout: Duration,
     pub(super) linger: Duration,
+    /// Most layers have none, and then a request clones nothing.
+    pub(super) hook: Option<Hook>,
 }
 
 pin_project! {
@@ -45,7 +44,7 @@ pin_project! {
         #[pin]
         state: State<S, S::Future, R>,
         version: Version,
-        timeouts: Timeouts,
+        options: Options,
     }
 }
 
@@ -53,8 +52,9 @@ pin_project! {
     #[project = StateProjection]
     enum State<S, F, R> {
         Reading { waiting: Option<Box<Waiting<S, R>>> },
-        Calling { #[pin] future: F, late: Option<LateRefusal<R>> },
-        Refusing { refused: Option<Refused<R>> },
+        Calling { #[pin] future: F, watch: Option<(LateRefusal<R>, FoundFiles)> },
+        Refused { refused: Option<Box<Refused<R>>> },
+        Answering { answer: Box<Answer<R>> },
     }
 }
 
@@ -68,34 +68,31 @@ struct Waiting<S, R> {
 }
 
 impl<S: Service<Request<UploadBody<R>>>, R> UploadFuture<S, R> {
-    pub(super) fn unchecked(service: &mut S, mut request: Request<R>, timeouts: Timeouts) -> Self {
-        // Without the extension, any client could make a handler that extracts it fail with a 500.
-        if !request.method().is_safe() {
-            request.extensions_mut().get_or_insert_default::<FoundFiles>();
-        }
+    pub(super) fn unchecked(service: &mut S, request: Request<R>, options: Options) -> Self {
         let version = request.version();
         let future = service.call(request.map(UploadBody::unchecked));
-        Self { state: State::Calling { future, late: None }, version, timeouts }
+        Self { state: State::Calling { future, watch: None }, version, options }
     }
 
-    pub(super) fn calling(service: &mut S, head: Parts, gate: Box<Gate<R>>, timeouts: Timeouts) -> Self {
-        Self { version: head.version, state: Self::call(service, head, gate), timeouts }
+    pub(super) fn calling(service: &mut S, head: Parts, gate: Box<Gate<R>>, options: Options) -> Self {
+        Self { version: head.version, state: Self::call(service, head, gate), options }
     }
 
-    pub(super) fn reading(service: S, head: Parts, gate: Box<Gate<R>>, timeouts: Timeouts) -> Self {
+    pub(super) fn reading(service: S, head: Parts, gate: Box<Gate<R>>, options: Options) -> Self {
         let version = head.version;
         let waiting = Some(Box::new(Waiting { service, head, gate, stall: None }));
-        Self { state: State::Reading { waiting }, version, timeouts }
+        Self { state: State::Reading { waiting }, version, options }
     }
 
-    pub(super) fn refusing(refused: Refused<R>, version: Version, timeouts: Timeouts) -> Self {
-        Self { state: State::Refusing { refused: Some(refused) }, version, timeouts }
+    pub(super) fn refusing(refused: Refused<R>, version: Version, options: Options) -> Self {
+        Self { state: State::Refused { refused: Some(Box::new(refused)) }, version, options }
     }
 
     fn call(service: &mut S, mut head: Parts, gate: Box<Gate<R>>) -> State<S, S::Future, R> {
-        head.extensions.insert(gate.found());
+        let found = gate.found();
+        head.extensions.insert(found.clone());
         let (body, late) = UploadBody::checked(gate);
-        State::Calling { future: service.call(Request::from_parts(head, body)), late: Some(late) }
+        State::Calling { future: service.call(Request::from_parts(head, body)), watch: Some((late, found)) }
     }
 }
 
@@ -112,28 +109,37 @@ where
             let next = match this.state.as_mut().project() {
                 StateProjection::Reading { waiting } => {
                     let verdict =
-                        ready!(waiting.as_mut().expect(POLLED_AFTER_READY).poll(this.timeouts.stall, cx));
+                        ready!(waiting.as_mut().expect(POLLED_AFTER_READY).poll(this.options.timeout, cx));
                     let Waiting { mut service, head, gate, .. } = *waiting.take().expect(POLLED_AFTER_READY);
                     match verdict {
                         Ok(()) => Self::call(&mut service, head, gate),
-                        Err(refusal) => {
-                            State::Refusing { refused: Some(Refused { refusal, unread: gate.into_unread() }) }
-                        }
+                        Err(refusal) => State::Refused {
+                            refused: Some(Box::new(Refused { refusal, unread: gate.into_unread() })),
+                        },
                     }
                 }
                 // After a late refusal the inner service still runs to its end, so that it can clean up.
                 // Whatever it then makes of its broken body, the client gets the refusal.
-                StateProjection::Calling { future, late } => {
+                StateProjection::Calling { future, watch } => {
                     let outcome = ready!(future.poll(cx));
-                    match late.as_ref().and_then(LateRefusal::take) {
-                        None => return Poll::Ready(Ok(outcome?.map(UploadResponseBody::inner))),
-                        refused => State::Refusing { refused },
+                    let Some(refused) = watch.as_ref().and_then(|(late, _)| late.take()) else {
+                        let mut response = outcome?.map(UploadResponseBody::inner);
+                        if let Some(would_refuse) = watch.as_ref().and_then(|(_, found)| found.would_refuse())
+                        {
+                            response.extensions_mut().insert(would_refuse);
+                        }
+                        return Poll::Ready(Ok(response));
+                    };
+                    State::Refused { refused: Some(Box::new(refused)) }
+                }
+                StateProjection::Refused { refused } => {
+                    let refused = *refused.take().expect(POLLED_AFTER_READY);
+                    let hook = this.options.hook.take().unwrap_or_else(|| Hook::new(Refusal::into_response));
+                    State::Answering {
+                        answer: Box::new(Answer::new(refused, *this.version, &hook, this.options.linger)),
                     }
                 }
-                StateProjection::Refusing { refused } => {
-                    let refused = refused.take().expect(POLLED_AFTER_READY);
-                    return Poll::Ready(Ok(answer(refused, *this.version, this.timeouts.linger)));
-                }
+                StateProjection::Answering { answer } => return answer.poll(cx).map(Ok),
             };
             this.state.set(next);
         }
@@ -146,7 +152,7 @@ impl<S, R: Body<Data = Bytes, Error: Into<BoxError>>> Waiting<S, R> {
         match self.gate.poll_verdict(cx) {
             Poll::Ready(verdict) => Poll::Ready(verdict.map_err(|stop| match stop {
                 Stop::Refused(refusal) => refusal,
-                Stop::Broken(_) => Refusal::new(RefusalReason::Broken, "The request's body broke off."),
+                Stop::Broken(_) => self.gate.check().broke_off(),
             })),
             Poll::Pending => {
                 // An empty frame is no progress.
@@ -155,34 +161,10 @@ impl<S, R: Body<Data = Bytes, Error: Into<BoxError>>> Waiting<S, R> {
                 }
                 let stall = self.stall.get_or_insert_with(|| Box::pin(sleep(timeout)));
                 ready!(poll_deadline(stall.as_mut(), cx));
-                Poll::Ready(Err(Refusal::new(RefusalReason::Timeout, "The request's body stalled.")))
+                Poll::Ready(Err(self.gate.check().stalled()))
             }
         }
     }
-}
-
-fn answer<B, R: Body>(
-    refused: Refused<R>,
-    version: Version,
-    linger: Duration,
-) -> Response<UploadResponseBody<B, R>> {
-    let Refused { refusal, unread } = refused;
-    tracing::debug!(
-        target: "tower_sniffgate",
-        reason = refusal.reason().name(),
-        essence = refusal.essence(),
-        "refused an upload",
-    );
-    let is_sending = !matches!(refusal.reason(), RefusalReason::Broken | RefusalReason::Timeout);
-    let unread = unread.filter(|body| !body.is_end_stream());
-    let is_http1 = version < Version::HTTP_2;
-    let linger = if is_http1 { linger } else { linger.min(HTTP2_LINGER) };
-    let mut response = refusal.into_response();
-    if is_http1 && unread.is_some() {
-        response.headers_mut().insert(header::CONNECTION, HeaderValue::from_static("close"));
-    }
-    let drain = unread.filter(|_| is_sending && !linger.is_zero()).map(|body| Drain::new(body, linger));
-    response.map(|text| UploadResponseBody::refusal(text, drain))
 }
 
 impl<S: Service<Request<UploadBody<R>>>, R> fmt::Debug for UploadFuture<S, R> {

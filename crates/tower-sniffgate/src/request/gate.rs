@@ -25,7 +25,6 @@ pub(super) struct Gate<B> {
     /// How many bytes have gone to `ready`, ever.
     released: u64,
     found: FoundFiles,
-    listed: usize,
 }
 
 /// Why no more of a body comes through.
@@ -36,22 +35,21 @@ pub(super) enum Stop {
 
 impl<B> Gate<B> {
     pub(super) fn new(source: B, check: UploadCheck) -> Self {
-        let mut gate = Self {
+        let found = FoundFiles::default();
+        // An empty file has its verdict already.
+        found.update(&check);
+        Self {
             source: Some(Box::pin(source)),
             check,
             ready: VecDeque::new(),
             held: BytesMut::new(),
             released: 0,
-            found: FoundFiles::default(),
-            listed: 0,
-        };
-        // An empty file has its verdict already.
-        gate.list_found();
-        gate
+            found,
+        }
     }
 
-    pub(super) fn wants_bytes(&self) -> bool {
-        self.check.wants_bytes()
+    pub(super) fn check(&self) -> &UploadCheck {
+        &self.check
     }
 
     /// How many bytes wait to be cleared.
@@ -81,21 +79,14 @@ impl<B> Gate<B> {
         }
         self.held.extend_from_slice(&data);
     }
-
-    fn list_found(&mut self) {
-        if let new @ [_, ..] = &self.check.found()[self.listed..] {
-            self.found.add(new);
-            self.listed += new.len();
-        }
-    }
 }
 
 impl<B: Body<Data = Bytes, Error: Into<BoxError>>> Gate<B> {
-    /// Reads while the check [wants bytes](Self::wants_bytes), which it must at the call.
+    /// Reads while the check [wants bytes](UploadCheck::wants_bytes), which it must at the call.
     pub(super) fn poll_verdict(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), Stop>> {
         for _ in 0..FRAMES_PER_POLL {
             ready!(self.poll_read(cx))?;
-            if !self.wants_bytes() {
+            if !self.check.wants_bytes() {
                 return Poll::Ready(Ok(()));
             }
         }
@@ -123,7 +114,7 @@ impl<B: Body<Data = Bytes, Error: Into<BoxError>>> Gate<B> {
         if is_last {
             self.check.end().map_err(Stop::Refused)?;
         }
-        self.list_found();
+        self.found.update(&self.check);
         self.release(data);
         self.ready.extend(trailers);
         Poll::Ready(Ok(()))

@@ -2,17 +2,19 @@
 
 use std::time::Duration;
 
-use sniffgate_policy::{InvalidAllowedType, UploadPolicy, Window};
+use http::Response;
+use http_body::Body;
+use sniffgate_policy::{FileRule, InvalidAllowedType, Protocol, Refusal, UploadPolicy, Window};
 use tower::Layer;
 
-use super::{future::Timeouts, service::Upload};
+use super::{answer::Hook, future::Options, service::Upload};
 use crate::budget;
 
 /// Applies [`Upload`] to a service: files are checked by their bytes before the service can store them.
 ///
-/// It reads a raw body, `aws-chunked` framing and a POST's form, and changes no byte and no field. It answers
-/// a refusal itself, with 415, 413 or 400 and one line of text, and puts the [`Refusal`](crate::Refusal) in
-/// that response's extensions. A handler finds [`FoundFiles`](crate::FoundFiles) in the request's.
+/// It reads each file of a form, or else the whole body, and changes no byte and no field. It answers a refusal
+/// itself, with 415, 413 or 400, and puts the [`Refusal`] in that response's extensions. A handler extracts
+/// [`FoundFiles`](crate::FoundFiles). Around a whole application, whose JSON must pass, set [`Protocol::Form`].
 ///
 /// ```
 /// use axum::{Router, body::Bytes, routing::put};
@@ -23,7 +25,7 @@ use crate::budget;
 /// # Ok::<(), tower_sniffgate::InvalidAllowedType>(())
 /// ```
 ///
-/// A body in a `Content-Encoding` or in `aws-chunked` framing is judged by what it holds, and is passed on as it
+/// A body in a `Content-Encoding` is judged by what it holds, and is passed on as it
 /// came. A handler must undo that, store the coding too, or refuse the request.
 ///
 /// The service must be `Clone`, since it is called only once the first bytes have passed.
@@ -31,7 +33,7 @@ use crate::budget;
 #[must_use]
 pub struct UploadLayer {
     policy: UploadPolicy,
-    timeouts: Timeouts,
+    options: Options,
 }
 
 impl UploadLayer {
@@ -40,26 +42,60 @@ impl UploadLayer {
         Self::from(UploadPolicy::new())
     }
 
+    /// What the inner service speaks. The default is [`Protocol::Http`].
+    pub fn protocol(self, protocol: Protocol) -> Self {
+        Self { policy: self.policy.protocol(protocol), ..self }
+    }
+
     /// Adds to the types that a file may have. From the first call on, all others are refused, and so is
-    /// whatever cannot be seen. `image/*` and other wildcards cover passive types only, so SVG must be named.
+    /// whatever cannot be seen. Wildcards leave out what runs: HTML, XML, SVG, script and programs must be named.
     ///
     /// # Errors
     ///
-    /// If an entry is not a wildcard, a type that bytes can show, or an active or script label.
+    /// If an entry is neither a type nor a wildcard.
     pub fn allow(self, types: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, InvalidAllowedType> {
         Ok(Self { policy: self.policy.allow(types)?, ..self })
     }
 
-    /// The most bytes in one request's file, or in all the files of a form, as they would be stored.
+    /// The most bytes in one file, as it would be stored.
     pub fn max_size(self, bytes: u64) -> Self {
         Self { policy: self.policy.max_size(bytes), ..self }
     }
 
-    /// Admits the later pieces of S3 multipart and tus uploads, unchecked. `max_size` then limits each piece.
-    ///
-    /// Set it only before a service that speaks those protocols: any other would store such a piece as a file.
+    /// Gives one field of a form its own types and size. Every part of that name is then a file.
+    pub fn field(self, name: impl Into<String>, rule: FileRule) -> Self {
+        Self { policy: self.policy.field(name, rule), ..self }
+    }
+
+    /// Under [`Protocol::S3`], admits multipart uploads. Part 1 is checked, and `max_size` bounds each part.
     pub fn in_parts(self, in_parts: bool) -> Self {
         Self { policy: self.policy.in_parts(in_parts), ..self }
+    }
+
+    /// Refuses nothing and holds nothing back. What would be refused is a `tracing` event at the info level,
+    /// and [`WouldRefuse`](crate::WouldRefuse) in the response's extensions.
+    pub fn dry_run(self, dry_run: bool) -> Self {
+        Self { policy: self.policy.dry_run(dry_run), ..self }
+    }
+
+    /// Makes the response to a refusal, such as an API's own JSON. The layer still waits for a client that is
+    /// sending, which a layer around it could not: that client would get a broken pipe in place of the answer.
+    ///
+    /// ```
+    /// use axum::{Json, response::IntoResponse};
+    /// use serde_json::json;
+    /// use tower_sniffgate::UploadLayer;
+    ///
+    /// let layer = UploadLayer::new().max_size(2 << 20).on_refusal(|refusal| {
+    ///     (refusal.status(), Json(json!({ "error": refusal.to_string() }))).into_response()
+    /// });
+    /// ```
+    pub fn on_refusal<B>(mut self, answer: impl Fn(Refusal) -> Response<B> + Send + Sync + 'static) -> Self
+    where
+        B: Body<Data: Send> + Send + 'static,
+    {
+        self.options.hook = Some(Hook::new(answer));
+        self
     }
 
     /// How many of a file's first bytes count. The default is 512.
@@ -69,14 +105,14 @@ impl UploadLayer {
 
     /// How long a body may send nothing while the layer waits for its first bytes. The default is 60 seconds.
     pub fn timeout(mut self, limit: Duration) -> Self {
-        self.timeouts.stall = limit;
+        self.options.timeout = limit;
         self
     }
 
     /// How long a refusal waits for a client that is still sending, so that the client can read it.
     /// The rest of the upload is thrown away meanwhile. The default is 30 seconds. HTTP/2 waits one at most.
     pub fn linger(mut self, limit: Duration) -> Self {
-        self.timeouts.linger = limit;
+        self.options.linger = limit;
         self
     }
 }
@@ -90,8 +126,9 @@ impl Default for UploadLayer {
 /// The policy's decoders count against the one budget of the process, as those of every layer do.
 impl From<UploadPolicy> for UploadLayer {
     fn from(policy: UploadPolicy) -> Self {
-        let timeouts = Timeouts { stall: Duration::from_secs(60), linger: Duration::from_secs(30) };
-        Self { policy: policy.decoder_budget(budget::of_process()), timeouts }
+        let options =
+            Options { timeout: Duration::from_secs(60), linger: Duration::from_secs(30), hook: None };
+        Self { policy: policy.decoder_budget(budget::of_process()), options }
     }
 }
 
@@ -99,6 +136,6 @@ impl<S> Layer<S> for UploadLayer {
     type Service = Upload<S>;
 
     fn layer(&self, inner: S) -> Upload<S> {
-        Upload::new(inner, self.policy.clone(), self.timeouts)
+        Upload::new(inner, self.policy.clone(), self.options.clone())
     }
 }

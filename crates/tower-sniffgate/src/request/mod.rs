@@ -8,6 +8,8 @@ mod body;
 
 mod response_body;
 
+mod answer;
+
 mod future;
 
 mod service;
@@ -15,6 +17,10 @@ mod service;
 mod layer;
 
 pub use self::{
-    body::UploadBody, found::FoundFiles, future::UploadFuture, layer::UploadLayer,
-    response_body::UploadResponseBody, service::Upload,
+    body::UploadBody,
+    found::{FoundFiles, WouldRefuse},
+    future::UploadFuture,
+    layer::UploadLayer,
+    response_body::UploadResponseBody,
+    service::Upload,
 };

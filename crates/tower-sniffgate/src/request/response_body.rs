@@ -1,4 +1,4 @@
-//! The response body: the inner service's, or a refusal's line, which waits for a client that is still sending.
+//! The response body: the inner service's, or a refusal's, which waits for a client that is still sending.
 //!
 //! A server that closes a socket with unread bytes in it resets the connection, and the client loses the
 //! response. hyper closes as soon as a response ends, so a refusal keeps its last byte back while it drains the upload.
@@ -41,8 +41,8 @@ impl<B, R> UploadResponseBody<B, R> {
         Self { kind: Kind::Inner { body } }
     }
 
-    pub(super) fn refusal(text: String, drain: Option<Drain<R>>) -> Self {
-        Self { kind: Kind::Refusal { text: text.into(), drain } }
+    pub(super) fn refusal(text: Bytes, drain: Option<Drain<R>>) -> Self {
+        Self { kind: Kind::Refusal { text, drain } }
     }
 
     /// The inner service's body, for a server that drains connections by itself.
@@ -55,6 +55,13 @@ impl<B, R> UploadResponseBody<B, R> {
             Kind::Inner { body } => Ok(body),
             Kind::Refusal { text, .. } => Err(text),
         }
+    }
+}
+
+/// An empty body, for layers around this one that answer by themselves, as tower-http's `CorsLayer` does.
+impl<B, R> Default for UploadResponseBody<B, R> {
+    fn default() -> Self {
+        Self::refusal(Bytes::new(), None)
     }
 }
 
@@ -116,7 +123,7 @@ impl<R: Body> Drain<R> {
         Self { body, limit, started: Instant::now(), quiet: Box::pin(sleep(QUIET.min(limit))) }
     }
 
-    fn poll(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+    pub(super) fn poll(&mut self, cx: &mut Context<'_>) -> Poll<()> {
         for _ in 0..FRAMES_PER_POLL {
             let left = self.limit.saturating_sub(self.started.elapsed());
             match self.body.as_mut().poll_frame(cx) {

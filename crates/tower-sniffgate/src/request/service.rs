@@ -14,7 +14,8 @@ use tower::{BoxError, Service};
 
 use super::{
     body::{Refused, UploadBody},
-    future::{Timeouts, UploadFuture},
+    found::FoundFiles,
+    future::{Options, UploadFuture},
     gate::Gate,
     response_body::UploadResponseBody,
 };
@@ -24,12 +25,12 @@ use super::{
 pub struct Upload<S> {
     inner: S,
     policy: UploadPolicy,
-    timeouts: Timeouts,
+    options: Options,
 }
 
 impl<S> Upload<S> {
-    pub(super) fn new(inner: S, policy: UploadPolicy, timeouts: Timeouts) -> Self {
-        Self { inner, policy, timeouts }
+    pub(super) fn new(inner: S, policy: UploadPolicy, options: Options) -> Self {
+        Self { inner, policy, options }
     }
 
     /// The inner service.
@@ -62,27 +63,37 @@ where
         self.inner.poll_ready(cx)
     }
 
-    fn call(&mut self, request: Request<R>) -> Self::Future {
+    fn call(&mut self, mut request: Request<R>) -> Self::Future {
         let check = match self.policy.check(&request, declared_length(&request)) {
-            Ok(None) => return UploadFuture::unchecked(&mut self.inner, request, self.timeouts),
+            Ok(None) => {
+                // Without the extension, any client could make a handler that extracts it fail with a 500.
+                if !self.policy.is_open() || !request.method().is_safe() {
+                    request.extensions_mut().get_or_insert_default::<FoundFiles>();
+                }
+                return UploadFuture::unchecked(&mut self.inner, request, self.options.clone());
+            }
             Ok(Some(check)) => check,
             Err(refusal) => {
                 let (head, body) = request.into_parts();
                 // A client that waits for a 100 is not sending, and reading its body would ask it to.
                 let is_waiting = head.headers.contains_key(header::EXPECT);
-                let linger = if is_waiting { Duration::ZERO } else { self.timeouts.linger };
+                let linger = if is_waiting { Duration::ZERO } else { self.options.linger };
                 let refused = Refused { refusal, unread: Some(Box::pin(body)) };
-                return UploadFuture::refusing(refused, head.version, Timeouts { linger, ..self.timeouts });
+                return UploadFuture::refusing(
+                    refused,
+                    head.version,
+                    Options { linger, ..self.options.clone() },
+                );
             }
         };
         let (head, body) = request.into_parts();
         let gate = Box::new(Gate::new(body, check));
-        if !gate.wants_bytes() {
-            return UploadFuture::calling(&mut self.inner, head, gate, self.timeouts);
+        if !gate.check().wants_bytes() {
+            return UploadFuture::calling(&mut self.inner, head, gate, self.options.clone());
         }
         // The future takes the service that `poll_ready` made ready, and leaves a clone.
         let clone = self.inner.clone();
-        UploadFuture::reading(mem::replace(&mut self.inner, clone), head, gate, self.timeouts)
+        UploadFuture::reading(mem::replace(&mut self.inner, clone), head, gate, self.options.clone())
     }
 }
 

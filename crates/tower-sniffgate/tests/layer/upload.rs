@@ -19,7 +19,9 @@ use http_body_util::{BodyExt, Empty};
 use proptest::{collection::vec, prelude::*, sample::select};
 use tokio::time::{Instant, error::Elapsed, timeout};
 use tower::{Layer, ServiceExt, service_fn};
-use tower_sniffgate::{FoundFiles, Refusal, RefusalReason, UploadBody, UploadLayer, UploadResponseBody};
+use tower_sniffgate::{
+    FoundFiles, Protocol, Refusal, RefusalReason, UploadBody, UploadLayer, UploadResponseBody, WouldRefuse,
+};
 
 use self::bodies::*;
 use crate::support::*;
@@ -122,6 +124,18 @@ async fn a_bad_file_never_reaches_the_service_and_the_answer_says_why() {
 }
 
 #[tokio::test]
+async fn a_dry_run_passes_a_bad_file_whole_and_marks_the_response() {
+    let (answer, received) =
+        send(&pictures().dry_run(true), put(), Script::new(HTML.chunks(3).map(data))).await;
+    assert!(
+        reason(&answer).is_none()
+            && received.is_some_and(|received| received.is_whole && received.bytes == HTML)
+    );
+    let WouldRefuse(refusal) = answer.unwrap().extensions_mut().remove().unwrap();
+    assert_eq!(refusal.reason(), RefusalReason::Type);
+}
+
+#[tokio::test]
 async fn a_refusal_by_the_head_does_not_ask_for_the_body() {
     let expecting = || put().header("expect", "100-continue");
     for (request, status) in [
@@ -215,7 +229,8 @@ fn assert_passes_as_it_came_or_not_whole(request: fn() -> Builder, body: &[u8]) 
     let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
     let in_two = (1..body.len()).map(|at| vec![data(&body[..at]), data(&body[at..])]);
     let mut reasons = in_two.chain([body.chunks(1).map(data).collect()]).map(|steps| {
-        let (answer, received) = runtime.block_on(send(&pictures(), request(), Script::new(steps).sized()));
+        let (answer, received) =
+            runtime.block_on(send(&pictures().protocol(Protocol::S3), request(), Script::new(steps).sized()));
         let received = received.unwrap_or_default();
         assert!(body.starts_with(&received.bytes));
         assert_eq!([received.is_whole, received.bytes == body], [reason(&answer).is_none(); 2]);

@@ -1,82 +1,85 @@
 //! A body that is one file: its type, its label, its size and its coding.
 
-use sniffgate_policy::{DecoderBudget, RefusalReason, UploadPolicy, Window};
+use sniffgate_policy::{DecoderBudget, FileRule, Protocol, RefusalReason, UploadPolicy};
 
-use super::{allowing, message, outcome, pictures, request, run_pieces};
+use super::{allowing, bodies::*, message, outcome, pictures, request, run_pieces};
 use crate::support::*;
 
 const ELF: &[u8] = b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0";
-const OLE: &[u8] = b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1\0\0\0\0";
-const DOCX: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
 
 #[test]
-fn the_bytes_give_the_type_and_the_name_only_narrows_it() {
-    let page_with_pdf = b"<html><script>alert(1)</script>%PDF-1.4\n";
-    #[rustfmt::skip]
-    let cases: &[(&str, &str, &[u8], &str)] = &[
-        ("image/*", "/a", PNG, "image/png"),
-        ("image/*", "/a.exe", JPEG, "image/jpeg"),
-        ("IMAGE/JPG", "/a", JPEG, "image/jpeg"),
-        ("image/png", "/a.png", JPEG, "415 type"),
-        ("image/*", "/a.png", HTML, "415 type"),
-        ("image/*", "/a.png", ELF, "415 type"),
-        ("image/*", "/a.png", BINARY, "415 type"),
-        ("image/*", "/a.bmp", b"BMW sold more cars this year", "415 type"),
-        ("image/*", "/a.png", b"", "415 type"),
-        ("image/*", "/a.svg", SVG, "415 type"),
-        ("*/*", "/a.svg", SVG, "415 type"),
-        ("*/*", "/a.zip", ZIP, "415 type"),
-        ("*/*", "/a", PDF, "application/pdf"),
-        ("image/svg+xml", "/a", SVG, "image/svg+xml"),
-        ("application/pdf", "/a.pdf", page_with_pdf, "415 type"),
-        ("application/pdf", "/a.pdf", b"junk\n%PDF-1.4\n", "application/pdf"),
-        (DOCX, "/a%2EDocx?x=y.zip", ZIP, DOCX),
-        (DOCX, "/a.zip", ZIP, "415 type"),
-        (DOCX, "/a.ipa", ZIP, "415 type"),
-        (DOCX, "/a.docx", HTML, "415 type"),
-        (DOCX, "/a.doc", OLE, "415 type"),
-        ("application/zip", "/a.apk", ZIP, "415 type"),
-        ("text/csv", "/a.csv", TEXT, "text/csv"),
-        ("text/csv", "/a", TEXT, "415 type"),
-        ("text/csv", "/a.csv", ELF, "415 type"),
-        ("text/*", "/a.txt", HTML, "415 type"),
-        ("text/*", "/a.txt", b"", "text/plain"),
-        ("text/plain", "/a.md", b"<p align=center>Hello", "text/markdown"),
-        ("text/plain", "/a.css", TEXT, "415 type"),
-        ("image/*", "/a.md", TEXT, "415 type"),
-        ("text/html", "/a", HTML, "text/html"),
-        ("application/xml", "/a", XML, "text/xml"),
-        (OCTETS, "/a", BINARY, OCTETS),
-        (OCTETS, "/a", ELF, "415 type"),
-    ];
-    for &(allowed, path, body, expected) in cases {
-        let head = format!("PUT {path}\ncontent-type: image/png");
-        assert_eq!(outcome(&allowing(&[allowed]), &head, body), expected, "{allowed} {path}");
+fn a_name_can_come_from_a_field_the_query_or_the_path() {
+    for head in [
+        "POST /media\ncontent-disposition: attachment; filename=\"a.csv\"",
+        "POST /media\nx-file-name: a.csv",
+        "POST /uploads.json?filename=my+list.CSV",
+        "POST /media?name=a%2Ecsv",
+        "PUT /a.csv\ncontent-type: application/json",
+        "POST /a.csv",
+        // The path of a POST may name the program, so the label counts first.
+        "POST /import.json\ncontent-type: text/csv",
+    ] {
+        assert_eq!(outcome(&allowing(&["text/csv"]), head, TEXT), "text/csv", "{head}");
     }
 }
 
 #[test]
-fn a_name_can_come_from_a_field() {
-    let head = "POST /media\ncontent-disposition: attachment; filename=\"a.csv\"";
-    assert_eq!(outcome(&allowing(&["text/csv"]), head, TEXT), "text/csv");
+fn a_name_that_would_have_any_bytes_served_as_a_page_is_refused() {
+    for head in [
+        "PUT /a.html",
+        "PUT /a.svg",
+        "POST /?filename=a.HTM",
+        "POST /?filename=a.png&name=a.js",
+        "POST /?name=a.html.+",
+    ] {
+        assert_eq!(
+            outcome(&pictures(), &format!("{head}\ncontent-type: image/png"), PNG),
+            "415 label",
+            "{head}"
+        );
+    }
+    assert_eq!(outcome(&pictures(), "POST /upload.html", PNG), "image/png");
 }
 
 #[test]
-fn an_office_file_that_does_not_show_its_kind_passes_as_any_of_them() {
-    let entry =
-        b"PK\x03\x04\x14\0\x06\0\x08\0\0\0!\0\0\0\0\0\0\x04\0\0\0\x08\0\0\x13\0\x08\x02[Content_Types].xml";
-    let package = [&entry[..], &[0; 600]].concat();
-    assert_eq!(outcome(&allowing(&[DOCX]), "PUT /0f3a", &package), "application/zip");
-    assert_eq!(outcome(&allowing(&[DOCX]), "PUT /a.xlsx", &package), "415 type");
+fn an_endpoint_refuses_what_a_store_or_a_tus_server_would_read_differently() {
+    let policy = allowing(&["image/*", "text/plain"]).in_parts(true);
+    let framed_page = aws_chunked(HTML, 99, false, "");
+    for (head, body, expected) in [
+        ("PATCH /a\nupload-offset: 5", PNG, "415 protocol"),
+        ("PUT /a?partNumber=2&uploadId=u", PNG, "415 protocol"),
+        ("PUT /a\ncontent-range: bytes 5-99/100", PNG, "415 piece"),
+        ("PUT /a\nx-amz-write-offset-bytes: 5", PNG, "415 piece"),
+        ("PUT /a\nx-amz-copy-source: /b/page", PNG, "415 copy"),
+        ("COPY /page\ndestination: /a", b"", "415 copy"),
+        ("PUT /a\ncontent-encoding: aws-chunked", &framed_page, "415 protocol"),
+        ("POST /a?uploads\ncontent-type: text/html", b"", "415 label"),
+        ("POST /files\nupload-metadata: filetype dGV4dC9odG1s", b"", "415 label"),
+        ("PUT /a\ncontent-range: bytes 0-2/9", b"<ht", "415 piece"),
+        // None of these has a body skipped or unframed.
+        ("PUT /a\ncontent-range: bytes 0-2/3", b"<ht", "text/plain"),
+        ("PUT /a\ncontent-range: bytes 0-99/200", PNG, "image/png"),
+        ("PUT /a\ncontent-encoding: aws-chunked", PNG, "image/png"),
+        ("PUT /a?tagging", b"<Tagging></Tagging>", "415 type"),
+        ("POST /a?uploadId=u", HTML, "415 type"),
+    ] {
+        assert_eq!(outcome(&policy, head, body), expected, "{head}");
+    }
+    assert!(message(&policy, "PATCH /a\nupload-offset: 5", PNG).ends_with(r#"needs protocol = "tus"."#));
 }
 
 #[test]
-fn an_svg_with_a_long_prolog_needs_its_name_or_a_wider_window() {
-    let drawing = [b"<!--", &[b' '; 600][..], b"-->", SVG].concat();
-    let drawings = allowing(&["image/svg+xml"]);
-    assert_eq!(outcome(&drawings, "PUT /a", &drawing), "415 type");
-    assert_eq!(outcome(&drawings, "PUT /a.svg", &drawing), "image/svg+xml");
-    assert_eq!(outcome(&drawings.window(Window::MAX), "PUT /a", &drawing), "image/svg+xml");
+fn an_application_gets_every_body_but_a_form_unread() {
+    let policy = pictures().max_size(1).protocol(Protocol::Form);
+    for head in [
+        "POST /login\ncontent-type: application/x-www-form-urlencoded",
+        "PATCH /api/1?uploadId=u&partNumber=2\ncontent-type: application/json\nx-http-method-override: PUT",
+        "PUT /page.html\ncontent-type: text/html\ncontent-encoding: compress",
+        "DELETE /a",
+    ] {
+        assert!(policy.check(&request(head), None).unwrap().is_none(), "{head}");
+    }
+    assert!(policy.check(&request("PUT /a\ncontent-type: multipart/form-data"), Some(0)).unwrap().is_none());
 }
 
 #[test]
@@ -93,8 +96,7 @@ fn an_active_label_is_refused_wherever_a_store_takes_it_from() {
         "PUT /a\ncontent-type: image/svg+xml",
         "PUT /a\ncontent-type: application/rss+xml",
         "PUT /a\ncontent-type: application/x-javascript",
-        "PUT /a\ncontent-type: multipart/x-mixed-replace; boundary=a",
-        "POST /a\ncontent-type: multipart/mixed; boundary=a",
+        "PUT /a?content-type=multipart/x-mixed-replace",
         "PUT /a\nx-ms-blob-content-type: text/html",
         "PUT /a?Content-Type=text%2Fhtml",
         "PUT /a?x=1&c%6Fntent-type=+text/html",
@@ -108,11 +110,11 @@ fn an_active_label_is_refused_wherever_a_store_takes_it_from() {
 
 #[test]
 fn a_careless_or_an_allowed_label_passes() {
-    for label in ["image/gif", OCTETS, "text/plain", "nonsense", "multipart/form-data; boundary=a"] {
+    for label in ["image/gif", OCTETS, "text/plain", "nonsense"] {
         assert_eq!(outcome(&pictures(), &format!("PUT /a\ncontent-type: {label}"), PNG), "image/png");
     }
     let scripts = allowing(&["text/plain", "text/javascript"]);
-    assert_eq!(outcome(&scripts, "PUT /a.js\ncontent-type: application/javascript", TEXT), "text/plain");
+    assert_eq!(outcome(&scripts, "PUT /a.js\ncontent-type: application/javascript", TEXT), "text/javascript");
 }
 
 #[test]
@@ -204,7 +206,7 @@ fn a_refusal_names_its_cause_and_stands() {
 
 #[test]
 fn a_refusal_says_why_a_wildcard_did_not_help() {
-    let advice = "Allowed: image/*. A wildcard covers only types that are safe to show.";
+    let advice = "Allowed: image/*. A wildcard leaves out types that run.";
     assert!(message(&pictures(), "PUT /a", SVG).ends_with(advice));
     assert!(message(&pictures(), "PUT /a\ncontent-type: image/svg+xml", PNG).ends_with(advice));
     assert!(message(&allowing(&[]), "PUT /a", SVG).ends_with("Allowed: nothing."));
@@ -230,9 +232,18 @@ fn bytes_after_the_declared_length_are_refused() {
 
 #[test]
 fn an_entry_that_could_never_match_is_an_error() {
-    for entry in
-        ["png", ".png", "image/pgn", "imgae/*", "image/p*", "image/png; q=1", "image/png, image/gif", ""]
-    {
+    for entry in [
+        "png",
+        ".png",
+        "image/pgn",
+        "application/pfd",
+        "imgae/png",
+        "imgae/*",
+        "image/p*",
+        "image/png; q=1",
+        "image/png, image/gif",
+        "",
+    ] {
         let error = UploadPolicy::new().allow([entry]).unwrap_err();
         assert!(error.to_string().starts_with(&format!("{entry:?} cannot be allowed: ")), "{error}");
     }
@@ -246,12 +257,66 @@ fn a_policy_covers_another_if_it_lets_nothing_more_through() {
         pictures(),
         allowing(&["*/*"]),
         allowing(&["*/*", "image/svg+xml"]),
-        allowing(&["*/*", "image/svg+xml"]).in_parts(true),
+        allowing(&["*/*", "image/svg+xml", "application/wasm"]),
+        allowing(&["*/*", "image/svg+xml", "application/wasm"]).in_parts(true),
         UploadPolicy::new(),
     ];
     for (rank, policy) in laxer_and_laxer.iter().enumerate() {
         for (other_rank, other) in laxer_and_laxer.iter().enumerate() {
             assert_eq!(policy.covers(other), rank <= other_rank, "{rank} and {other_rank}");
         }
+    }
+}
+
+#[test]
+fn a_policy_with_another_protocol_a_laxer_field_or_a_dry_run_covers_nothing() {
+    let with_cv = |types: &[&str]| pictures().field("cv", FileRule::new().allow(types).unwrap());
+    for lax in [pictures().protocol(Protocol::Form), pictures().dry_run(true), with_cv(&["application/pdf"])]
+    {
+        assert!(!lax.covers(&pictures()) && lax.covers(&lax), "{lax:?}");
+    }
+    assert!(with_cv(&["image/png"]).covers(&pictures()) && !pictures().covers(&with_cv(&["image/png"])));
+}
+
+#[test]
+fn a_refusal_is_worded_as_the_client_expects() {
+    let answer = |policy: UploadPolicy, accept: &str| {
+        let head = format!("POST /\naccept: {accept}\ncontent-type: {FORM_LABEL}");
+        let body = form(&[file("a<&\\b", "a", OCTETS, ELF)]);
+        let response = run_pieces(&policy, &head, None, &[&body]).verdict.unwrap_err().into_response();
+        format!("{} {}", response.headers()["content-type"].to_str().unwrap(), response.body().trim_end())
+    };
+    let cause = "is not allowed: ELF program (application/x-executable). Allowed: image/*.";
+    assert_eq!(answer(pictures(), "*/*"), format!(r#"{UTF8} The file in the field "a<&\\b" {cause}"#));
+    let detail = format!(r#""detail":"The file in the field \"a<&\\\\b\" {cause}""#);
+    assert_eq!(
+        answer(pictures(), "application/json, text/plain, */*"),
+        format!(
+            r#"application/problem+json {{"title":"Unsupported Media Type","status":415,{detail},"reason":"type"}}"#
+        ),
+    );
+    let error = format!(
+        r#"<Code>UploadNotAllowed</Code><Message>The file in the field "a&lt;&amp;\\b" {cause}</Message>"#
+    );
+    assert_eq!(
+        answer(pictures().protocol(Protocol::S3), "application/json"),
+        format!(r#"application/xml <?xml version="1.0" encoding="UTF-8"?><Error>{error}</Error>"#),
+    );
+}
+
+#[test]
+fn a_dry_run_holds_nothing_back_and_tells_what_it_would_refuse() {
+    let policy = pictures().max_size(1000).dry_run(true);
+    for (head, body, expected) in [
+        ("PUT /a", PNG, None),
+        ("PUT /a", HTML, Some(RefusalReason::Type)),
+        ("PUT /a\ncontent-type: text/html", PNG, Some(RefusalReason::Label)),
+        ("PUT /a", &[PNG, &[0; 1000]].concat(), Some(RefusalReason::Size)),
+    ] {
+        let mut check = policy.check(&request(head), None).unwrap().unwrap();
+        for (fed, byte) in (1..).zip(body.chunks(1)) {
+            assert_eq!((check.wants_bytes(), check.feed(byte), check.cleared()), (false, Ok(()), fed));
+        }
+        assert_eq!((check.end(), check.would_refuse().map(|refusal| refusal.reason())), (Ok(()), expected));
     }
 }

@@ -1,6 +1,6 @@
-//! A POST's form: which parts are files, what is passed on when, and what is not parsed.
+//! A form: which parts are files, what is passed on when, and what is not parsed.
 
-use sniffgate_policy::{Format, UploadPolicy};
+use sniffgate_policy::{FileRule, Format, Protocol, UploadPolicy};
 
 use super::{allowing, bodies::*, message, outcome, pictures, request, run_pieces};
 use crate::support::*;
@@ -57,9 +57,9 @@ fn a_part_is_a_file_if_any_parser_could_take_it_for_one() {
         "CD: form-data; name=a; filename=\"\"",
         "CD: form-data; name=a; FileName*=UTF-8''b",
         "CD: form-data; name=a\r\nContent-Type: image/png",
-        "CD: form-data; name=file",
-        "CD: form-data; name=\"FILE\"",
-        "CD: form-data; name=\"fil\\e\"",
+        "CD: form-data; name=a\r\nContent-Type: application/octet-stream",
+        "CD: form-data; name=a\r\nContent-Type: text/plain, image/png",
+        "CD: form-data; name=a; filename=b\r\nContent-Type: text/plain",
         "CD: form-data; name=\"a\\\"; filename=\\\"b\"",
         "CD: form-data; name=\"a; filename=b\"",
         "X: CD: form-data; filename=b\r\nCD: form-data; name=a",
@@ -96,40 +96,112 @@ fn a_file_input_that_was_left_empty_passes_unless_s3_would_store_it() {
 }
 
 #[test]
-fn labels_and_codings_in_a_form_count() {
-    let object = |content| file("file", "a", OCTETS, content);
-    let coded = encode("gzip", PNG);
+fn a_nameless_part_of_text_under_a_text_or_json_label_is_a_field() {
+    let labelled =
+        |label: &str, content| with_head(&format!("CD: form-data; name=a\r\nContent-Type: {label}"), content);
+    let long_text = vec![b'x'; 5000];
+    for label in ["text/plain; charset=utf-8", "application/json", "application/merge-patch+json"] {
+        let fields = [labelled(label, HTML), labelled(label, b""), labelled(label, &long_text)];
+        assert_eq!(outcome(&pictures().max_size(1), &post(), &form(&fields)), "");
+        assert_eq!(posted(&[labelled(label, PNG)]), "image/png");
+        assert_eq!(posted(&[labelled(label, BINARY)]), "415 type");
+    }
+}
+
+#[test]
+fn an_applications_fields_may_have_the_names_that_a_store_gives_a_meaning() {
+    let parts =
+        [field("key", "a.html"), field("key", "b"), field("Content-Type", "text/html"), field("file", HTML)];
+    assert_eq!(outcome(&pictures().protocol(Protocol::Form), &post(), &form(&parts)), "");
+    assert_eq!(
+        posted(&[field("Content-Type", "text/html"), field("file", HTML), field("key", "a"), picture()]),
+        "image/png"
+    );
+    assert_eq!(
+        outcome(&pictures().protocol(Protocol::S3), &post(), &form(&[field("file", HTML)])),
+        "415 type"
+    );
+}
+
+#[test]
+fn labels_names_and_codings_in_a_form_count() {
     #[rustfmt::skip]
     let cases = [
-        (vec![file("a", "a.png", "text/html", PNG)], "415 label"),
-        (vec![field("content-TYPE", "text/html"), picture()], "415 label"),
-        (vec![picture(), field("Content-Type", "image/png\r\ntext/html")], "415 label"),
-        (vec![field("Content-Type", "image/png"), picture()], "image/png"),
-        (vec![field("Content-Type", " ".repeat(1024) + "text/html")], "400 malformed"),
-        (vec![field("key", "a"), field("Content-Encoding", "gzip"), object(&coded)], "image/png"),
-        (vec![field("key", "a"), field("Content-Encoding", "gzip"), object(PNG)], "415 encoding"),
-        (vec![field("Content-Encoding", "gzip"), field("Content-Encoding", "br")], "400 malformed"),
-        (vec![field("x-minio-fanout-list", "{}"), object(PNG)], "415 copy"),
-        (vec![with_head("CD: form-data; name=file\r\nContent-Transfer-Encoding: base64", PNG)], "415 encoding"),
-        (vec![with_head("CD: form-data; name=content-type\r\nContent-Transfer-Encoding: quoted-printable", b"text=2Fhtml")], "415 encoding"),
+        (file("a", "a.png", "text/html", PNG), "415 label"),
+        (file("a", "a.html", "image/png", PNG), "415 label"),
+        (with_head("CD: form-data; name=a; filename=a.png; filename*=utf-8''a%2Ehtml", PNG), "415 label"),
+        (with_head("CD: form-data; name=a; filename=a.html; filename*=utf-8''a.png", PNG), "415 label"),
+        (with_head("CD: form-data; name=a\r\nContent-Type: multipart/mixed; boundary=b", PNG), "400 malformed"),
+        (with_head("CD: form-data; name=a; filename=a\r\nContent-Transfer-Encoding: base64", PNG), "415 encoding"),
+        (with_head("CD: form-data; name=a\r\nContent-Transfer-Encoding: quoted-printable", b"caf=C3=A9"), ""),
     ];
-    for (parts, expected) in cases {
-        assert_eq!(posted(&parts), expected, "{}", parts[0].0);
+    for (part, expected) in cases {
+        assert_eq!(posted(std::slice::from_ref(&part)), expected, "{}", part.0);
     }
     let whole = encode("gzip", &form(&[picture()]));
     assert_eq!(outcome(&pictures(), &format!("{}\ncontent-encoding: gzip", post()), &whole), "415 encoding");
 }
 
 #[test]
-fn only_a_post_is_a_form() {
-    let head = format!("PUT /a\ncontent-type: {FORM_LABEL}");
-    assert_eq!(outcome(&pictures(), &head, &form(&[picture()])), "415 type");
+fn a_form_is_a_form_by_any_method() {
+    for protocol in [Protocol::Http, Protocol::Form] {
+        for method in ["PUT", "PATCH", "DELETE", "GET"] {
+            let (policy, head) =
+                (allowing(&["image/*", "text/plain"]).protocol(protocol), post().replace("POST", method));
+            assert_eq!(outcome(&policy, &head, &form(&[picture()])), "image/png");
+            assert_eq!(outcome(&policy, &head, &form(&[file("a", "a", OCTETS, HTML)])), "415 type");
+        }
+    }
+}
+
+#[test]
+fn a_label_that_mentions_multipart_is_a_strict_form_or_a_refusal() {
+    let boundary = FORM_LABEL.split_once(';').unwrap().1;
+    for essence in [
+        "multipart/mixed",
+        "image/x-multipart",
+        "image/png",
+        "application/json",
+        "image/png, multipart/form-data",
+    ] {
+        let head = format!("POST /\ncontent-type: {essence};{boundary}");
+        assert_eq!(
+            outcome(&pictures().protocol(Protocol::Form), &head, &form(&[picture()])),
+            "400 malformed",
+            "{essence}"
+        );
+    }
+}
+
+#[test]
+fn a_field_can_have_its_own_rule_and_is_then_always_a_file() {
+    let cv = FileRule::new().allow(["application/pdf"]).unwrap();
+    let policy = pictures().max_size(1000).field("cv", cv).field("icon.small", FileRule::new().max_size(9));
+    let long = [PDF, &[b' '; 1000]].concat();
+    for (part, expected) in [
+        (file("cv", "a", OCTETS, PDF), "application/pdf"),
+        (file("cv[]", "a", OCTETS, PDF), "application/pdf"),
+        (file("cv[12]", "a", OCTETS, PNG), "415 type"),
+        (file("cv", "a", OCTETS, &long), "413 size"),
+        (file("cv", "", OCTETS, b""), ""),
+        (field("cv", HTML), "415 type"),
+        (file("photo", "a", OCTETS, PDF), "415 type"),
+        (file("icon.small", "a", OCTETS, PNG), "413 size"),
+        (file("icon.small", "a", OCTETS, b"<p>a"), "415 type"),
+        (field("cv-clear", "on"), ""),
+        (file("CV", "a", OCTETS, PNG), "400 malformed"),
+        (file("c\\v ", "a", OCTETS, PNG), "400 malformed"),
+        (file("icon_small", "a", OCTETS, PNG), "400 malformed"),
+        (file("photo", "a name=cv", OCTETS, PNG), "400 malformed"),
+    ] {
+        assert_eq!(outcome(&policy, &post(), &form(std::slice::from_ref(&part))), expected, "{}", part.0);
+    }
 }
 
 #[test]
 fn a_form_needs_one_clear_boundary() {
     let outcome_under = |parameters: &str, boundary: &str| {
-        let start = format!("--{boundary}\r\nContent-Disposition: form-data; name=file\r\n\r\n");
+        let start = format!("--{boundary}\r\nContent-Disposition: form-data; name=a; filename=a\r\n\r\n");
         let body = [start.as_bytes(), PNG, format!("\r\n--{boundary}--").as_bytes()].concat();
         outcome(&pictures(), &format!("POST /\ncontent-type: Multipart/Form-Data{parameters}"), &body)
     };
@@ -163,7 +235,7 @@ fn a_form_needs_one_clear_boundary() {
             "{boundary}"
         );
     }
-    assert_eq!(outcome_under("x; boundary=abc", "abc"), "415 label");
+    assert_eq!(outcome_under("x; boundary=abc", "abc"), "400 malformed");
     for (length, expected) in [(200, "image/png"), (201, "400 malformed")] {
         let boundary = "b".repeat(length);
         assert_eq!(outcome_under(&format!("; boundary={boundary}"), &boundary), expected);
@@ -230,13 +302,17 @@ fn endless_forms_are_refused_at_a_stated_limit() {
 }
 
 #[test]
-fn the_size_limit_is_for_the_files_together_with_some_room_for_the_rest() {
+fn the_size_limit_is_for_each_file_and_the_fields_have_their_own() {
     let policy = UploadPolicy::new().max_size(PNG.len() as u64);
-    assert_eq!(outcome(&policy, &post(), &form(&[field("a", "b"), picture()])), "image/png");
-    assert_eq!(outcome(&policy, &post(), &form(&[picture(), picture()])), "413 size");
-    assert_eq!(outcome(&policy, &post(), &form(&[field("a", noise(70_000))])), "413 size");
-    let declaring = |room: u64| policy.check(&request(&post()), Some(PNG.len() as u64 + room));
-    assert!(declaring(65_536).is_ok() && declaring(65_537).is_err());
+    assert_eq!(outcome(&policy, &post(), &form(&[picture(), picture()])), "image/png image/png");
+    assert_eq!(
+        outcome(&policy, &post(), &form(&[file("a", "a", OCTETS, &[PNG, b"!"].concat())])),
+        "413 size"
+    );
+    let with_fields = |size: usize| form(&[field("a", "b"), picture(), field("a", vec![b'x'; size - 1])]);
+    assert!(run_pieces(&policy, &post(), None, &[&with_fields(16 << 20)]).verdict.is_ok());
+    assert!(message(&policy, &post(), &with_fields((16 << 20) + 1)).contains("limit of 16777216 bytes"));
+    assert_eq!(policy.check(&request(&post()), Some(1 << 30)).unwrap_err().status(), 413);
 }
 
 #[test]
@@ -281,8 +357,12 @@ fn what_follows_an_object_for_s3_is_kept_back_for_64_kib() {
 #[test]
 fn a_long_form_is_passed_on_as_it_comes() {
     let long = [PNG, &noise(1 << 20)].concat();
-    let body =
-        form(&[field("key", &long), file("file", "a", OCTETS, &long), file("more", "a", OCTETS, &long)]);
+    let body = form(&[
+        field("note", &long),
+        field("key", "a"),
+        file("file", "a", OCTETS, &long),
+        file("more", "a", OCTETS, &long),
+    ]);
     let run = run_pieces(&pictures(), &post(), None, &body.chunks(1000).collect::<Vec<_>>());
     assert!(run.verdict.is_ok() && run.most_held <= 64 * 1024, "{run:?}");
 }

@@ -1,14 +1,17 @@
 //! The upload check, as plain function calls.
 
 mod bodies;
+mod corpus;
 mod files;
 mod forms;
 mod framing;
-mod pieces;
 mod properties;
+mod s3;
+mod tus;
+mod types;
 
 use http::{Request, request::Builder};
-use sniffgate_policy::{Refusal, UploadPolicy};
+use sniffgate_policy::{Protocol, Refusal, UploadPolicy};
 
 fn allowing(types: &[&str]) -> UploadPolicy {
     UploadPolicy::new().allow(types).unwrap()
@@ -16,6 +19,10 @@ fn allowing(types: &[&str]) -> UploadPolicy {
 
 fn pictures() -> UploadPolicy {
     allowing(&["image/*"])
+}
+
+fn store() -> UploadPolicy {
+    pictures().protocol(Protocol::S3)
 }
 
 /// A request from `METHOD /target` and its fields, one on a line.

@@ -1,7 +1,7 @@
 //! However a form or an `aws-chunked` body is cut, the verdict is the same, and a refused one is never passed whole.
 
 use proptest::{collection::vec, prelude::*, sample::select};
-use sniffgate_policy::UploadPolicy;
+use sniffgate_policy::{Protocol, UploadPolicy};
 
 use super::{allowing, bodies::*, run_pieces};
 use crate::support::*;
@@ -71,13 +71,13 @@ proptest! {
         body in damaged((content(), 5..40usize, any::<bool>(), select(vec!["", "x-amz-checksum-crc32:AA==\r\n"]))
             .prop_map(|(data, size, is_signed, trailers)| aws_chunked(&data, size, is_signed, trailers))),
     ) {
-        assert_cuts_do_not_matter(&policy, "PUT /a\ncontent-encoding: aws-chunked", &body);
+        assert_cuts_do_not_matter(&policy.protocol(Protocol::S3), "PUT /a\ncontent-encoding: aws-chunked", &body);
     }
 
     #[test]
     fn a_file_gets_the_same_type_raw_framed_and_in_a_form(content in content(), size in 1..40usize) {
         let found = |head: &str, body: &[u8]| {
-            let verdict = run_pieces(&allowing(&["image/*", "text/plain"]), head, None, &[body]).verdict;
+            let verdict = run_pieces(&allowing(&["image/*", "text/plain"]).protocol(Protocol::S3), head, None, &[body]).verdict;
             verdict.map_err(|refusal| refusal.essence().map(str::to_owned))
         };
         let raw = found("PUT /a", &content);

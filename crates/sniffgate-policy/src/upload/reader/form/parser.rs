@@ -10,8 +10,8 @@ use memchr::memmem::{self, Finder};
 use super::syntax::{PartHead, malformed};
 use crate::upload::refusal::Refusal;
 
-const MAX_PARTS: usize = 1000;
-const MAX_PART_HEAD: usize = 8 * 1024;
+pub(super) const MAX_PARTS: usize = 1000;
+pub(super) const MAX_PART_HEAD: usize = 8 * 1024;
 /// For the text before the first part and after the last, together.
 const MAX_OUTSIDE: usize = 1024;
 

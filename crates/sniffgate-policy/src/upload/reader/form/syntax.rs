@@ -1,9 +1,12 @@
 //! The heads of a form and of its parts (RFC 7578), read strictly.
 
+use std::borrow::Cow;
+
 use memchr::memmem;
+use percent_encoding::percent_decode;
 use sniffgate_engine::field::is_token;
 
-use crate::upload::refusal::Refusal;
+use crate::upload::{head::mentions, refusal::Refusal};
 
 /// RFC 2046 allows 70 bytes. Some clients send more, and frameworks take it.
 const MAX_BOUNDARY: usize = 200;
@@ -16,9 +19,8 @@ pub(super) fn malformed(cause: impl std::fmt::Display) -> Refusal {
 pub(super) fn boundary(label: &[u8]) -> Option<&[u8]> {
     let (essence, parameters) = split_parameters(label)?;
     // Some look for the word anywhere in the field, and some end the value at a comma.
-    let mentions = |text: &[u8], word: &[u8]| memmem::find(&text.to_ascii_lowercase(), word).is_some();
     let mut candidates =
-        parameters.iter().filter(|(name, value)| mentions(name, b"boundary") || mentions(value, b"boundary"));
+        parameters.iter().filter(|(name, value)| mentions(name, "boundary") || mentions(value, "boundary"));
     let &(name, value) = candidates.next()?;
     let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !b"\"\\;,".contains(byte);
     let is_clear = essence.eq_ignore_ascii_case(b"multipart/form-data")
@@ -27,7 +29,7 @@ pub(super) fn boundary(label: &[u8]) -> Option<&[u8]> {
         && (1..=MAX_BOUNDARY).contains(&value.len())
         && value.iter().all(is_plain)
         && value.trim_ascii() == value
-        && !mentions(value, b"boundary=");
+        && !mentions(value, "boundary=");
     is_clear.then_some(value)
 }
 
@@ -35,18 +37,19 @@ pub(super) fn boundary(label: &[u8]) -> Option<&[u8]> {
 #[derive(Debug, Default)]
 pub(super) struct PartHead<'a> {
     pub(super) name: &'a [u8],
-    pub(super) file_name: Option<&'a [u8]>,
+    /// That of `filename*`, decoded, and then that of `filename`.
+    pub(super) file_names: Vec<Cow<'a, [u8]>>,
     pub(super) label: Option<&'a [u8]>,
     /// Whether a `Content-Transfer-Encoding` or a `Content-Encoding` asks for decoding, which only some servers do.
     pub(super) is_encoded: bool,
-    /// Whether some parser could find a file name, or a second name.
-    has_more_names: bool,
+    /// Whether some parser could find a name or a file name where this one finds none.
+    pub(super) has_hidden_name: bool,
 }
 
 impl<'a> PartHead<'a> {
     /// `head` is the part's lines, each with its line break.
     pub(super) fn parse(head: &'a [u8]) -> Result<Self, Refusal> {
-        let mut part = Self { has_more_names: count_names(head) > 1, ..Self::default() };
+        let mut part = Self::default();
         let mut disposition = None;
         for line in head.split_inclusive(|&byte| byte == b'\n') {
             let (name, value) = split_line(line).ok_or_else(|| malformed("a part's head has a bad line"))?;
@@ -65,9 +68,10 @@ impl<'a> PartHead<'a> {
                 return Err(malformed("a part has Content-Disposition or Content-Type twice"));
             }
         }
-        (part.name, part.file_name) = disposition
+        (part.name, part.file_names) = disposition
             .and_then(names)
             .ok_or_else(|| malformed("a part needs Content-Disposition: form-data, with one name"))?;
+        part.has_hidden_name = count_names(head) > 1 + part.file_names.len();
         Ok(part)
     }
 
@@ -75,11 +79,6 @@ impl<'a> PartHead<'a> {
     pub(super) fn is_named(&self, name: &str) -> bool {
         let unescaped = self.name.trim_ascii().iter().filter(|&&byte| byte != b'\\');
         unescaped.map(u8::to_ascii_lowercase).eq(name.bytes())
-    }
-
-    /// Whether a store or a framework may take the part for a file.
-    pub(super) fn is_file(&self) -> bool {
-        self.has_more_names || self.label.is_some() || self.is_named("file")
     }
 }
 
@@ -90,8 +89,8 @@ fn split_line(line: &[u8]) -> Option<(&[u8], &[u8])> {
     is_clean.then(|| (name, value[1..].trim_ascii()))
 }
 
-/// The name and the file name in a part's `Content-Disposition`.
-fn names(disposition: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
+/// The name and the file names in a part's `Content-Disposition`.
+fn names(disposition: &[u8]) -> Option<(&[u8], Vec<Cow<'_, [u8]>>)> {
     let (kind, parameters) = split_parameters(disposition)?;
     let (mut name, mut file_name, mut extended_file_name) = (None, None, None);
     for (parameter, value) in parameters {
@@ -107,7 +106,11 @@ fn names(disposition: &[u8]) -> Option<(&[u8], Option<&[u8]>)> {
             return None;
         }
     }
-    kind.eq_ignore_ascii_case(b"form-data").then_some((name?, extended_file_name.or(file_name)))
+    // The extended one has a charset and a language before it, each ended by an apostrophe.
+    let extended = extended_file_name.and_then(|value| value.splitn(3, |&byte| byte == b'\'').last());
+    let file_names =
+        extended.map(|name| percent_decode(name).into()).into_iter().chain(file_name.map(Cow::from));
+    kind.eq_ignore_ascii_case(b"form-data").then_some((name?, file_names.collect()))
 }
 
 /// How often `name=` or `name*` stands in a head, also inside quotes and as the end of `filename`.

@@ -6,30 +6,18 @@
 //! 0;chunk-signature=…
 //! x-amz-checksum-crc32:…    trailers, if any, and then an empty line
 //! ```
+//!
+//! A server that does not undo the framing stores it. So it may hold sizes, signatures and checksums, and nothing else.
 
 use memchr::memchr;
 
-use super::{head::Head, refusal::Refusal, rules::Quota};
+use crate::upload::{head::Head, refusal::Refusal, rules::FileRule};
 
 /// The longest size line or trailer.
 const MAX_LINE: usize = 1024;
 
 /// By how much the framing may outweigh the data. It bounds what is held while tiny chunks show a file's start.
 const MAX_EXCESS: u64 = 128 * 1024;
-
-/// Whether a store would take the body as framed.
-///
-/// Stores go by `x-amz-content-sha256`. Some SDKs leave the coding out, and tools that copy objects repeat it
-/// on bodies that have no framing.
-pub(super) fn is_framed(head: Head<'_>) -> bool {
-    if head.has("x-amz-content-sha256") {
-        return head
-            .values("x-amz-content-sha256")
-            .any(|hash| hash.to_ascii_uppercase().starts_with(b"STREAMING-"));
-    }
-    let mut codings = head.lines("content-encoding").flat_map(|line| line.split(|&byte| byte == b','));
-    codings.any(|coding| coding.trim_ascii().eq_ignore_ascii_case(b"aws-chunked"))
-}
 
 /// Finds the data in a framed body.
 #[derive(Debug)]
@@ -57,11 +45,11 @@ enum State {
 }
 
 impl AwsChunked {
-    /// For a body of `length` bytes with its framing, whose data must fit `quota`.
-    pub(super) fn new(head: Head<'_>, length: Option<u64>, quota: Quota) -> Result<Self, Refusal> {
+    /// For a body whose data must fit the `rule`.
+    pub(super) fn new(head: Head<'_>, rule: &FileRule) -> Result<Self, Refusal> {
         let declared_length = head.number("x-amz-decoded-content-length")?;
-        let least_data = length.map(|length| length.saturating_sub(MAX_EXCESS) / 2);
-        quota.admit(declared_length.max(least_data))?;
+        let least_data = head.length.map(|length| length.saturating_sub(MAX_EXCESS) / 2);
+        rule.check_size(declared_length.max(least_data))?;
         Ok(Self { state: State::Size, line: Vec::new(), declared_length, data_length: 0, framing_length: 0 })
     }
 
@@ -117,10 +105,10 @@ impl AwsChunked {
             State::Trailers { .. } if self.line.trim_ascii().is_empty() => {
                 Ok(State::Trailers { may_end: true })
             }
-            State::Trailers { .. } if self.line.to_ascii_lowercase().starts_with(b"x-amz-") => {
-                Ok(State::Trailers { may_end: false })
+            State::Trailers { .. } if is_trailer(&self.line) => Ok(State::Trailers { may_end: false }),
+            State::Trailers { .. } => {
+                Err(malformed("what follows the last chunk is no checksum or signature"))
             }
-            State::Trailers { .. } => Err(malformed("what follows the last chunk is not an x-amz- trailer")),
         }
     }
 
@@ -135,14 +123,24 @@ impl AwsChunked {
     }
 }
 
-/// Nothing but a signature may follow the size, so that a store which keeps the framing keeps no markup there.
 fn parse_size(line: &[u8]) -> Option<u64> {
     let line = str::from_utf8(line).ok()?.strip_suffix("\r\n")?;
     let (size, signature) = line.split_once(";chunk-signature=").unwrap_or((line, ""));
-    // ECDSA signatures are padded with asterisks.
-    let is_plain = size.bytes().all(|byte| byte.is_ascii_hexdigit())
-        && signature.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'*');
+    let is_plain = size.bytes().all(|byte| byte.is_ascii_hexdigit()) && is_digest(signature);
     u64::from_str_radix(size, 16).ok().filter(|_| is_plain)
+}
+
+fn is_trailer(line: &[u8]) -> bool {
+    let line = String::from_utf8_lossy(line).to_ascii_lowercase();
+    let Some((name, value)) = line.split_once(':') else { return false };
+    let is_known =
+        name == "x-amz-trailer-signature" || name.strip_prefix("x-amz-checksum-").is_some_and(is_digest);
+    is_known && is_digest(value.trim_ascii())
+}
+
+/// Hex or Base64. ECDSA signatures are padded with asterisks.
+fn is_digest(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=*".contains(&byte))
 }
 
 fn malformed(cause: &str) -> Refusal {

@@ -1,0 +1,174 @@
+//! What a file's first bytes show, and the types that it can then honestly have.
+
+use sniffgate_engine::{
+    Answer, Prefix,
+    format::{self, Detection, Family, Format, Markup, TextFormat},
+};
+
+use super::{
+    claims::Claims,
+    kind::{self, HTML, JAVASCRIPT, JSON, Kind, XML, top_level},
+};
+use crate::types::{OCTET_STREAM, PLAIN_TEXT};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::upload) enum Content {
+    Format(Detection),
+    Markup(Markup),
+    Text,
+    /// No bytes, which only a text file may have.
+    Empty,
+    Binary,
+}
+
+impl Content {
+    pub(in crate::upload) fn of(prefix: Prefix<'_>, claims: &Claims) -> Answer<Self> {
+        let named = claims.listed_extension().filter(|name| name.format().is_some() || name.text().is_none());
+        let labelled = || kind::listed_extension(claims.labelled_format()?.extension());
+        let detection = format::detect(prefix, named.or_else(labelled))?;
+        // Weak evidence must not hide a page, as `%PDF-` inside HTML would.
+        if !detection.is_some_and(Detection::is_proved)
+            && let Some(markup) = format::markup(prefix)?
+        {
+            return Ok(match detection {
+                _ if claims.make_text_of(markup) && format::text(prefix)?.is_some() => Self::Text,
+                Some(drawing) if drawing.format() == Format::SVG => Self::Format(drawing),
+                _ => Self::Markup(markup),
+            });
+        }
+        Ok(match detection {
+            Some(detection) => Self::Format(detection),
+            None if format::text(prefix)?.is_none() => Self::Binary,
+            None if prefix.bytes().is_empty() => Self::Empty,
+            None => Self::Text,
+        })
+    }
+
+    /// Whether a file that starts with these few bytes could still turn out to be markup, or to have a signature.
+    pub(in crate::upload) fn is_open(start: &[u8]) -> bool {
+        let prefix = Prefix::partial(start);
+        !matches!(format::prove(prefix), Ok(Some(_)))
+            && (format::markup(prefix).is_err() || format::may_begin_signature(start))
+    }
+
+    /// The file's type, as far as the engine's tables know it.
+    pub(super) fn essence(self, claims: &Claims) -> &'static str {
+        let claimed_markup =
+            || claims.types().map(Kind::of).find(|kind| matches!(kind, Kind::Html | Kind::Xml));
+        match self {
+            Self::Format(detection) => detection.format().essence(),
+            Self::Markup(markup) => match (markup, claimed_markup()) {
+                (Markup::Html, _) | (_, Some(Kind::Html)) | (Markup::Hidden, None) => HTML,
+                _ => XML,
+            },
+            Self::Text | Self::Empty => claims.types().find_map(kind_of_text).unwrap_or(PLAIN_TEXT),
+            Self::Binary => OCTET_STREAM,
+        }
+    }
+
+    /// The other types in those tables that the file passes as.
+    pub(super) fn other_essences(self, claims: &Claims) -> Vec<&'static str> {
+        let Self::Format(detection) = self else {
+            let is_for_reading =
+                TextFormat::named(self.essence(claims)).is_some_and(TextFormat::is_for_reading);
+            return Vec::from_iter(is_for_reading.then_some(PLAIN_TEXT));
+        };
+        let format = detection.format();
+        // `.zip` says that a file is no DOCX, but `.webm` does not say that it has a picture.
+        let has_name_chosen = detection.name_agrees() && format.is_container() && !is_media(format.essence());
+        let named = claims.listed_extension().and_then(|name| name.format());
+        let labelled = claims.labelled_format().filter(|_| !has_name_chosen);
+        // Recorders and systems call sound in WebM by either type.
+        let video = Format::named("video/webm").filter(|_| format.essence() == "audio/webm");
+        [named, labelled, video]
+            .into_iter()
+            .flatten()
+            .map(Format::essence)
+            .filter(|other| detection.fits(other))
+            .collect()
+    }
+
+    /// Whether the bytes are of the family that files of this type have.
+    pub(super) fn may_be(self, essence: &str, claims: &Claims) -> bool {
+        match (self, Kind::of(essence)) {
+            (Self::Format(detection), Kind::Format(_)) => detection.fits(essence),
+            (Self::Format(detection), Kind::Zip) => {
+                Format::named("application/zip").is_some_and(|zip| zip.fits(detection.format().essence()))
+            }
+            (Self::Markup(Markup::Xml), Kind::Zip) => essence.ends_with("+xml"),
+            (Self::Format(detection), Kind::Other) => may_hold(detection, essence),
+            (Self::Markup(_), Kind::Html) => true,
+            (Self::Markup(markup), Kind::Xml) => markup != Markup::Html,
+            // XML of a type without `+xml` is harmless, unless another name has it served as XML.
+            (Self::Markup(Markup::Xml | Markup::Tag), Kind::Other) => {
+                top_level(essence) != "message"
+                    && claims.say(essence)
+                    && !claims.types().any(|claimed| Kind::of(claimed).runs())
+            }
+            (Self::Text | Self::Empty, Kind::Text | Kind::Script) => true,
+            (Self::Text, Kind::Other | Kind::Multipart) => true,
+            (Self::Binary, Kind::Other | Kind::Vague) => top_level(essence) != "message",
+            _ => false,
+        }
+    }
+
+    /// Whether it is an Office Open XML file whose kind lies past the window, as in those that Office writes.
+    pub(super) fn is_unknown_office_file(self) -> bool {
+        // Word's old label fits those, and no other package.
+        matches!(self, Self::Format(found) if found.is_unknown_package() && found.fits("application/msword"))
+    }
+
+    /// Whether the file is a page, XML, a script or a program.
+    pub(super) fn runs(self, claims: &Claims) -> bool {
+        self.format().is_some_and(|format| format.family() == Family::Program)
+            || Kind::of(self.essence(claims)).runs()
+    }
+
+    pub(super) fn format(self) -> Option<Format> {
+        match self {
+            Self::Format(detection) => Some(detection.format()),
+            _ => None,
+        }
+    }
+
+    /// What to call the file in a message.
+    pub(super) fn description(self, claims: &Claims) -> &'static str {
+        match (self, self.essence(claims)) {
+            (Self::Format(detection), _) => detection.format().name(),
+            (Self::Empty, _) => "empty file",
+            (Self::Binary, _) => "unknown binary data",
+            (_, HTML) => "HTML",
+            (_, XML) => "XML",
+            (_, JAVASCRIPT) => "script",
+            _ => "text",
+        }
+    }
+}
+
+/// What text is under a name or a label of this type, if the type says.
+fn kind_of_text(essence: &str) -> Option<&'static str> {
+    match Kind::of(essence) {
+        Kind::Html => Some(HTML),
+        Kind::Script => Some(JAVASCRIPT),
+        _ if essence.ends_with("+json") => Some(JSON),
+        _ => TextFormat::named(essence).map(TextFormat::essence),
+    }
+}
+
+/// Whether a file of a type that the table lacks may be built on the format that was found, or only resemble it.
+fn may_hold(detection: Detection, essence: &str) -> bool {
+    let format = detection.format();
+    let is_general = match format.family() {
+        Family::Program => return false,
+        Family::Document => format.essence() == "application/x-ole-storage",
+        _ => true,
+    };
+    let is_same_medium = top_level(essence) == top_level(format.essence())
+        || (is_media(essence) && is_media(format.essence()));
+    (is_general && is_same_medium && detection.admits_unknown_labels())
+        || (!detection.is_proved() && format != Format::SVG)
+}
+
+fn is_media(essence: &str) -> bool {
+    matches!(top_level(essence), "audio" | "video") || essence == "application/ogg"
+}

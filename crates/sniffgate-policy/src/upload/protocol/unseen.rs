@@ -1,0 +1,58 @@
+//! Requests that have a server make a file from other bytes than those of the body, or put those elsewhere.
+
+use sniffgate_engine::field;
+
+use crate::{
+    header::content_range::ContentRange,
+    upload::{
+        head::{Head, parse_number},
+        refusal::{Refusal, RefusalReason},
+        rules::Rules,
+    },
+};
+
+/// Fields that copy a stored file, whose type was never checked.
+const COPY_FIELDS: [&str; 5] =
+    ["x-amz-copy-source", "x-amz-rename-source", "x-goog-copy-source", "x-ms-copy-source", "x-copy-from"];
+/// Fields that join or unpack, so that the size cannot be checked either.
+const JOIN_FIELDS: [&str; 3] = ["x-amz-meta-snowball-auto-extract", "x-object-manifest", "upload-concat"];
+
+/// Refuses a head that has the server keep bytes which no check will see as they are served.
+pub(super) fn refuse_unseen(rules: &Rules, head: Head<'_>) -> Result<(), Refusal> {
+    let find = |names: &[&'static str]| names.iter().copied().find(|name| head.has(name));
+    // WebDAV and Swift have a method for it.
+    let copy = (head.method == "COPY").then_some("COPY").or_else(|| find(&COPY_FIELDS));
+    if let Some(order) = find(&JOIN_FIELDS).or(copy.filter(|_| rules.fails_closed())) {
+        let message = format!("The file that {order} asks for cannot be checked. Upload its bytes.");
+        return Err(Refusal::new(RefusalReason::Copy, message));
+    }
+    if rules.fails_closed()
+        && head.parameters("content-encoding").any(|value| field::codings(&value).next().is_some())
+    {
+        let message = "A Content-Encoding in the query cannot be checked: only some servers read it there.";
+        return Err(Refusal::new(RefusalReason::Encoding, message));
+    }
+    Ok(())
+}
+
+/// Whether a range says that more of the file may follow. It refuses a body that goes elsewhere than to the start.
+pub(super) fn is_first_range(head: Head<'_>) -> Result<bool, Refusal> {
+    let is_appended = head.values("x-amz-write-offset-bytes").any(|offset| parse_number(&offset) != Some(0));
+    match (head.headers.contains_key("content-range"), ContentRange::of(head.headers)) {
+        (false, _) if !is_appended => Ok(false),
+        (true, Some(range)) if !is_appended && range.start == 0 => Ok(range.length != Some(range.end)),
+        _ => {
+            let message = "A piece that does not start its file cannot be checked. Upload the file whole.";
+            Err(Refusal::new(RefusalReason::Piece, message))
+        }
+    }
+}
+
+/// A server keeps the coding that an upload in parts starts with, or none, but only a piece's could be undone here.
+pub(super) fn refuse_coded_piece(rules: &Rules, head: Head<'_>) -> Result<(), Refusal> {
+    if rules.fails_closed() && head.is_coded() {
+        let message = "An upload in parts cannot be checked under a Content-Encoding.";
+        return Err(Refusal::new(RefusalReason::Encoding, message));
+    }
+    Ok(())
+}

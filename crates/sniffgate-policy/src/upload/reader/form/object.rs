@@ -1,0 +1,124 @@
+//! A form for S3, whose part `file` is the object. Fields before it give the object's key, label and coding.
+
+use std::borrow::Cow;
+
+use memchr::memmem;
+use percent_encoding::percent_decode;
+
+use super::syntax::{PartHead, malformed};
+use crate::upload::{
+    judge::Claims,
+    reader::file::File,
+    refusal::{Refusal, RefusalReason},
+};
+
+/// The longest value of one of those fields. It is S3's limit for a key.
+const MAX_VALUE: usize = 1024;
+
+/// A store puts the file's name in place of this.
+const VARIABLE: &[u8] = b"${filename}";
+
+const KEY: usize = 0;
+const LABEL: usize = 1;
+const CODING: usize = 2;
+const FAN_OUT: usize = 3;
+const NAMES: [&str; 4] = ["key", "content-type", "content-encoding", "x-minio-fanout-list"];
+
+/// Whether the origin is an object store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::upload) enum Store {
+    Yes,
+    /// It is said not to be. But a form that a store would take is also read as a store would.
+    Perhaps,
+    No,
+}
+
+#[derive(Debug)]
+pub(super) struct ObjectFields {
+    store: Store,
+    /// One for each of [`NAMES`].
+    values: [Option<Vec<u8>>; 4],
+    /// The one that the current part holds.
+    current: Option<usize>,
+    /// Whether one came twice, was too long, or had a transfer encoding.
+    is_unclear: bool,
+}
+
+impl ObjectFields {
+    pub(super) fn new(store: Store) -> Self {
+        Self { store, values: Default::default(), current: None, is_unclear: false }
+    }
+
+    pub(super) fn start_part(&mut self, head: &PartHead<'_>) {
+        self.current = NAMES.iter().position(|name| head.is_named(name)).filter(|_| self.store != Store::No);
+        if let Some(index) = self.current {
+            self.is_unclear |= self.values[index].replace(Vec::new()).is_some() || head.is_encoded;
+        }
+    }
+
+    pub(super) fn feed(&mut self, data: &[u8]) {
+        if let Some(value) = self.current.and_then(|index| self.values[index].as_mut()) {
+            self.is_unclear |= value.len() + data.len() > MAX_VALUE;
+            value.extend(data.iter().take(MAX_VALUE - value.len()));
+        }
+    }
+
+    /// Whether the part is a file to a store, with or without a name and a label.
+    pub(super) fn is_file(&self, head: &PartHead<'_>) -> bool {
+        head.is_named("file") && (self.store == Store::Yes || self.values[KEY].is_some())
+    }
+
+    /// The object that a store makes of the part, if any.
+    pub(super) fn object(&self, head: &PartHead<'_>) -> Result<Option<File>, Refusal> {
+        let Some(key) = self.values[KEY].as_deref().filter(|_| head.is_named("file")) else {
+            return Ok(None);
+        };
+        if self.values[FAN_OUT].is_some() {
+            let message = "The copies that x-minio-fanout-list asks for cannot be checked.";
+            return Err(Refusal::new(RefusalReason::Copy, message));
+        } else if self.is_unclear {
+            return Err(malformed(format_args!(
+                "its key, Content-Type and Content-Encoding fields may each stand once, with up to {MAX_VALUE} plain bytes"
+            )));
+        }
+        let file_names = spellings(&head.file_names);
+        let label = self.values[LABEL].as_deref().filter(|label| !label.trim_ascii().is_empty());
+        let mut labels = label.map(|label| filled_in(label, &file_names)).transpose()?.unwrap_or_default();
+        // A store ignores the part's own label, but an application does not.
+        labels.extend(head.label.filter(|_| label.is_none()).map(<[u8]>::to_vec));
+
+        let mut claims = Claims::new(&head.file_names, labels);
+        filled_in(key, &file_names)?.iter().for_each(|key| claims.add_key(key, label.is_some()));
+        Ok(Some(File { claims, codings: Vec::from_iter(self.values[CODING].clone()), ..File::default() }))
+    }
+}
+
+/// What stores may make of a file's names: with or without escapes, and with or without folders.
+fn spellings(names: &[Cow<'_, [u8]>]) -> Vec<Vec<u8>> {
+    let mut spellings = Vec::from_iter(names.is_empty().then(Vec::new));
+    for name in names {
+        let unescaped = name.iter().copied().filter(|&byte| byte != b'\\').collect();
+        for spelling in [name.to_vec(), percent_decode(name).collect(), unescaped] {
+            spellings.extend(
+                spelling
+                    .rsplit(|byte| b"/\\".contains(byte))
+                    .find(|base| !base.is_empty())
+                    .map(<[u8]>::to_vec),
+            );
+            spellings.push(spelling);
+        }
+    }
+    spellings.sort_unstable();
+    spellings.dedup();
+    spellings
+}
+
+/// A field's value with each of the file's names in place of the variable.
+fn filled_in(value: &[u8], file_names: &[Vec<u8>]) -> Result<Vec<Vec<u8>>, Refusal> {
+    let Some(at) = memmem::find(value, VARIABLE) else { return Ok(vec![value.to_vec()]) };
+    let (before, after) = (&value[..at], &value[at + VARIABLE.len()..]);
+    if memmem::find(after, VARIABLE).is_some() {
+        return Err(malformed("${filename} may stand once in a field"));
+    }
+    Ok(file_names.iter().map(|name| [before, name, after].concat()).collect())
+}

@@ -1,0 +1,333 @@
+//! `protocol = "s3"`: objects, calls that store none, uploads in parts, and what a store would copy.
+
+use sniffgate_policy::{Protocol, RefusalReason, UploadPolicy};
+
+use super::{allowing, bodies::*, message, outcome, request, run_pieces, store};
+use crate::support::*;
+
+const TUS: &str = "tus-resumable: 1.0.0\ncontent-type: application/offset+octet-stream";
+const COMPLETE: &str = "POST /b/k?uploadId=u\ncontent-type: application/xml";
+const TAGS: &[u8] = br#"<Tagging xmlns="http://s3.amazonaws.com/doc/2006-03-01/"><TagSet><Tag><Key>&lt;k</Key></Tag></TagSet></Tagging>"#;
+
+fn in_parts() -> UploadPolicy {
+    store().in_parts(true)
+}
+
+fn size_alone() -> UploadPolicy {
+    UploadPolicy::new().max_size(100).protocol(Protocol::S3)
+}
+
+#[test]
+fn a_call_that_stores_no_object_passes() {
+    let grant = r#"<?xml version="1.0" encoding="UTF-8"?>
+        <AccessControlPolicy><Grantee xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:type="Group" /></AccessControlPolicy>"#;
+    for (head, body) in [
+        ("PUT /b/k?tagging", TAGS),
+        (
+            "PUT /b/k.html?versionId=1&tagging=&x-id=PutObjectTagging&X-Amz-Signature=5e\ncontent-type: application/xml",
+            TAGS,
+        ),
+        ("PUT /b/k?acl", grant.as_bytes()),
+        ("PUT /b/k?acl\nx-amz-acl: public-read", b""),
+        ("PUT /b/k?legal-hold", b"\xEF\xBB\xBF<LegalHold/>\n"),
+        ("POST /b?delete", b"<Delete><Object><Key>a</Key></Object></Delete>"),
+        ("POST /b/k?select-type=2&select", b"<SelectObjectContentRequest/>"),
+        ("PUT /b\nhost: 127.0.0.1:9000", b""),
+        ("PUT /b/\nhost: s3.example.com", b"<CreateBucketConfiguration></CreateBucketConfiguration>"),
+        ("PUT /\nhost: b.s3.example.com", b"<CreateBucketConfiguration/>"),
+        ("PUT /b/photos/?x-id=PutObject", b""),
+        (
+            "PUT /b/photos/\ncontent-encoding: aws-chunked",
+            &aws_chunked(b"", 1, false, "x-amz-checksum-crc32:AAAAAA==\r\n"),
+        ),
+        ("DELETE /b/k", b""),
+    ] {
+        assert_eq!(outcome(&store().max_size(1), head, body), "", "{head}");
+    }
+}
+
+#[test]
+fn what_only_resembles_a_call_is_judged_as_an_object() {
+    for head in [
+        "PUT /b/k?Tagging",
+        "PUT /b/k?tagging=%0a",
+        "PUT /b/k?tagging&acl",
+        "PUT /b/k?tagging&partNumber=1",
+        "PUT /b/k?tagging&partNumber=1&uploadId=u",
+        "PUT /b/k?tagging&x-id=a;b",
+        "PUT /b/k?delete",
+        "PUT /b/k?cors",
+        "POST /b/k?tagging",
+        "PUT /b/photos/",
+    ] {
+        assert!(outcome(&in_parts(), head, TAGS).starts_with("415 "), "{head}");
+    }
+    assert_eq!(outcome(&store(), "PUT /name\nhost: b.store.example", b""), "415 type");
+    assert_eq!(outcome(&store(), "PUT /name\nhost: b.store.example", PNG), "image/png");
+    assert_eq!(outcome(&store(), "PUT /name\nhost: localhost", PNG), "image/png");
+    assert_eq!(outcome(&store(), "PUT /name\nhost: localhost", HTML), "415 type");
+    assert_eq!(outcome(&store(), "PUT /a.png\nhost: localhost", b""), "415 type");
+    let unfinished = b"<CreateBucketConfiguration><script>";
+    assert_eq!(outcome(&store(), "PUT /name\nhost: localhost", unfinished), "415 type");
+}
+
+#[test]
+fn a_calls_document_can_carry_nothing_that_would_run_if_it_were_stored() {
+    for document in [
+        "<html><script>alert(1)</script>",
+        "<Delete></Delete>",
+        "<Tagging><Script>alert(1)</Script></Tagging>",
+        "<Tagging><img src='a' onerror='a'/></Tagging>",
+        "<Tagging><a xmlns='http://www.w3.org/1999/xhtml'/></Tagging>",
+        "<Tagging><!--><script>--></Tagging>",
+        "<?xml-stylesheet href='a'?><Tagging/>",
+        "<Tagging/><Tagging/>",
+        "<Tagging/>text",
+        "<Tagging>",
+    ] {
+        assert_eq!(outcome(&store(), "PUT /b/k?tagging", document.as_bytes()), "400 malformed", "{document}");
+    }
+    assert_eq!(outcome(&store(), "PUT /b/k?tagging\ncontent-type: text/html", TAGS), "415 label");
+    let makes_an_object = b"<RestoreRequest><OutputLocation/></RestoreRequest>";
+    assert_eq!(outcome(&store(), "POST /b/k?restore", makes_an_object), "400 malformed");
+    let endless = [b"<Tagging>", &vec![b' '; 4 << 20][..]].concat();
+    assert!(message(&store(), "PUT /b/k?tagging", &endless).contains("limit of 4194304 bytes"));
+}
+
+#[test]
+fn a_missing_empty_or_vague_label_may_be_taken_from_the_key() {
+    for label in ["", "\ncontent-type: ", "\ncontent-type: application/octet-stream"] {
+        for key in ["a.html", "a.SVG", "a.xht", "a%2Ejs", "a.png;v=.html", ".html"] {
+            assert_eq!(outcome(&store(), &format!("PUT /b/{key}{label}"), PNG), "415 label", "{key} {label}");
+            assert_eq!(
+                outcome(&store(), &format!("POST /b/{key}?uploads{label}"), b""),
+                "415 label",
+                "{key} {label}"
+            );
+        }
+        assert_eq!(outcome(&store(), &format!("PUT /b/a.png{label}"), PNG), "image/png");
+    }
+    assert_eq!(outcome(&store(), "PUT /b/a.html?content-type=image/png\ncontent-type: ", PNG), "415 label");
+    assert_eq!(outcome(&store(), "PUT /b/a.html\ncontent-type: image/png", PNG), "image/png");
+    let texts = allowing(&["text/*"]).protocol(Protocol::S3);
+    assert_eq!(outcome(&texts, "PUT /b/a.js\ncontent-type: text/plain", TEXT), "415 type");
+}
+
+#[test]
+fn what_another_kind_of_server_would_read_differently_is_refused_with_the_key_to_set() {
+    let list = b"<CompleteMultipartUpload><Part><PartNumber>1</PartNumber></Part></CompleteMultipartUpload>";
+    let (picture, hidden_list) = (form(&[file("a", "a", OCTETS, PNG)]), form(&[field("a", list)]));
+    for (head, body) in [
+        (format!("PUT /a\ncontent-type: {FORM_LABEL}"), &picture[..]),
+        (format!("PATCH /a\ncontent-type: {FORM_LABEL}"), &picture),
+        (format!("POST /b/k?uploadId=u\ncontent-type: {FORM_LABEL}"), &hidden_list),
+        ("POST /b/k?uploads\ncontent-type: multipart/x-mixed-replace".to_owned(), b""),
+        ("PUT /a\ncontent-type: image/png; boundary=a".to_owned(), PNG),
+        ("POST /a\nx-http-method-override: PUT".to_owned(), PNG),
+        (format!("PATCH /files/1\n{TUS}\nupload-offset: 0"), PNG),
+        (format!("PUT /files/1?uploadId=u&partNumber=2\n{TUS}\nupload-offset: 0"), PNG),
+    ] {
+        assert_eq!(outcome(&in_parts(), &head, body), "415 protocol", "{head}");
+        assert!(message(&size_alone(), &head, body).contains("needs protocol = "), "{head}");
+    }
+}
+
+#[test]
+fn a_first_piece_is_checked() {
+    for head in [
+        "PUT /b/k?partNumber=1&uploadId=u",
+        "PUT /b/k.html?uploadId=u&partNumber=001",
+        "PUT /b/k?partNumber=2",
+        "PUT /b/k?uploadId=u",
+        "PUT /b/k\ncontent-range: bytes 0-99/200",
+        "PUT /b/k\nx-amz-write-offset-bytes: 0",
+    ] {
+        assert_eq!(outcome(&in_parts(), head, PNG), "image/png", "{head}");
+        assert_eq!(outcome(&in_parts(), head, HTML), "415 type", "{head}");
+    }
+    // Its label came with the request that started the upload.
+    let lists = allowing(&["text/csv"]).protocol(Protocol::S3).in_parts(true);
+    assert_eq!(outcome(&lists, "PUT /b/9f2c?partNumber=1&uploadId=u", TEXT), "text/plain");
+    assert_eq!(outcome(&lists, "PUT /b/a.json?partNumber=1&uploadId=u", TEXT), "415 type");
+}
+
+#[test]
+fn parts_need_in_parts_and_each_is_limited_by_itself() {
+    let later = "PUT /b/k?partNumber=2&uploadId=a%2Bb.c-d%3D&x-id=UploadPart";
+    for head in [later, "PUT /b/k?partNumber=1&uploadId=u", COMPLETE] {
+        assert_eq!(outcome(&store(), head, PNG), "415 piece", "{head}");
+        assert!(message(&size_alone(), head, PNG).ends_with("in_parts = true."), "{head}");
+    }
+    assert_eq!(outcome(&in_parts(), later, HTML), "");
+    assert_eq!(outcome(&in_parts().max_size(9), later, HTML), "413 size");
+}
+
+#[test]
+fn a_piece_that_a_store_might_keep_as_the_start_of_a_file_is_refused() {
+    for head in [
+        "PUT /b/k?partNumber=2&partNumber=1&uploadId=u",
+        "PUT /b/k?part%4Eumber=1&partNumber=2&uploadId=u",
+        "PUT /b/k?x-id=y;partNumber=1&partNumber=2&uploadId=u",
+        "PUT /b/k?partnumber=2&uploadId=u",
+        "PUT /b/k?partNumber=2&uploadid=u",
+        "PUT /b/k?partNumber=2&uploadId=",
+        "PUT /b/k?partNumber=2&uploadId=%0a",
+        "PUT /b/k?partNumber=2&uploadId=u;v",
+        "PUT /b/k?partNumber=2&uploadId=%zz",
+        "PUT /b/k?partNumber=%2B1&uploadId=u",
+        "PUT /b/k?partNumber=0&uploadId=u",
+        "PATCH /b/k?partNumber=2&uploadId=u",
+        "PUT /b/k\ncontent-range: bytes 5-99/100",
+        "PUT /b/k\nx-amz-write-offset-bytes: 5",
+        "PUT /b/k?partNumber=1&uploadId=u\ncontent-range: bytes 5-99/100",
+        "PUT /b/k?partNumber=2&uploadId=u\ncontent-range: bytes 0-99/100",
+        "PUT /b/k?partNumber=1&uploadId=u\nx-amz-write-offset-bytes: 5",
+    ] {
+        assert_eq!(outcome(&in_parts(), head, PNG), "415 piece", "{head}");
+    }
+}
+
+#[test]
+fn the_start_of_an_upload_in_parts_gives_its_label() {
+    for (head, expected) in [
+        ("POST /b/k?uploads\ncontent-type: image/png", ""),
+        ("POST /b/k?uploads=\ncontent-type: text/html", "415 label"),
+        ("POST /b/k?uploads&content-type=text/html", "415 label"),
+        ("POST /b/k?uploads&uploadId=u\ncontent-type: text/html", "415 label"),
+        ("POST /b/k?uploads\ncontent-encoding: br", "415 encoding"),
+    ] {
+        assert_eq!(outcome(&in_parts(), head, b""), expected, "{head}");
+    }
+}
+
+#[test]
+fn a_part_cannot_have_a_coding_since_the_store_would_keep_it_undecoded_and_unlabelled() {
+    let part = "PUT /b/k?partNumber=1&uploadId=u\ncontent-encoding:";
+    assert_eq!(outcome(&in_parts(), &format!("{part} gzip"), &encode("gzip", PNG)), "415 encoding");
+    assert_eq!(
+        outcome(&in_parts(), &format!("{part} aws-chunked"), &aws_chunked(PNG, 9, true, "")),
+        "image/png"
+    );
+}
+
+#[test]
+fn a_form_gives_its_object_a_key_a_label_and_a_coding() {
+    let object = |name, content| file("file", name, "image/png", content);
+    let (key, label) = (|key| field("key", key), |label| field("content-TYPE", label));
+    let coded = encode("gzip", PNG);
+    #[rustfmt::skip]
+    let cases = [
+        (vec![key("in/${filename}"), label("image/png"), field("policy", "e30="), object("a.png", PNG)], "image/png"),
+        (vec![key("a.html"), label("image/png"), object("a.png", PNG)], "image/png"),
+        (vec![key("a"), field("FILE", HTML)], "415 type"),
+        (vec![key("a"), file("file", "", OCTETS, b"")], "415 type"),
+        (vec![key("a"), label("text/html"), object("a", PNG)], "415 label"),
+        (vec![key("a"), label("image/png\r\ntext/html"), object("a", PNG)], "415 label"),
+        (vec![key("a"), label("text/${filename}"), object("dir/html", PNG)], "415 label"),
+        (vec![key("a.html"), object("a.png", PNG)], "415 label"),
+        (vec![key("a.html"), label(""), object("a.png", PNG)], "415 label"),
+        (vec![key("a.${filename}"), object("dir/svg", PNG)], "415 label"),
+        (vec![key("a.${filename}"), object("ht\\ml", PNG)], "415 label"),
+        (vec![key("a.${filename}${filename}"), object("a", PNG)], "400 malformed"),
+        (vec![key("a.html"), key("a.png"), object("a", PNG)], "400 malformed"),
+        (vec![key("a"), field("Content-Type", " ".repeat(1024) + "text/html"), object("a", PNG)], "400 malformed"),
+        (vec![key("a"), field("Content-Encoding", "gzip"), object("a", &coded)], "image/png"),
+        (vec![key("a"), field("Content-Encoding", "gzip"), object("a", PNG)], "415 encoding"),
+        (vec![key("a"), field("x-minio-fanout-list", "{}"), object("a", PNG)], "415 copy"),
+    ];
+    // `http` is a default too, so it must be safe before a store.
+    for policy in [store(), store().protocol(Protocol::Http)] {
+        for (parts, expected) in &cases {
+            let found = outcome(&policy, &format!("POST /b\ncontent-type: {FORM_LABEL}"), &form(parts));
+            assert_eq!(found, *expected, "{}", form(parts).escape_ascii());
+        }
+    }
+}
+
+#[test]
+fn a_completion_waits_for_its_first_part_and_has_a_limit_of_its_own() {
+    let mut check = in_parts().check(&request(COMPLETE), None).unwrap().unwrap();
+    check.feed(b"<CompleteMultipartUpload><Part><PartNumber>1</PartNumber>").unwrap();
+    assert!(check.wants_bytes() && check.cleared() == 0);
+    check.feed(b"</Part>").unwrap();
+    assert!(!check.wants_bytes() && check.cleared() == 64);
+
+    let mut endless = in_parts().check(&request(COMPLETE), None).unwrap().unwrap();
+    assert_eq!(endless.feed(&[b' '; 4095]), Ok(()));
+    assert_eq!(endless.feed(b"  ").unwrap_err().reason(), RefusalReason::Piece);
+
+    assert!(in_parts().max_size(9).check(&request(COMPLETE), Some(4 << 20)).is_ok());
+}
+
+#[test]
+fn a_completion_must_start_with_part_one() {
+    let completed = |parts: &str| {
+        let list = format!("<CompleteMultipartUpload>{parts}</CompleteMultipartUpload>");
+        outcome(&in_parts().max_size(10), COMPLETE, list.as_bytes())
+    };
+    let second = "<Part><ETag>b</ETag><PartNumber>2</PartNumber></Part>";
+    for first in [
+        "<Part><ETag>&quot;a&quot;</ETag><PartNumber>1</PartNumber></Part>",
+        "\n <Part>\n  <PartNumber> 1 </PartNumber>\n  <ChecksumCRC32 />\n  <ETag>\"a\"</ETag>\n </Part>",
+    ] {
+        assert_eq!(completed(&format!("{first}{}", second.repeat(100))), "");
+    }
+    for first in [
+        "",
+        "<Part><PartNumber>10</PartNumber></Part>",
+        "<!-- <Part><PartNumber>1</PartNumber></Part> -->",
+        "<![CDATA[<Part><PartNumber>1</PartNumber></Part>]]>",
+        "<?a <Part><PartNumber>1</PartNumber></Part> ?>",
+        "<Other><Part><PartNumber>1</PartNumber></Part></Other>",
+        "<Part/><PartNumber>1</PartNumber></Part>",
+        "<Part><PartNumber>1</PartNumber><PartNumber>2</PartNumber></Part>",
+        "<Part><PartNumber>1</PartNumber><s3:PartNumber>2</s3:PartNumber></Part>",
+        "<Part><PartNumber>1<!-- -->0</PartNumber></Part>",
+        "<Part><ETag><PartNumber>1</PartNumber></ETag></Part>",
+        &" ".repeat(5000),
+    ] {
+        assert_eq!(completed(&format!("{first}{second}")), "415 piece", "{first}");
+    }
+    let declared = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<CompleteMultipartUpload \
+        xmlns=\"http://s3.amazonaws.com/doc/2006-03-01/\"><Part><PartNumber>1</PartNumber></Part></CompleteMultipartUpload>";
+    assert_eq!(outcome(&in_parts(), COMPLETE, declared.as_bytes()), "");
+}
+
+#[test]
+fn a_completion_is_plain_xml_from_its_first_byte() {
+    for start in [
+        "text<CompleteMultipartUpload>",
+        "<Other>",
+        "<CompleteMultipartUpload/>",
+        "<?xml version=\"1.0\"><CompleteMultipartUpload>",
+        "<?other?><CompleteMultipartUpload>",
+    ] {
+        let list = format!("{start}<Part><PartNumber>1</PartNumber></Part>");
+        assert_eq!(outcome(&in_parts(), COMPLETE, list.as_bytes()), "415 piece", "{start}");
+    }
+}
+
+#[test]
+fn a_completions_first_part_must_end_within_the_limit_however_it_is_cut() {
+    let start = "<CompleteMultipartUpload><Part><PartNumber>1</PartNumber></Part>";
+    for (length, passes) in [(4096, true), (4097, false)] {
+        let list = format!("{start:>length$}</CompleteMultipartUpload>");
+        let (before, after) = list.as_bytes().split_at(4000);
+        assert_eq!(run_pieces(&in_parts(), COMPLETE, None, &[before, after]).verdict.is_ok(), passes);
+    }
+}
+
+#[test]
+fn a_copy_within_the_store_is_refused() {
+    for (head, body) in [
+        ("PUT /b/k\nx-amz-copy-source: /b/page", &b""[..]),
+        ("PUT /b/k\nx-amz-copy-source: /b/page", PNG),
+        ("COPY /b/page\ndestination: /b/k", b""),
+        ("PUT /b/k?X-Amz-Copy-Source=/b/page", PNG),
+        ("PUT /b/k?partNumber=2&uploadId=u\nx-amz-copy-source: /b/page", b""),
+        ("PUT /b/k\nx-amz-meta-snowball-auto-extract: true", PNG),
+    ] {
+        assert_eq!(outcome(&in_parts(), head, body), "415 copy", "{head}");
+    }
+    assert_eq!(outcome(&size_alone(), "PUT /b/k\nx-amz-meta-snowball-auto-extract: true", PNG), "415 copy");
+}
