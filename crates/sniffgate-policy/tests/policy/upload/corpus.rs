@@ -23,7 +23,7 @@ fn passes(allowed: &str, name: &str, label: &str, bytes: &[u8]) -> bool {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: real files, in ../shared"]
 fn real_files_pass_a_list_of_their_own_type_by_their_name_or_their_label() {
     /// No registry that the check knows gives these files' types for their names.
     const UNREGISTERED: [&str; 4] =
@@ -42,7 +42,7 @@ fn real_files_pass_a_list_of_their_own_type_by_their_name_or_their_label() {
 }
 
 #[test]
-#[ignore = "needs ../shared"]
+#[ignore = "needs outside data: real files, in ../shared"]
 fn real_files_pass_the_widest_wildcard_unless_they_run() {
     let mut faults = Vec::new();
     for (name, essence, bytes) in files() {
