@@ -18,7 +18,7 @@ pub trait Named: Copy + Send + Sync + 'static {
     }
 }
 
-/// Declares an enum with `ALL`, `name` and `Display`, from one `Variant = "name"` line each.
+/// Declares an enum with `ALL`, `name`, `Display` and `FromStr`, from one `Variant = "name"` line each.
 ///
 /// It is exported for sniffgate's other crates, and is not part of the stable API.
 #[doc(hidden)]
@@ -60,33 +60,40 @@ macro_rules! named_enum {
                 f.pad(self.name())
             }
         }
+
+        impl ::core::str::FromStr for $enum {
+            type Err = $crate::UnknownName;
+
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                <Self as $crate::Named>::from_name(text).ok_or($crate::UnknownName::among::<Self>())
+            }
+        }
     };
 }
 
 pub(crate) use named_enum;
 
-/// Parses the name of a variant. `kind` is what the error calls the enum.
-pub(crate) fn parse<T: Named>(kind: &'static str, text: &str) -> Result<T, UnknownName> {
-    T::from_name(text).ok_or(UnknownName { kind, names: T::NAMES })
-}
-
-/// The text is not the name of a [`Profile`](crate::Profile) or a [`Context`](crate::Context).
+/// The text names no variant of an enum such as [`Profile`](crate::Profile). The message lists those that it has.
 ///
 /// ```
 /// use sniffgate_engine::Context;
 ///
 /// let error = "picture".parse::<Context>().unwrap_err();
-/// assert!(error.to_string().starts_with("a context is one of: browsing, image, "));
+/// assert!(error.to_string().starts_with("expected one of: browsing, image, "));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct UnknownName {
-    kind: &'static str,
-    names: &'static [&'static str],
+pub struct UnknownName(&'static [&'static str]);
+
+impl UnknownName {
+    #[doc(hidden)]
+    pub fn among<T: Named>() -> Self {
+        Self(T::NAMES)
+    }
 }
 
 impl fmt::Display for UnknownName {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "a {} is one of: {}", self.kind, self.names.join(", "))
+        write!(f, "expected one of: {}", self.0.join(", "))
     }
 }
 

@@ -29,12 +29,10 @@ pub use decide::{Action, Decision, Witness};
 pub use decode::{Decoder, DecoderBudget};
 pub use evidence::{Evidence, Skipped};
 pub use exchange::{Exchange, Step};
-pub use header::{
-    ContentRange, Edit, InvalidSecurityPolicy, is_caching_field, is_guarded_field, strong_etag,
-};
+pub use header::{ContentRange, Edit, is_caching_field, is_guarded_field, strong_etag};
 pub use policy::Policy;
 pub use request::RequestInfo;
-pub use settings::{Active, DefaultCharset, InvalidPassiveType, InvalidSetting, Mode, PolicyBuilder};
+pub use settings::{Active, DefaultCharset, InvalidSetting, Mode, PolicyBuilder};
 #[cfg(feature = "serde")]
 pub use settings::{MAX_DURATION, parse_duration};
 pub use sniffgate_engine::{

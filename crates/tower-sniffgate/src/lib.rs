@@ -51,8 +51,8 @@ pub use request::{
 pub use response::{NoProbe, OptionalBody, RangeProbe, ResponseFuture, Sniff, SniffLayer, Trusted};
 // What the response side takes and gives.
 pub use sniffgate_policy::{
-    Action, Active, Decision, DefaultCharset, InvalidPassiveType, InvalidSecurityPolicy, Mode, Policy,
-    Profile, Rule, Skipped, Window, Witness,
+    Action, Active, Decision, DefaultCharset, InvalidSetting, Mode, Policy, Profile, Rule, Skipped, Window,
+    Witness,
 };
 // What the upload side takes and gives.
 pub use sniffgate_policy::{

@@ -1,8 +1,6 @@
 //! What a resource was fetched for.
 
-use core::str::FromStr;
-
-use crate::names::{self, UnknownName, named_enum};
+use crate::names::named_enum;
 
 named_enum! {
     /// What a resource was fetched for. Editions before 2014 know only browsing, and sniff so in every context.
@@ -33,13 +31,5 @@ named_enum! {
         TextTrack = "text-track",
         /// An application cache manifest.
         CacheManifest = "cache-manifest",
-    }
-}
-
-impl FromStr for Context {
-    type Err = UnknownName;
-
-    fn from_str(text: &str) -> Result<Self, UnknownName> {
-        names::parse("context", text)
     }
 }

@@ -12,14 +12,9 @@ mod rules;
 mod sniffer;
 pub(crate) mod webkit;
 
-use core::str::FromStr;
-
 use self::rules::ProfileRules;
 pub use self::{label::Label, sniffer::Sniffer};
-use crate::{
-    bytes::Window,
-    names::{self, UnknownName, named_enum},
-};
+use crate::{bytes::Window, names::named_enum};
 
 named_enum! {
     /// An edition of the specification, or a browser.
@@ -78,13 +73,5 @@ impl Profile {
             Self::Firefox => &firefox::RULES,
             Self::Webkit => &webkit::RULES,
         }
-    }
-}
-
-impl FromStr for Profile {
-    type Err = UnknownName;
-
-    fn from_str(text: &str) -> Result<Self, UnknownName> {
-        names::parse("profile", text)
     }
 }

@@ -16,7 +16,6 @@ pub use self::{
     caching::{is_caching_field, strong_etag},
     content_range::ContentRange,
     edit::Edit,
-    security_policy::InvalidSecurityPolicy,
 };
 
 pub(crate) const SNIFFED_TYPE: HeaderName = HeaderName::from_static("sniffed-type");

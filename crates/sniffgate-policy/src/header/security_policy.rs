@@ -1,7 +1,5 @@
 //! The two values of `Content-Security-Policy` that the guard sends.
 
-use std::{error::Error, fmt};
-
 use http::{HeaderMap, HeaderValue, header};
 
 use super::syntax::field_value;
@@ -35,14 +33,14 @@ impl Default for SecurityPolicy {
 }
 
 impl SecurityPolicy {
-    /// Reads an operator's directives, which may be spread over several lines.
-    pub(crate) fn parse(text: &str) -> Result<Self, InvalidSecurityPolicy> {
+    /// Reads an operator's directives, which may be spread over several lines. The error says what is wrong.
+    pub(crate) fn parse(text: &str) -> Result<Self, String> {
         let directives: Vec<Vec<&str>> = text
             .split(';')
             .map(|directive| directive.split_ascii_whitespace().collect::<Vec<_>>())
             .filter(|words| !words.is_empty())
             .collect();
-        let refuse = |cause| Err(InvalidSecurityPolicy(cause));
+        let refuse = |cause| Err(format!("the security policy {cause}"));
         if directives.is_empty() {
             return refuse("is empty");
         }
@@ -73,15 +71,3 @@ pub(crate) fn is_sent(policy: &HeaderValue, headers: &HeaderMap) -> bool {
         rest.is_some_and(|rest| rest.is_empty() || rest == SANDBOX.as_bytes())
     })
 }
-
-/// An operator's own security policy was refused. The message says why.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct InvalidSecurityPolicy(&'static str);
-
-impl fmt::Display for InvalidSecurityPolicy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "the security policy {}", self.0)
-    }
-}
-
-impl Error for InvalidSecurityPolicy {}

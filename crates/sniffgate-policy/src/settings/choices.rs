@@ -1,8 +1,6 @@
 //! The settings whose values an operator chooses by name.
 
-use std::{error::Error, fmt, str::FromStr};
-
-use sniffgate_engine::{Named, named_enum};
+use sniffgate_engine::named_enum;
 
 named_enum! {
     /// What is done with a response, once its type is known.
@@ -13,14 +11,6 @@ named_enum! {
         Rewrite = "rewrite",
         /// Serve strangers' files: repair careless labels, and sandbox every type that is not passive.
         Guard = "guard",
-    }
-}
-
-impl FromStr for Mode {
-    type Err = InvalidSetting;
-
-    fn from_str(text: &str) -> Result<Self, InvalidSetting> {
-        parse("mode", text)
     }
 }
 
@@ -35,14 +25,6 @@ named_enum! {
         Sandbox = "sandbox",
         /// Shown as source. SVG stays SVG, as under [`Download`](Self::Download).
         Text = "text",
-    }
-}
-
-impl FromStr for Active {
-    type Err = InvalidSetting;
-
-    fn from_str(text: &str) -> Result<Self, InvalidSetting> {
-        parse("active", text)
     }
 }
 
@@ -68,31 +50,3 @@ named_enum! {
         None = "none",
     }
 }
-
-impl FromStr for DefaultCharset {
-    type Err = InvalidSetting;
-
-    fn from_str(text: &str) -> Result<Self, InvalidSetting> {
-        parse("default_charset", text)
-    }
-}
-
-/// Reads the name of a value, in any letter case and with any blanks around it.
-fn parse<T: Named>(setting: &'static str, text: &str) -> Result<T, InvalidSetting> {
-    T::from_name(text).ok_or(InvalidSetting { setting, names: T::NAMES })
-}
-
-/// The text names no value of a setting. The message lists those that it has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct InvalidSetting {
-    setting: &'static str,
-    names: &'static [&'static str],
-}
-
-impl fmt::Display for InvalidSetting {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "`{}` is one of: {}", self.setting, self.names.join(", "))
-    }
-}
-
-impl Error for InvalidSetting {}

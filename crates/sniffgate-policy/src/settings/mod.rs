@@ -9,21 +9,15 @@ mod passive;
 #[cfg(feature = "serde")]
 mod written;
 
-use std::time::Duration;
+use std::{error::Error, fmt, time::Duration};
 
 use sniffgate_engine::{Profile, Window};
 
+pub use self::choices::{Active, DefaultCharset, Mode};
 use self::passive::TypeSet;
 #[cfg(feature = "serde")]
 pub use self::written::{MAX_DURATION, parse_duration};
-pub use self::{
-    choices::{Active, DefaultCharset, InvalidSetting, Mode},
-    passive::InvalidPassiveType,
-};
-use crate::{
-    decode::DecoderBudget,
-    header::security_policy::{InvalidSecurityPolicy, SecurityPolicy},
-};
+use crate::{decode::DecoderBudget, header::security_policy::SecurityPolicy};
 
 /// The fields are described at the methods that set them.
 ///
@@ -104,11 +98,23 @@ impl Settings {
         }
     }
 
-    fn set_security_policy(&mut self, directives: &str) -> Result<(), InvalidSecurityPolicy> {
-        self.security_policy = SecurityPolicy::parse(directives)?;
+    fn set_security_policy(&mut self, directives: &str) -> Result<(), InvalidSetting> {
+        self.security_policy = SecurityPolicy::parse(directives).map_err(InvalidSetting)?;
         Ok(())
     }
 }
+
+/// A setting was refused. The message says why.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct InvalidSetting(String);
+
+impl fmt::Display for InvalidSetting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Error for InvalidSetting {}
 
 /// Builds a [`Policy`](crate::Policy). Every default is the safe one.
 ///
@@ -116,7 +122,7 @@ impl Settings {
 /// use sniffgate_policy::{Active, Mode, Policy};
 ///
 /// let policy = Policy::builder(Mode::Guard).active(Active::Text).remove_passive("application/pdf")?.build();
-/// # Ok::<(), sniffgate_policy::InvalidPassiveType>(())
+/// # Ok::<(), sniffgate_policy::InvalidSetting>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
@@ -175,7 +181,7 @@ macro_rules! setting_methods {
             /// # Errors
             ///
             /// If it is no plain `type/subtype`, or is an active, script, multipart or vague type.
-            trust_as_passive(&str) checked by add_passive or InvalidPassiveType;
+            trust_as_passive(&str) checked by add_passive;
 
             /// Takes a type off the passive list, under all its labels: the guard will serve it as a sandboxed
             /// attachment.
@@ -183,7 +189,7 @@ macro_rules! setting_methods {
             /// # Errors
             ///
             /// If it is not on the list, which is most likely a typing error.
-            remove_passive(&str) checked by take_off_passive or InvalidPassiveType;
+            remove_passive(&str) checked by take_off_passive;
 
             /// Replaces the directives that the guard sends as `Content-Security-Policy`. It still adds `sandbox`
             /// to every type that is not passive, so no script runs whatever they allow. An outer layer that
@@ -192,7 +198,7 @@ macro_rules! setting_methods {
             /// # Errors
             ///
             /// If they are empty, are not printable ASCII, or have a comma or a `sandbox` of their own.
-            security_policy(&str) checked by set_security_policy or InvalidSecurityPolicy;
+            security_policy(&str) checked by set_security_policy;
 
             /// Whether the guard takes a file's extension as a witness, beside its label and its bytes. It does
             /// by default. A name only ever chooses among safe outcomes.
@@ -217,8 +223,8 @@ macro_rules! setting_methods {
             decoder_memory(usize);
         }
     };
-    ($how:ident: $($(#[$doc:meta])* $name:ident($type:ty) $(checked by $check:ident or $error:ident)?;)+) => {
-        $($crate::setting_methods!($how $(#[$doc])* $name($type) $($check $error)?);)+
+    ($how:ident: $($(#[$doc:meta])* $name:ident($type:ty) $(checked by $check:ident)?;)+) => {
+        $($crate::setting_methods!($how $(#[$doc])* $name($type) $($check)?);)+
     };
     (define $(#[$doc:meta])* $name:ident($type:ty)) => {
         $(#[$doc])*
@@ -227,9 +233,9 @@ macro_rules! setting_methods {
             self
         }
     };
-    (define $(#[$doc:meta])* $name:ident($type:ty) $check:ident $error:ident) => {
+    (define $(#[$doc:meta])* $name:ident($type:ty) $check:ident) => {
         $(#[$doc])*
-        pub fn $name(mut self, text: $type) -> Result<Self, $crate::$error> {
+        pub fn $name(mut self, text: $type) -> Result<Self, $crate::InvalidSetting> {
             self.settings.$check(text).map(|()| self)
         }
     };
@@ -239,9 +245,9 @@ macro_rules! setting_methods {
             Self { builder: self.builder.$name($name), ..self }
         }
     };
-    (forward $(#[$doc:meta])* $name:ident($type:ty) $check:ident $error:ident) => {
+    (forward $(#[$doc:meta])* $name:ident($type:ty) $check:ident) => {
         $(#[$doc])*
-        pub fn $name(self, text: $type) -> Result<Self, $crate::$error> {
+        pub fn $name(self, text: $type) -> Result<Self, $crate::InvalidSetting> {
             Ok(Self { builder: self.builder.$name(text)?, ..self })
         }
     };

@@ -1,10 +1,10 @@
 //! The closed list of types that are served without a sandbox.
 
-use std::{collections::BTreeSet, error::Error, fmt};
+use std::collections::BTreeSet;
 
 use sniffgate_engine::{MimeType, format::TextFormat};
 
-use super::Settings;
+use super::{InvalidSetting, Settings};
 use crate::types::{Essence, MediaType, TypeClass};
 
 /// Types that are added to the default list, which is [`TypeClass::is_passive_by_default`], or taken off it.
@@ -29,7 +29,7 @@ impl Settings {
         !self.remove_passive.is_empty() && self.remove_passive.contains(key(media_type))
     }
 
-    pub(super) fn add_passive(&mut self, given: &str) -> Result<(), InvalidPassiveType> {
+    pub(super) fn add_passive(&mut self, given: &str) -> Result<(), InvalidSetting> {
         let media_type = parse_trusted(given)?;
         if media_type.class.is_passive_by_default() {
             self.remove_passive.remove(key(&media_type));
@@ -39,12 +39,12 @@ impl Settings {
         Ok(())
     }
 
-    pub(super) fn take_off_passive(&mut self, given: &str) -> Result<(), InvalidPassiveType> {
+    pub(super) fn take_off_passive(&mut self, given: &str) -> Result<(), InvalidSetting> {
         let media_type = parse(given)?;
         if media_type.class.is_passive_by_default() {
             self.remove_passive.insert(key(&media_type).to_owned().into());
         } else if !self.trust_as_passive.remove(key(&media_type)) {
-            return Err(InvalidPassiveType(format!("{given:?} is not on the passive list")));
+            return Err(InvalidSetting(format!("{given:?} is not on the passive list")));
         }
         Ok(())
     }
@@ -61,7 +61,7 @@ fn key(media_type: &MediaType) -> &str {
 }
 
 /// A type that may be added to the list.
-pub(super) fn parse_trusted(given: &str) -> Result<MediaType, InvalidPassiveType> {
+pub(super) fn parse_trusted(given: &str) -> Result<MediaType, InvalidSetting> {
     let media_type = parse(given)?;
     let danger = match media_type.class {
         TypeClass::Active => "it is HTML or XML, which runs script",
@@ -74,24 +74,12 @@ pub(super) fn parse_trusted(given: &str) -> Result<MediaType, InvalidPassiveType
         | TypeClass::Stream { .. }
         | TypeClass::Unknown => return Ok(media_type),
     };
-    Err(InvalidPassiveType(format!("{given:?} cannot be passive: {danger}")))
+    Err(InvalidSetting(format!("{given:?} cannot be passive: {danger}")))
 }
 
-pub(super) fn parse(given: &str) -> Result<MediaType, InvalidPassiveType> {
+pub(super) fn parse(given: &str) -> Result<MediaType, InvalidSetting> {
     match MimeType::parse(given.as_bytes()) {
         Ok(mime_type) if !given.contains(';') => Ok(MediaType::of(&mime_type).respelt()),
-        _ => Err(InvalidPassiveType(format!("{given:?} is not a plain type/subtype, such as text/markdown"))),
+        _ => Err(InvalidSetting(format!("{given:?} is not a plain type/subtype, such as text/markdown"))),
     }
 }
-
-/// A change to the passive list was refused. The message says why.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct InvalidPassiveType(String);
-
-impl fmt::Display for InvalidPassiveType {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl Error for InvalidPassiveType {}

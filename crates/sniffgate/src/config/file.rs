@@ -7,10 +7,9 @@ use serde::Deserialize;
 use sniffgate_transport::net::Endpoint;
 use toml::Spanned;
 use tower_sniffgate::{Policy, UploadPolicy};
-use tracing::level_filters::LevelFilter;
 
 use super::value::{FieldValue, HostHeader, List, Setting, count, setting, size, timeout};
-use crate::telemetry::LogFormat;
+use crate::telemetry::{LogFormat, LogLevel};
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -176,6 +175,6 @@ impl From<Timeouts> for sniffgate_transport::Timeouts {
 #[serde(default, deny_unknown_fields)]
 pub struct Log {
     pub format: Option<Setting<LogFormat>>,
-    pub level: Option<Setting<LevelFilter>>,
+    pub level: Option<Setting<LogLevel>>,
     pub access: bool,
 }

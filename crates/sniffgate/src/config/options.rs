@@ -1,13 +1,13 @@
 //! The flags of `serve` and `check`, and their variables.
 
-use std::{net::SocketAddr, path::PathBuf};
+use std::{net::SocketAddr, path::PathBuf, str::FromStr};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use sniffgate_engine::{Named, UnknownName};
 use tower_sniffgate::{Active, Mode, Profile, Window};
-use tracing::level_filters::LevelFilter;
 
-use super::value::{self, Named};
-use crate::telemetry::LogFormat;
+use super::value;
+use crate::telemetry::{LogFormat, LogLevel};
 
 /// The flags of `serve` and `check`. One that names a route's setting applies to every route.
 #[derive(clap::Args, Clone, Default)]
@@ -62,8 +62,8 @@ pub struct Options {
     pub log_format: Option<LogFormat>,
 
     /// The least that is logged [default: info]
-    #[arg(long, env = "SNIFFGATE_LOG_LEVEL", value_name = "LEVEL", ignore_case = true, value_parser = one_of::<LevelFilter>())]
-    pub log_level: Option<LevelFilter>,
+    #[arg(long, env = "SNIFFGATE_LOG_LEVEL", value_name = "LEVEL", ignore_case = true, value_parser = one_of::<LogLevel>())]
+    pub log_level: Option<LogLevel>,
 
     /// Log every request, with its decision
     #[arg(long, env = "SNIFFGATE_ACCESS_LOG", value_name = "BOOL", num_args = 0..=1, default_missing_value = "true")]
@@ -72,6 +72,6 @@ pub struct Options {
 }
 
 /// Parses a name, and lists the names for help and completion.
-pub fn one_of<T: Named>() -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(T::ALL.iter().map(|value| value.name())).try_map(|name| T::named(&name))
+pub fn one_of<T: Named + FromStr<Err = UnknownName>>() -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(T::NAMES).try_map(|name| name.parse::<T>())
 }

@@ -11,66 +11,18 @@ use anyhow::{Context, anyhow, ensure};
 use bytesize::ByteSize;
 use ipnet::IpNet;
 use serde::{Deserialize, Deserializer, de::Error as _};
+use sniffgate_engine::{Named, named_enum};
 use sniffgate_transport::net::{Endpoint, InvalidEndpoint};
 use toml::Value;
-use tower_sniffgate::{Active, Mode, Profile};
-use tracing::level_filters::LevelFilter;
 
-use crate::telemetry::LogFormat;
+use crate::telemetry::{LogFormat, LogLevel};
 
-/// A type with a closed set of named values.
-pub trait Named: Copy + Send + Sync + 'static {
-    const ALL: &[Self];
-
-    fn name(self) -> &'static str;
-
-    fn from_name(given: &str) -> Option<Self> {
-        Self::ALL.iter().copied().find(|value| value.name().eq_ignore_ascii_case(given.trim()))
+named_enum! {
+    /// Whose `Host` the origin sees.
+    pub enum HostHeader {
+        Client = "client",
+        Upstream = "upstream",
     }
-
-    fn named(given: &str) -> anyhow::Result<Self> {
-        Self::from_name(given)
-            .ok_or_else(|| anyhow!(unknown("value", given, Self::ALL.iter().map(|value| value.name()))))
-    }
-}
-
-macro_rules! named_by_their_library {
-    ($($type:ty),+) => {$(
-        impl Named for $type {
-            const ALL: &[Self] = <$type>::ALL;
-
-            fn name(self) -> &'static str {
-                <$type>::name(self)
-            }
-
-            fn from_name(given: &str) -> Option<Self> {
-                given.parse().ok()
-            }
-        }
-    )+};
-}
-named_by_their_library!(Mode, Active, Profile, sniffgate_engine::Context);
-
-macro_rules! named {
-    ($type:ty { $($value:ident => $name:literal),+ }) => {
-        impl Named for $type {
-            const ALL: &[Self] = &[$(Self::$value),+];
-
-            fn name(self) -> &'static str {
-                [$((Self::$value, $name)),+].into_iter().find(|(value, _)| *value == self).map_or("", |(_, name)| name)
-            }
-        }
-    };
-}
-named!(LogFormat { Text => "text", Json => "json" });
-named!(LevelFilter { ERROR => "error", WARN => "warn", INFO => "info", DEBUG => "debug" });
-named!(HostHeader { Client => "client", Upstream => "upstream" });
-
-/// Whose `Host` the origin sees.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum HostHeader {
-    Client,
-    Upstream,
 }
 
 /// The message for a name that is none of `names`.
@@ -155,11 +107,17 @@ fn text(value: &Value) -> anyhow::Result<String> {
     }
 }
 
-impl<T: Named> FromToml for T {
-    fn from_toml(value: &Value) -> anyhow::Result<Self> {
-        T::named(&text(value)?)
-    }
+macro_rules! from_toml_by_name {
+    ($($type:ty),+) => {$(
+        impl FromToml for $type {
+            fn from_toml(value: &Value) -> anyhow::Result<Self> {
+                let given = text(value)?;
+                Self::from_name(&given).with_context(|| unknown("value", &given, Self::NAMES.iter().copied()))
+            }
+        }
+    )+};
 }
+from_toml_by_name!(HostHeader, LogFormat, LogLevel);
 
 impl FromToml for SocketAddr {
     fn from_toml(value: &Value) -> anyhow::Result<Self> {

@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, OnceLock},
 };
 
+use sniffgate_engine::named_enum;
 use tracing::level_filters::LevelFilter;
 use tracing_appender::non_blocking::{ErrorCounter, NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::{Layer, filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt};
@@ -17,18 +18,29 @@ const MAX_WAITING: usize = 8192;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Log {
     pub format: LogFormat,
-    pub level: LevelFilter,
+    pub level: LogLevel,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LogFormat {
-    Text,
-    Json,
+named_enum! {
+    pub enum LogFormat {
+        Text = "text",
+        Json = "json",
+    }
+}
+
+named_enum! {
+    /// The levels of `tracing` that an operator may choose, under its names for them.
+    pub enum LogLevel {
+        Error = "error",
+        Warn = "warn",
+        Info = "info",
+        Debug = "debug",
+    }
 }
 
 impl Default for Log {
     fn default() -> Self {
-        Self { format: LogFormat::Text, level: LevelFilter::INFO }
+        Self { format: LogFormat::Text, level: LogLevel::Info }
     }
 }
 
@@ -47,8 +59,9 @@ impl Log {
             LogFormat::Text => output.with_ansi(has_colour).boxed(),
             LogFormat::Json => output.json().flatten_event(true).boxed(),
         };
+        let level = self.level.name().parse().unwrap_or(LevelFilter::INFO);
         // Only our own events are let through: at the debug level, libraries print whole headers.
-        let ours = [("sniffgate", self.level), ("tower_sniffgate", self.level), (ACCESS, LevelFilter::INFO)];
+        let ours = [("sniffgate", level), ("tower_sniffgate", level), (ACCESS, LevelFilter::INFO)];
         tracing_subscriber::registry().with(Targets::new().with_targets(ours)).with(output).init();
         flush
     }

@@ -6,6 +6,6 @@ mod metrics;
 
 pub use self::{
     local::{LocalMetrics, RouteMetrics},
-    log::{ACCESS, Log, LogFormat},
+    log::{ACCESS, Log, LogFormat, LogLevel},
     metrics::Metrics,
 };

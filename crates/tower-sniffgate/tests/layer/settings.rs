@@ -14,7 +14,7 @@ use crate::support::*;
 fn a_setting_is_read_by_its_name_as_people_type_it() {
     assert_eq!(" Guard\n".parse(), Ok(Mode::Guard));
     assert_eq!("text".parse(), Ok(Active::Text));
-    assert_eq!("x".parse::<Active>().unwrap_err().to_string(), "`active` is one of: download, sandbox, text");
+    assert_eq!("x".parse::<Active>().unwrap_err().to_string(), "expected one of: download, sandbox, text");
 
     let settings = (Mode::Observe, Active::Sandbox, DefaultCharset::Utf8);
     assert_eq!(serde_json::to_string(&settings).unwrap(), r#"["observe","sandbox","utf-8"]"#);
