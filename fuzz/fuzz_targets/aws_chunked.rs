@@ -25,7 +25,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 });
 
 fn request(declared_length: u8) -> Request<()> {
-    let mut request = Request::put("/b/k").header("x-amz-content-sha256", "STREAMING-UNSIGNED-PAYLOAD-TRAILER");
+    let mut request =
+        Request::put("/b/k").header("x-amz-content-sha256", "STREAMING-UNSIGNED-PAYLOAD-TRAILER");
     if declared_length > 0 {
         request = request.header("x-amz-decoded-content-length", u16::from(declared_length));
     }
