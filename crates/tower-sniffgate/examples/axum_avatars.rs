@@ -13,7 +13,7 @@ use axum::{
     Router,
     body::Bytes,
     extract::{DefaultBodyLimit, Multipart, State},
-    http::{HeaderMap, StatusCode, header::CONTENT_ENCODING},
+    http::StatusCode,
     response::{Html, Result},
     routing::{get, post},
 };
@@ -36,16 +36,7 @@ pub fn app(directory: &Path) -> Result<Router, InvalidAllowedType> {
         .with_state(Arc::new(directory.to_owned())))
 }
 
-async fn from_body(
-    State(directory): Directory,
-    found: FoundFiles,
-    headers: HeaderMap,
-    body: Bytes,
-) -> Result<String> {
-    // The layer looks through a coding, but passes the body on still coded.
-    if headers.contains_key(CONTENT_ENCODING) {
-        return Err((StatusCode::UNSUPPORTED_MEDIA_TYPE, "Send the picture uncompressed.\n").into());
-    }
+async fn from_body(State(directory): Directory, found: FoundFiles, body: Bytes) -> Result<String> {
     save(&directory, found.first(), &body).await
 }
 

@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use http::Method;
-
 use super::{
     head::Head,
     judge::FoundFile,
@@ -25,8 +23,6 @@ pub struct UploadCheck {
     wording: Wording,
     length: Option<u64>,
     fed: u64,
-    /// Whether the request is no upload at all if its body turns out to be empty.
-    may_be_empty: bool,
     found: Vec<FoundFile>,
 }
 
@@ -52,7 +48,6 @@ impl UploadCheck {
             wording,
             length: head.length,
             fed: 0,
-            may_be_empty: head.method != Method::PUT && head.length.is_none(),
             found: Vec::new(),
         };
         let opened = reading.map(|reader| check.state = State::Reading(reader));
@@ -67,7 +62,7 @@ impl UploadCheck {
     ///
     /// If this is false from the start, leave it to the origin to ask for the body.
     pub fn wants_bytes(&self) -> bool {
-        self.rules.fails_closed() && self.held_from() == Some(0)
+        self.rules.checks_types() && self.held_from() == Some(0)
     }
 
     /// Takes the next bytes of the body, as they came. With the last byte of a known length, the body has ended.
@@ -95,10 +90,8 @@ impl UploadCheck {
     pub fn end(&mut self) -> Result<(), Refusal> {
         let outcome = match std::mem::replace(&mut self.state, State::Accepted) {
             State::Refused(refusal) => Err(refusal),
-            State::Reading(mut reader) if self.fed > 0 || !self.may_be_empty => {
-                reader.end(&self.rules, &mut self.found)
-            }
-            State::Reading(_) | State::Accepted => Ok(()),
+            State::Reading(mut reader) => reader.end(&self.rules, &mut self.found),
+            State::Accepted => Ok(()),
         };
         self.settle(outcome)
     }

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
-use http::{HeaderMap, Method, Request, Uri};
+use http::{HeaderMap, HeaderValue, Method, Request, Uri, header};
 use percent_encoding::percent_decode;
 
 use super::{
     judge::{Claims, essences_in},
     refusal::Refusal,
 };
-use crate::header::{content_encoding, disposition::Disposition};
+use crate::header::{content_encoding, disposition::Disposition, syntax::only_line};
 
 /// Where S3, Azure and Google Cloud Storage take a file's label from.
 const LABEL_FIELDS: [&str; 3] = ["content-type", "x-ms-blob-content-type", "x-upload-content-type"];
@@ -108,6 +108,11 @@ impl<'a> Head<'a> {
             .any(|essence| essence.to_ascii_lowercase().ends_with(b"json"))
     }
 
+    /// The body's own label, if it has just one.
+    pub(super) fn label(self) -> Option<&'a [u8]> {
+        only_line(self.headers, header::CONTENT_TYPE).map(HeaderValue::as_bytes)
+    }
+
     /// Every name and label that some server would give to the body. The path is not among them.
     pub(super) fn claims(self) -> Result<Claims, Refusal> {
         let mut labels = self.tus_metadata(&TUS_LABEL_KEYS)?;
@@ -131,7 +136,7 @@ impl<'a> Head<'a> {
     }
 
     /// The values of these keys in `Upload-Metadata`.
-    fn tus_metadata(self, keys: &[&str]) -> Result<Vec<Cow<'a, [u8]>>, Refusal> {
+    pub(super) fn tus_metadata(self, keys: &[&str]) -> Result<Vec<Cow<'a, [u8]>>, Refusal> {
         let mut values = Vec::new();
         for pair in self.lines("upload-metadata").flat_map(|line| line.split(|&byte| byte == b',')) {
             if let Some((key, value)) = String::from_utf8_lossy(pair).trim().split_once(char::is_whitespace)

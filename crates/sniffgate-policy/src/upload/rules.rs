@@ -124,7 +124,7 @@ impl Rules {
     }
 
     /// Whether types are checked, so that what cannot be seen is refused.
-    pub(super) fn fails_closed(&self) -> bool {
+    pub(super) fn checks_types(&self) -> bool {
         self.files.allow.is_some() || self.fields.values().any(|rule| rule.allow.is_some())
     }
 

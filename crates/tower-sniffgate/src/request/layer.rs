@@ -25,8 +25,8 @@ use crate::budget;
 /// # Ok::<(), tower_sniffgate::InvalidAllowedType>(())
 /// ```
 ///
-/// A body in a `Content-Encoding` is judged by what it holds, and is passed on as it
-/// came. A handler must undo that, store the coding too, or refuse the request.
+/// A body in a `Content-Encoding` is judged by what it holds, and is passed on as it came, so a handler must undo
+/// the coding or refuse it. With a `max_size` the layer refuses it.
 ///
 /// The service must be `Clone`, since it is called only once the first bytes have passed.
 #[derive(Clone, Debug)]

@@ -56,6 +56,11 @@ impl AllowList {
         self.entries.iter().copied()
     }
 
+    /// The formats that are named one by one.
+    pub(in crate::upload) fn formats(&self) -> impl Iterator<Item = Format> {
+        self.entries().filter_map(Format::named)
+    }
+
     /// Refuses a label or a name under which a server would serve any file as a page or a script.
     pub(in crate::upload) fn check_claims(&self, claims: &Claims) -> Result<(), Refusal> {
         // One XML label runs no more than another, and clients pick among them carelessly.
@@ -110,9 +115,7 @@ impl AllowList {
             let mut claimed = claims.types().map(str::to_owned).chain(by_extension);
             let is_registered =
                 |essence: &str| kind::is_unlisted(essence) && mime2ext::mime2ext(essence).is_some();
-            (claims.are_unknown()
-                && content.may_be(&format!("{top}/any"), claims)
-                && content.format().is_none())
+            (claims.are_unknown() && content.may_be_under(top))
                 || claimed.any(|essence| {
                     top_level(&essence) == top && is_registered(&essence) && content.may_be(&essence, claims)
                 })

@@ -1,7 +1,7 @@
 //! What the sender says of a file: its names and its labels.
 //!
 //! A request can give several of each. The first that says something chooses the file's type. Servers differ
-//! in which one they keep, so all of them must be harmless.
+//! in which one they keep, so all of them must be harmless, and only one that is sure to be kept vouches for markup.
 
 use percent_encoding::percent_decode;
 use sniffgate_engine::{
@@ -24,7 +24,11 @@ pub(in crate::upload) struct Claims {
     labels: Vec<String>,
     /// The labels that a server may derive from the names.
     implied_labels: Vec<&'static str>,
+    /// Whether the origin keeps a label, and one that every browser reads as it is read here.
+    has_firm_label: bool,
     is_label_elsewhere: bool,
+    /// The formats that a name would have to show, for a file whose name is not known.
+    presumed: Vec<Format>,
 }
 
 impl Claims {
@@ -37,15 +41,22 @@ impl Claims {
             let parsed = essences_in(label.as_ref()).filter_map(|essence| MimeType::parse(essence).ok());
             claims.labels.extend(parsed.map(|mime_type| kind::usual_name(&mime_type)));
         }
-        for name in names {
-            // Applications keep a file under its sender's name, and web servers label it by that. Any bytes
-            // can be a page or a script then, but only markup can be XML.
-            let implied = claims.add_name(name.as_ref());
-            claims
-                .implied_labels
-                .extend(implied.filter(|label| matches!(Kind::of(label), Kind::Html | Kind::Script)));
-        }
+        names.into_iter().for_each(|name| claims.add_file_name(name.as_ref()));
         claims
+    }
+
+    /// Says which of the labels the origin keeps with the file.
+    pub(in crate::upload) fn keeping(self, label: Option<&[u8]>) -> Self {
+        let is_firm = |label: &[u8]| MimeType::parse(label).is_ok() && !label.contains(&b',');
+        Self { has_firm_label: label.is_some_and(is_firm), ..self }
+    }
+
+    /// Adds a name that an application may keep the file under, and that a web server then labels it by.
+    pub(in crate::upload) fn add_file_name(&mut self, name: &[u8]) {
+        // Any bytes can be a page or a script, but only markup can be XML.
+        let implied =
+            self.add_name(name).filter(|label| matches!(Kind::of(label), Kind::Html | Kind::Script));
+        self.implied_labels.extend(implied);
     }
 
     /// Adds a name that counts last, and gives the label that a server would derive from it.
@@ -70,6 +81,17 @@ impl Claims {
     /// Says that the label came with an earlier request, as it does for a piece of an upload in parts.
     pub(in crate::upload) fn with_label_elsewhere(self) -> Self {
         Self { is_label_elsewhere: true, ..self }
+    }
+
+    /// Lets weak evidence of these formats count, as the right name would, if the name is not known.
+    pub(in crate::upload) fn presume(&mut self, formats: impl Iterator<Item = Format>) {
+        if self.are_unknown() {
+            self.presumed.extend(formats);
+        }
+    }
+
+    pub(super) fn presumed(&self) -> &[Format] {
+        &self.presumed
     }
 
     /// The first name, without its folders.
@@ -115,6 +137,11 @@ impl Claims {
             || self.extensions().any(|extension| kind::has_extension(essence, extension))
     }
 
+    /// As [`say`](Self::say), and no name says otherwise.
+    pub(super) fn say_only(&self, essence: &str) -> bool {
+        self.say(essence) && self.extensions().all(|extension| kind::has_extension(essence, extension))
+    }
+
     /// Whether the label is plain text or JSON, which .NET, Dart and aiohttp put on a form's fields.
     pub(in crate::upload) fn are_those_of_a_field(&self) -> bool {
         matches!(&self.labels[..], [label] if [PLAIN_TEXT, kind::JSON].contains(&label.as_str()) || label.ends_with("+json"))
@@ -132,33 +159,19 @@ impl Claims {
 
     /// Whether text that opens with this markup is mere text, which nothing would serve as a page.
     pub(super) fn make_text_of(&self, markup: Markup) -> bool {
-        let is_text = |essence: &str| Kind::of(essence) == Kind::Text;
-        let is_named_as_text = !self.extensions.is_empty()
-            && self.extensions().all(|extension| kind::type_of_extension(extension).is_some_and(is_text));
+        let is_named_as_text = !self.extensions.is_empty() && self.extensions().all(kind::is_served_as_text);
         // Windows calls CSV an Excel file.
         let is_text_label = |label: &str| {
-            is_text(label) || self.listed_extension().is_some_and(|name| name.is_mislabelled_as(label))
+            Kind::of(label) == Kind::Text
+                || self.listed_extension().is_some_and(|name| name.is_mislabelled_as(label))
         };
-        let is_labelled_as_text =
-            !self.labels.is_empty() && self.labels.iter().all(|label| is_text_label(label));
-        match markup {
+        let is_labelled_as_text = if markup == Markup::Tag {
             // No browser sniffs such a tag, so the label need not say anything.
-            Markup::Tag if is_named_as_text && self.labels().all(is_text_label) => true,
-            Markup::Tag | Markup::Xml if self.agree_on_unknown_type() => true,
-            _ => is_named_as_text && is_labelled_as_text,
-        }
-    }
-
-    /// Whether name and label give one type that no browser shows, as they do for the XML of a PDF's form.
-    fn agree_on_unknown_type(&self) -> bool {
-        match (&self.extensions[..], &self.labels[..]) {
-            ([extension], [label]) => {
-                Kind::of(label) == Kind::Other
-                    && kind::has_extension(label, extension)
-                    && !kind::type_of_extension(extension).is_some_and(|named| Kind::of(named).runs())
-            }
-            _ => false,
-        }
+            self.labels().all(is_text_label)
+        } else {
+            self.has_firm_label && self.labels.iter().all(|label| is_text_label(label))
+        };
+        is_named_as_text && is_labelled_as_text
     }
 }
 
@@ -169,10 +182,16 @@ pub(in crate::upload) fn essences_in(label: &[u8]) -> impl Iterator<Item = &[u8]
     values.filter_map(move |value| value.split(ends_word).find(|word| !word.is_empty()))
 }
 
-/// What follows the last dot, once the escapes are undone and the dots and spaces that Windows drops are gone.
+/// What follows the last dot, as the most lenient framework reads it: they undo escapes, and drop what is not printable.
 fn extension_of(name: &[u8]) -> Option<String> {
-    let name = percent_decode(name).decode_utf8_lossy().replace('\\', "");
-    let name = name.trim_end_matches(|last: char| last == '.' || last.is_whitespace());
-    let (_, extension) = name.rsplit('/').next()?.rsplit_once('.')?;
-    Some(extension.to_ascii_lowercase())
+    let name = percent_decode(name).decode_utf8_lossy();
+    let base = name.rsplit('/').next()?;
+    let base = base.trim_end_matches(|last: char| !last.is_ascii_alphanumeric());
+    let last = base.rsplit('.').next()?;
+    // Django and formidable turn `&#46;` into a dot, so a character reference can spell any extension.
+    if last.contains("&#") || last.contains("&period;") {
+        return Some("html".to_owned());
+    }
+    let (_, extension) = base.rsplit_once('.')?;
+    Some(extension.to_ascii_lowercase().chars().filter(char::is_ascii_alphanumeric).collect())
 }

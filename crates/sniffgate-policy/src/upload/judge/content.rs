@@ -25,7 +25,10 @@ impl Content {
     pub(in crate::upload) fn of(prefix: Prefix<'_>, claims: &Claims) -> Answer<Self> {
         let named = claims.listed_extension().filter(|name| name.format().is_some() || name.text().is_none());
         let labelled = || kind::listed_extension(claims.labelled_format()?.extension());
-        let detection = format::detect(prefix, named.or_else(labelled))?;
+        let mut detection = format::detect(prefix, named.or_else(labelled))?;
+        for presumed in claims.presumed() {
+            detection = detection.or(format::detect(prefix, kind::listed_extension(presumed.extension()))?);
+        }
         // Weak evidence must not hide a page, as `%PDF-` inside HTML would.
         if !detection.is_some_and(Detection::is_proved)
             && let Some(markup) = format::markup(prefix)?
@@ -101,15 +104,18 @@ impl Content {
             (Self::Markup(markup), Kind::Xml) => markup != Markup::Html,
             // XML of a type without `+xml` is harmless, unless another name has it served as XML.
             (Self::Markup(Markup::Xml | Markup::Tag), Kind::Other) => {
-                top_level(essence) != "message"
-                    && claims.say(essence)
-                    && !claims.types().any(|claimed| Kind::of(claimed).runs())
+                top_level(essence) != "message" && claims.say_only(essence)
             }
             (Self::Text | Self::Empty, Kind::Text | Kind::Script) => true,
             (Self::Text, Kind::Other | Kind::Multipart) => true,
             (Self::Binary, Kind::Other | Kind::Vague) => top_level(essence) != "message",
             _ => false,
         }
+    }
+
+    /// Whether a file of some type that the tables lack, under this top-level type, could have these bytes.
+    pub(super) fn may_be_under(self, top_level: &str) -> bool {
+        self == Self::Text || (self == Self::Binary && !matches!(top_level, "message" | "text"))
     }
 
     /// Whether it is an Office Open XML file whose kind lies past the window, as in those that Office writes.

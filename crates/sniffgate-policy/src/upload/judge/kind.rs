@@ -95,6 +95,15 @@ pub(super) fn type_of_extension(extension: &str) -> Option<&'static str> {
     }
 }
 
+/// Whether every web server that knows the extension takes such a file for text.
+pub(super) fn is_served_as_text(extension: &str) -> bool {
+    let runs_somewhere = mime_guess::from_ext(extension).iter_raw().any(|label| Kind::of(label).runs());
+    // The table that Node's servers and MinIO use takes Rust for a kind of XML.
+    !runs_somewhere
+        && extension != "rs"
+        && type_of_extension(extension).is_some_and(|label| Kind::of(label) == Kind::Text)
+}
+
 /// Whether files of an [unlisted](is_unlisted) type have this extension.
 pub(super) fn has_extension(essence: &str, extension: &str) -> bool {
     // A type that no registry knows mostly ends in its extension, as `image/x-gimp-gbr` does.

@@ -2,16 +2,17 @@
 
 use http::Method;
 
-use super::{Reading, needs_protocol, s3, tus, unseen, with};
+use super::{Reading, needs_protocol, read_with, s3, tus, unseen};
 use crate::upload::{
     head::{Head, parse_number},
-    reader::{File, FileCheck, Form, Framing, Raw, Store},
+    reader::{File, FileCheck, Form, Framing, NoFileIf, Raw, Store},
+    refusal::{Refusal, RefusalReason},
     rules::Rules,
 };
 
 pub(super) fn read_application(rules: &Rules, head: Head<'_>) -> Reading {
     if head.mentions_multipart() && !head.is_bodiless() {
-        with(Form::new(rules, head, Store::No)?)
+        read_with(Form::new(rules, head, Store::No)?)
     } else {
         Ok(None)
     }
@@ -39,20 +40,28 @@ pub(super) fn read_endpoint(rules: &Rules, head: Head<'_>) -> Reading {
         return Err(needs_protocol("A later part of an upload", r#""s3" and in_parts = true"#));
     }
     let may_go_on = unseen::is_first_range(head)? || is_piece;
-    if head.mentions_multipart() {
-        return with(Form::new(rules, head, Store::Perhaps)?);
+    if head.mentions_multipart() && !head.is_bodiless() {
+        return read_with(Form::new(rules, head, Store::Perhaps)?);
+    } else if head.is_coded() && rules.files.max_size.is_some() {
+        // formidable, for one, undoes the coding before it stores the file.
+        let message = "The size of a file under a Content-Encoding cannot be checked. Send it uncompressed.";
+        return Err(Refusal::new(RefusalReason::Encoding, message));
     }
 
-    let mut claims = head.claims()?;
+    let mut claims = head.claims()?.keeping(head.label());
     if head.method == Method::PUT {
-        claims.add_key(&head.path(), false);
+        claims.add_file_name(&head.path());
     } else if claims.labels().next().is_none() {
         // It may as well name the program that takes the file, as `/import.json` does.
         claims.add_name(&head.path());
     }
     let codings = head.lines("content-encoding").map(<[u8]>::to_vec).collect();
-    let file =
-        FileCheck::new(rules, rules.files.clone(), File { claims, codings, may_go_on, ..File::default() })?;
+    let no_file_if = if head.method == Method::PUT { NoFileIf::Never } else { NoFileIf::Empty };
+    let file = FileCheck::new(
+        rules,
+        rules.files.clone(),
+        File { claims, codings, may_go_on, no_file_if, part: None },
+    )?;
     let framing = if s3::framing(head) == Framing::None { Framing::None } else { Framing::Ignored };
-    with(Raw::new(rules, head, file, framing)?)
+    read_with(Raw::new(rules, head, file, framing)?)
 }

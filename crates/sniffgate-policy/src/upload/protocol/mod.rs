@@ -33,7 +33,7 @@ pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
     }
 }
 
-fn with(reader: impl Reader + 'static) -> Reading {
+fn read_with(reader: impl Reader + 'static) -> Reading {
     Ok(Some(Box::new(reader)))
 }
 

@@ -5,12 +5,12 @@
 
 use http::{Method, header, uri::Authority};
 
-use super::{Reading, needs_protocol, tus, unseen, with};
+use super::{Reading, needs_protocol, read_with, tus, unseen};
 use crate::upload::{
     head::{Head, parse_number},
     judge::Claims,
     reader::{
-        Document, DocumentOrFile, File, FileCheck, Form, Framing, MAX_DOCUMENT, Raw, Reader, Store, Unless,
+        Document, DocumentOrFile, File, FileCheck, Form, Framing, MAX_DOCUMENT, NoFileIf, Raw, Reader, Store,
     },
     refusal::{Refusal, RefusalReason},
     rules::Rules,
@@ -31,7 +31,7 @@ const CALLS: [(Method, &[&str], &str); 7] = [
 const INCIDENTAL: [&str; 6] = ["x-id", "versionId", "AWSAccessKeyId", "Expires", "Signature", "content-type"];
 
 pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
-    if let Some(field) = head.any_field(&tus::OVERRIDE_FIELDS).or(head.any_field(&tus::FIELDS)) {
+    if let Some(field) = tus::any_field(head) {
         return Err(needs_protocol(&format!("A request with {field}"), r#""tus", "form" or "http""#));
     }
     unseen::refuse_unseen(rules, head)?;
@@ -41,7 +41,7 @@ pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
         if head.method != Method::POST || is_in_parts {
             return Err(needs_protocol("A form that is not a plain POST", r#""form" or "http""#));
         }
-        return with(Form::new(rules, head, Store::Yes)?);
+        return read_with(Form::new(rules, head, Store::Yes)?);
     }
     if is_in_parts {
         unseen::refuse_coded_piece(rules, head)?;
@@ -54,12 +54,18 @@ pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
     if let Some(&(_, _, root)) = CALLS.iter().find(is_call) {
         read_call(rules, head, Document::new(root))
     } else if query.is_some_and(|query| query.is_empty()) && may_make_bucket(head)? {
-        with(DocumentOrFile::new(Document::new("CreateBucketConfiguration"), object(rules, head)))
+        read_with(DocumentOrFile::new(Document::new("CreateBucketConfiguration"), object(rules, head)))
     } else if is_part(head) {
         read_part(rules, head)
-    } else if head.method == Method::POST && head.has_parameter("uploadId") && !head.has_parameter("uploads")
-    {
+    } else if head.method == Method::POST && head.has_parameter("uploadId") {
         require_in_parts(rules)?;
+        // Stores differ in whether such a request ends an upload or starts one.
+        if head.has_parameter("uploads") {
+            return Err(Refusal::new(
+                RefusalReason::Piece,
+                "A request cannot both start and complete an upload.",
+            ));
+        }
         read_call(rules, head, Document::of_parts())
     } else if head.is_bodiless() && head.method != Method::PUT {
         // The start of an upload in parts gives the object its label.
@@ -75,7 +81,7 @@ pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
 
 /// What a store keeps of the request with the object.
 pub(super) fn claims(head: Head<'_>) -> Result<Claims, Refusal> {
-    let mut claims = head.claims()?;
+    let mut claims = head.claims()?.keeping(head.label());
     let has_label =
         head.has("content-type") && head.values("content-type").all(|label| !label.trim_ascii().is_empty());
     claims.add_key(&head.path(), has_label);
@@ -103,7 +109,11 @@ fn object(rules: &Rules, head: Head<'_>) -> Result<Box<dyn Reader>, Refusal> {
         claims: claims(head)?,
         codings: head.lines("content-encoding").map(<[u8]>::to_vec).collect(),
         may_go_on: unseen::is_first_range(head)?,
-        unless: if head.uri.path().ends_with('/') { Unless::Empty } else { Unless::Never },
+        no_file_if: if head.method != Method::PUT || head.uri.path().ends_with('/') {
+            NoFileIf::Empty
+        } else {
+            NoFileIf::Never
+        },
         part: None,
     };
     Ok(Box::new(Raw::new(rules, head, FileCheck::new(rules, rules.files.clone(), file)?, framing(head))?))
@@ -115,7 +125,7 @@ fn read_call(rules: &Rules, head: Head<'_>, document: Document) -> Reading {
     if !claims.say_at_most_xml() {
         rules.files.check_claims(&claims)?;
     }
-    with(document)
+    read_with(document)
 }
 
 fn read_part(rules: &Rules, head: Head<'_>) -> Reading {
@@ -136,7 +146,7 @@ fn read_part(rules: &Rules, head: Head<'_>) -> Reading {
             return Err(Refusal::new(RefusalReason::Piece, message));
         }
     };
-    with(Raw::new(rules, head, file, framing(head))?)
+    read_with(Raw::new(rules, head, file, framing(head))?)
 }
 
 fn require_in_parts(rules: &Rules) -> Result<(), Refusal> {
@@ -184,8 +194,9 @@ fn names_bucket(head: Head<'_>) -> bool {
     let Some(host) = head.uri.authority().cloned().or(host) else { return false };
     let host = host.host();
     let is_address = host.starts_with('[') || host.parse::<std::net::Ipv4Addr>().is_ok();
-    // A bucket's name has at least three characters, so `s3` is none.
-    let is_path_style = is_address || !host.contains('.') || host.starts_with("s3.");
+    // These are the usual names of a whole store.
+    let is_path_style =
+        is_address || !host.contains('.') || host.starts_with("s3.") || host.starts_with("minio.");
     let path = head.path();
     let name = path.strip_suffix(b"/").unwrap_or(&path);
     let depth = name.iter().filter(|&&byte| byte == b'/').count();

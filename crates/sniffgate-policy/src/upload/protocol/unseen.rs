@@ -22,11 +22,11 @@ pub(super) fn refuse_unseen(rules: &Rules, head: Head<'_>) -> Result<(), Refusal
     let find = |names: &[&'static str]| names.iter().copied().find(|name| head.has(name));
     // WebDAV and Swift have a method for it.
     let copy = (head.method == "COPY").then_some("COPY").or_else(|| find(&COPY_FIELDS));
-    if let Some(order) = find(&JOIN_FIELDS).or(copy.filter(|_| rules.fails_closed())) {
+    if let Some(order) = find(&JOIN_FIELDS).or(copy.filter(|_| rules.checks_types())) {
         let message = format!("The file that {order} asks for cannot be checked. Upload its bytes.");
         return Err(Refusal::new(RefusalReason::Copy, message));
     }
-    if rules.fails_closed()
+    if rules.checks_types()
         && head.parameters("content-encoding").any(|value| field::codings(&value).next().is_some())
     {
         let message = "A Content-Encoding in the query cannot be checked: only some servers read it there.";
@@ -50,7 +50,7 @@ pub(super) fn is_first_range(head: Head<'_>) -> Result<bool, Refusal> {
 
 /// A server keeps the coding that an upload in parts starts with, or none, but only a piece's could be undone here.
 pub(super) fn refuse_coded_piece(rules: &Rules, head: Head<'_>) -> Result<(), Refusal> {
-    if rules.fails_closed() && head.is_coded() {
+    if rules.checks_types() && head.is_coded() {
         let message = "An upload in parts cannot be checked under a Content-Encoding.";
         return Err(Refusal::new(RefusalReason::Encoding, message));
     }

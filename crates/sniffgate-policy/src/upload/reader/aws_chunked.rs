@@ -53,11 +53,11 @@ impl AwsChunked {
         Ok(Self { state: State::Size, line: Vec::new(), declared_length, data_length: 0, framing_length: 0 })
     }
 
-    /// Takes the body's next bytes, and gives `on_data` the data among them. An empty slice marks the data's end.
+    /// Takes the body's next bytes, and gives `on_data` the data among them. `None` marks the data's end.
     pub(super) fn feed(
         &mut self,
         mut input: &[u8],
-        mut on_data: impl FnMut(&[u8]) -> Result<(), Refusal>,
+        mut on_data: impl FnMut(Option<&[u8]>) -> Result<(), Refusal>,
     ) -> Result<(), Refusal> {
         while !input.is_empty() {
             if let State::Data { left } = self.state {
@@ -66,7 +66,7 @@ impl AwsChunked {
                 self.state = if left == 0 { State::DataEnd } else { State::Data { left } };
                 self.data_length += data.len() as u64;
                 input = rest;
-                on_data(data)?;
+                on_data(Some(data))?;
                 continue;
             }
             let (piece, rest) = input.split_at(memchr(b'\n', input).map_or(input.len(), |at| at + 1));
@@ -80,7 +80,7 @@ impl AwsChunked {
                 self.state = self.after_line()?;
                 self.line.clear();
                 if was_size && matches!(self.state, State::Trailers { .. }) {
-                    on_data(&[])?;
+                    on_data(None)?;
                 }
             }
         }

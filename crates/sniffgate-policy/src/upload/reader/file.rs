@@ -21,13 +21,13 @@ pub(in crate::upload) struct File {
     pub(in crate::upload) codings: Vec<Vec<u8>>,
     /// Whether another request may add to it.
     pub(in crate::upload) may_go_on: bool,
-    pub(in crate::upload) unless: Unless,
+    pub(in crate::upload) no_file_if: NoFileIf,
     pub(in crate::upload) part: Option<FormPart>,
 }
 
 /// The bytes which show that it is no file after all.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(in crate::upload) enum Unless {
+pub(in crate::upload) enum NoFileIf {
     #[default]
     Never,
     /// None: it is a folder's marker, or a file input that was left empty.
@@ -57,8 +57,9 @@ enum Seen {
 }
 
 impl FileCheck {
-    pub(in crate::upload) fn new(rules: &Rules, rule: FileRule, file: File) -> Result<Self, Refusal> {
+    pub(in crate::upload) fn new(rules: &Rules, rule: FileRule, mut file: File) -> Result<Self, Refusal> {
         rule.check_claims(&file.claims)?;
+        file.claims.presume(rule.allow.iter().flat_map(|allow| allow.formats()));
         let codings = file.codings.iter().map(|value| (header::CONTENT_ENCODING, field_value(&value[..])));
         let reader = PrefixReader::new(&rules.reading, Extent::Whole, &HeaderMap::from_iter(codings));
         let mut check = Self { rule, size: 0, state: State::Pending(Box::new((file, reader))) };
@@ -101,7 +102,7 @@ impl FileCheck {
         let (mut seen, mut is_open) = (None, false);
         if let State::Pending(pending) = &mut self.state {
             let (file, reader) = &mut **pending;
-            if self.size == 0 && file.unless != Unless::Never {
+            if self.size == 0 && file.no_file_if != NoFileIf::Never {
                 self.state = State::NoFile;
                 return Ok(None);
             }
@@ -130,7 +131,10 @@ impl FileCheck {
                 (Some(Seen::NoFile), _) => self.state = State::NoFile,
                 (Some(Seen::Content(content)), allow) => {
                     let file = FoundFile::new(content, claims, part.clone());
-                    found = Some(allow.as_ref().map_or(Ok(file.clone()), |allow| allow.admit(file, claims))?);
+                    found = Some(match allow {
+                        Some(allow) => allow.admit(file, claims)?,
+                        None => file,
+                    });
                     self.state = State::Passed;
                 }
                 (None, Some(_)) => return Err(unseen(reader.skip_reason())),
@@ -143,7 +147,7 @@ impl FileCheck {
 
 impl File {
     fn examine(&self, prefix: Prefix<'_>) -> Answer<Seen> {
-        if self.unless == Unless::Text && format::text(prefix)?.is_some() {
+        if self.no_file_if == NoFileIf::Text && format::text(prefix)?.is_some() {
             return Ok(Seen::NoFile);
         }
         Content::of(prefix, &self.claims).map(Seen::Content)

@@ -17,7 +17,7 @@ use std::fmt::Debug;
 pub(super) use self::{
     document::Document,
     either::{DocumentOrFile, MAX_DOCUMENT},
-    file::{File, FileCheck, Unless},
+    file::{File, FileCheck, NoFileIf},
     form::{Form, Store},
     raw::{Framing, Raw},
 };

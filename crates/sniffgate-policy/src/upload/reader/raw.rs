@@ -38,7 +38,7 @@ impl Raw {
             file.check_room(head.length.unwrap_or(0))?;
             None
         };
-        Ok(Self { file, chunks, may_start_chunk: framing == Framing::Ignored && rules.fails_closed() })
+        Ok(Self { file, chunks, may_start_chunk: framing == Framing::Ignored && rules.checks_types() })
     }
 }
 
@@ -49,13 +49,13 @@ impl Reader for Raw {
                 "A body in aws-chunked framing is for an object store. The check needs protocol = \"s3\".";
             return Err(Refusal::new(RefusalReason::Protocol, message));
         }
-        let mut on_data = |data: &[u8]| {
-            let file = if data.is_empty() { self.file.end() } else { self.file.feed(data) };
+        let mut on_data = |data: Option<&[u8]>| {
+            let file = if let Some(data) = data { self.file.feed(data) } else { self.file.end() };
             file.map(|file| found.extend(file))
         };
         match &mut self.chunks {
             Some(chunks) => chunks.feed(data, on_data),
-            None => on_data(data),
+            None => on_data(Some(data)),
         }
     }
 

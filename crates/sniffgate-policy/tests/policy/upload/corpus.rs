@@ -44,15 +44,14 @@ fn real_files_pass_a_list_of_their_own_type_by_their_name_or_their_label() {
 #[test]
 #[ignore = "needs outside data: real files, in ../shared"]
 fn real_files_pass_the_widest_wildcard_unless_they_run() {
+    const OTHER_XML: [&str; 2] = ["application/x-amf", "application/vnd.adobe.xfdf"];
     let mut faults = Vec::new();
     for (name, essence, bytes) in files() {
-        let is_markup = essence.ends_with("xml") || essence == "text/html";
+        let is_markup = essence.ends_with("xml") || essence == "text/html" || OTHER_XML.contains(&&*essence);
         let runs = is_markup || essence == "application/wasm";
-        // These are XML, which takes both name and label to tell from XML that runs.
-        let needs_both = name.ends_with(".amf") || name.ends_with(".xfdf");
         let carelessly =
             [("blob", &*essence), (&*name, "application/octet-stream"), ("blob", "application/octet-stream")];
-        for (sent_as, label) in carelessly.into_iter().filter(|_| !needs_both).chain([(&*name, &*essence)]) {
+        for (sent_as, label) in carelessly.into_iter().chain([(&*name, &*essence)]) {
             faults.extend(
                 (passes("*/*", sent_as, label, &bytes) == runs)
                     .then(|| format!("{name} as {sent_as} under {label}")),

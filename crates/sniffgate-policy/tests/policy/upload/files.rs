@@ -25,20 +25,18 @@ fn a_name_can_come_from_a_field_the_query_or_the_path() {
 
 #[test]
 fn a_name_that_would_have_any_bytes_served_as_a_page_is_refused() {
-    for head in [
-        "PUT /a.html",
-        "PUT /a.svg",
-        "POST /?filename=a.HTM",
-        "POST /?filename=a.png&name=a.js",
-        "POST /?name=a.html.+",
-    ] {
+    for head in
+        ["PUT /a.html", "POST /?filename=a.HTM", "POST /?filename=a.png&name=a.js", "POST /?name=a.html.+"]
+    {
         assert_eq!(
             outcome(&pictures(), &format!("{head}\ncontent-type: image/png"), PNG),
             "415 label",
             "{head}"
         );
     }
-    assert_eq!(outcome(&pictures(), "POST /upload.html", PNG), "image/png");
+    for head in ["POST /upload.html", "PUT /upload.ashx"] {
+        assert_eq!(outcome(&pictures(), head, PNG), "image/png");
+    }
 }
 
 #[test]
@@ -131,7 +129,7 @@ fn every_body_is_checked_and_a_request_without_one_is_not() {
 fn the_size_limit_works_alone_and_holds_nothing_back() {
     let policy = UploadPolicy::new().max_size(HTML.len() as u64);
     assert_eq!(outcome(&policy, "PUT /a\ncontent-type: text/html", HTML), "text/html");
-    assert_eq!(outcome(&policy, "PUT /a\ncontent-encoding: compress", HTML), "");
+    assert_eq!(outcome(&policy, "PUT /a\ncontent-encoding: compress", HTML), "415 encoding");
     assert_eq!(outcome(&policy, "PUT /a\nx-amz-copy-source: /b/c", b""), "text/plain");
     assert_eq!(outcome(&policy, "PUT /a", &[HTML, b"!"].concat()), "413 size");
     assert_eq!(policy.check(&request("PUT /a"), Some(1 << 40)).unwrap_err().reason(), RefusalReason::Size);

@@ -129,6 +129,10 @@ fn labels_names_and_codings_in_a_form_count() {
     let cases = [
         (file("a", "a.png", "text/html", PNG), "415 label"),
         (file("a", "a.html", "image/png", PNG), "415 label"),
+        (file("a", "a&#0046;html", "image/png", PNG), "415 label"),
+        (file("a", "a.ht\x01m\u{200B}l .", "image/png", PNG), "415 label"),
+        (file("a", "&#20889;&#30495;.png", "image/png", PNG), "image/png"),
+        (with_head("CD: form-data; name=a; filename=a.html(.png", PNG), "415 label"),
         (with_head("CD: form-data; name=a; filename=a.png; filename*=utf-8''a%2Ehtml", PNG), "415 label"),
         (with_head("CD: form-data; name=a; filename=a.html; filename*=utf-8''a.png", PNG), "415 label"),
         (with_head("CD: form-data; name=a\r\nContent-Type: multipart/mixed; boundary=b", PNG), "400 malformed"),
@@ -193,6 +197,11 @@ fn a_field_can_have_its_own_rule_and_is_then_always_a_file() {
         (file("c\\v ", "a", OCTETS, PNG), "400 malformed"),
         (file("icon_small", "a", OCTETS, PNG), "400 malformed"),
         (file("photo", "a name=cv", OCTETS, PNG), "400 malformed"),
+        (file("photo", "a?format=png&name=large", "image/png; name=a", PNG), "image/png"),
+        (file("<cv>", "a", OCTETS, PNG), "400 malformed"),
+        (with_head("CD: form-data; x-name=cv; name=photo; filename=a", PNG), "400 malformed"),
+        (with_head("CD: form-data; name=cv/x", HTML), "400 malformed"),
+        (with_head("CD: form-data; Name=cv; filename=a", PDF), "400 malformed"),
     ] {
         assert_eq!(outcome(&policy, &post(), &form(std::slice::from_ref(&part))), expected, "{}", part.0);
     }
@@ -209,7 +218,8 @@ fn a_form_needs_one_clear_boundary() {
         (";charset=UTF-8;Boundary=abc", "abc"),
         ("; boundary=\"a b:c\"", "a b:c"),
         ("; boundary=*****", "*****"),
-        ("; boundary=----=_Part_0_1.2", "----=_Part_0_1.2"),
+        ("; boundary=\"----=_Part_0_1.2\"", "----=_Part_0_1.2"),
+        ("; boundary====123===", "===123==="),
     ] {
         assert_eq!(outcome_under(parameters, boundary), "image/png", "{parameters}");
     }
@@ -221,6 +231,7 @@ fn a_form_needs_one_clear_boundary() {
         "; x=\"boundary=xyz\"; boundary=abc",
         "; xboundary=xyz; boundary=abc",
         "; boundary=abc,xyz",
+        "; boundary=abc; charset=utf-7",
         "; boundary=\"ab\\c\"",
         "; boundary = abc",
         ", image/png; boundary=abc",
@@ -228,7 +239,10 @@ fn a_form_needs_one_clear_boundary() {
     ] {
         assert_eq!(outcome_under(parameters, "abc"), "400 malformed", "{parameters}");
     }
-    for boundary in ["a,b", "a;b", "a\\b", "a\tb"] {
+    for boundary in ["<a>", "a(b", "a=b"] {
+        assert_eq!(outcome_under(&format!("; boundary={boundary}"), boundary), "400 malformed", "{boundary}");
+    }
+    for boundary in ["<a>", "a%22b", "a,b", "a;b", "a\\b", "a\tb"] {
         assert_eq!(
             outcome_under(&format!("; boundary=\"{boundary}\""), boundary),
             "400 malformed",
@@ -268,6 +282,8 @@ fn what_parsers_could_read_differently_gets_400() {
         "--B\r\nHEAD; filename=\"b\r\n\r\nx\r\n--B--",
         "--B\r\nContent-Disposition: attachment; name=a\r\n\r\nx\r\n--B--",
         "<script>\r\n--B\r\nHEAD\r\n\r\nx\r\n--B--",
+        "HEAD; filename=a.html\r\n\r\nx\r\n--B\r\nHEAD\r\n\r\nx\r\n--B--",
+        "--B\r\nHEAD; filename*=utf-16le''a%00\r\n\r\nx\r\n--B--",
         "no boundary at all",
     ] {
         let bytes = body.replace("--B", DELIMITER).replace("HEAD", head);

@@ -193,7 +193,7 @@ fn the_start_of_an_upload_in_parts_gives_its_label() {
         ("POST /b/k?uploads\ncontent-type: image/png", ""),
         ("POST /b/k?uploads=\ncontent-type: text/html", "415 label"),
         ("POST /b/k?uploads&content-type=text/html", "415 label"),
-        ("POST /b/k?uploads&uploadId=u\ncontent-type: text/html", "415 label"),
+        ("POST /b/k?uploads&uploadId=u\ncontent-type: text/html", "415 piece"),
         ("POST /b/k?uploads\ncontent-encoding: br", "415 encoding"),
     ] {
         assert_eq!(outcome(&in_parts(), head, b""), expected, "{head}");
@@ -330,4 +330,20 @@ fn a_copy_within_the_store_is_refused() {
         assert_eq!(outcome(&in_parts(), head, body), "415 copy", "{head}");
     }
     assert_eq!(outcome(&size_alone(), "PUT /b/k\nx-amz-meta-snowball-auto-extract: true", PNG), "415 copy");
+}
+
+#[test]
+fn only_a_label_that_the_store_keeps_makes_text_of_markup() {
+    let texts = allowing(&["text/plain"]).protocol(Protocol::S3);
+    assert_eq!(outcome(&texts, "PUT /b/a.txt\ncontent-type: text/plain", HTML), "text/plain");
+    for label in
+        ["x-upload-content-type: text/plain", "content-type: foo\nx-ms-blob-content-type: text/plain"]
+    {
+        assert_eq!(outcome(&texts, &format!("PUT /b/a.txt\n{label}"), HTML), "415 type", "{label}");
+    }
+    let posted =
+        |parts: &[Part]| outcome(&texts, &format!("POST /b\ncontent-type: {FORM_LABEL}"), &form(parts));
+    let object = || file("file", "a.txt", "text/plain", HTML);
+    assert_eq!(posted(&[field("key", "a"), field("Content-Type", "text/plain"), object()]), "text/plain");
+    assert_eq!(posted(&[field("key", "a"), object()]), "415 type");
 }

@@ -70,8 +70,7 @@ fn creating_an_upload_gives_its_label_its_name_and_its_length() {
             "{head}"
         );
     }
-    let empty_file = run_pieces(&tus(&["image/*"]), "POST /files\nupload-length: 0", Some(0), &[]);
-    assert!(empty_file.verdict.unwrap_err().to_string().contains("empty file"));
+    assert_eq!(outcome(&tus(&["image/*"]), "POST /files\nupload-length: 0", b""), "415 type");
 }
 
 #[test]
@@ -82,6 +81,7 @@ fn a_piece_has_no_name_so_it_passes_as_any_allowed_type_of_its_family() {
         ("application/*", TEXT, "text/plain"),
         (docx, ZIP, "application/zip"),
         ("model/stl", BINARY, OCTETS),
+        ("application/dicom", &[&[0; 128][..], b"DICM", &[0; 600]].concat(), "application/dicom"),
         ("application/gpx+xml", b"<gpx version='1.1'>", "text/xml"),
         ("text/csv", HTML, "415 type"),
         ("model/stl", b"<gpx version='1.1'>", "415 type"),
@@ -129,4 +129,17 @@ fn no_tus_server_undoes_a_coding_or_reads_a_form() {
         outcome(&tus(&["image/*"]), &format!("POST /files\ncontent-type: {FORM_LABEL}"), PNG),
         "415 protocol"
     );
+}
+
+#[test]
+fn only_the_request_that_creates_an_upload_can_vouch_for_markup() {
+    let as_text =
+        format!("{TUS}\nupload-length: 9000\nupload-metadata: filename YS50eHQ=,filetype dGV4dC9wbGFpbg==");
+    assert_eq!(outcome(&tus(&["text/plain"]), &format!("POST /files\n{as_text}"), HTML), "text/plain");
+    for head in ["PATCH /files/1", "POST /files/1\nx-http-method-override: PATCH"] {
+        assert_eq!(
+            outcome(&tus(&["text/plain"]), &format!("{head}\nupload-offset: 0\n{as_text}"), HTML),
+            "415 type"
+        );
+    }
 }

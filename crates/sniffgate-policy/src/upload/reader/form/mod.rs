@@ -59,13 +59,13 @@ impl Form {
         let mut labels = head.lines("content-type");
         let boundary = labels.next().filter(|_| labels.next().is_none()).and_then(syntax::boundary);
         let boundary = boundary.ok_or_else(|| {
-            syntax::malformed("it needs one Content-Type, multipart/form-data with one boundary")
+            syntax::malformed("it needs one Content-Type, multipart/form-data with one plain boundary")
         })?;
         Ok(Self {
             parser: Parser::new(boundary),
             parts: Parts::new(store),
             pending_from: Some(0),
-            lookahead: if rules.fails_closed() { Lookahead::ToFirstFile } else { Lookahead::None },
+            lookahead: if rules.checks_types() { Lookahead::ToFirstFile } else { Lookahead::None },
         })
     }
 }
@@ -84,7 +84,7 @@ impl Reader for Form {
                     (parts.end(rules)?, Some(offset))
                 }
             };
-            if content_end.is_some() || !parts.is_pending() || !rules.fails_closed() {
+            if content_end.is_some() || !parts.is_pending() || !rules.checks_types() {
                 *pending_from = content_end;
             }
             if file.is_some() && *lookahead == Lookahead::ToFirstFile {

@@ -1,6 +1,6 @@
 //! A form for S3, whose part `file` is the object. Fields before it give the object's key, label and coding.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::BTreeMap};
 
 use memchr::memmem;
 use percent_encoding::percent_decode;
@@ -18,11 +18,10 @@ const MAX_VALUE: usize = 1024;
 /// A store puts the file's name in place of this.
 const VARIABLE: &[u8] = b"${filename}";
 
-const KEY: usize = 0;
-const LABEL: usize = 1;
-const CODING: usize = 2;
-const FAN_OUT: usize = 3;
-const NAMES: [&str; 4] = ["key", "content-type", "content-encoding", "x-minio-fanout-list"];
+const KEY: &str = "key";
+const LABEL: &str = "content-type";
+const CODING: &str = "content-encoding";
+const FAN_OUT: &str = "x-minio-fanout-list";
 
 /// Whether the origin is an object store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,28 +35,30 @@ pub(in crate::upload) enum Store {
 #[derive(Debug)]
 pub(super) struct ObjectFields {
     store: Store,
-    /// One for each of [`NAMES`].
-    values: [Option<Vec<u8>>; 4],
+    values: BTreeMap<&'static str, Vec<u8>>,
     /// The one that the current part holds.
-    current: Option<usize>,
+    current: Option<&'static str>,
     /// Whether one came twice, was too long, or had a transfer encoding.
     is_unclear: bool,
 }
 
 impl ObjectFields {
     pub(super) fn new(store: Store) -> Self {
-        Self { store, values: Default::default(), current: None, is_unclear: false }
+        Self { store, values: BTreeMap::new(), current: None, is_unclear: false }
     }
 
     pub(super) fn start_part(&mut self, head: &PartHead<'_>) {
-        self.current = NAMES.iter().position(|name| head.is_named(name)).filter(|_| self.store != Store::No);
-        if let Some(index) = self.current {
-            self.is_unclear |= self.values[index].replace(Vec::new()).is_some() || head.is_encoded;
+        self.current = [KEY, LABEL, CODING, FAN_OUT]
+            .into_iter()
+            .find(|name| head.is_named(name))
+            .filter(|_| self.store != Store::No);
+        if let Some(name) = self.current {
+            self.is_unclear |= self.values.insert(name, Vec::new()).is_some() || head.is_encoded;
         }
     }
 
     pub(super) fn feed(&mut self, data: &[u8]) {
-        if let Some(value) = self.current.and_then(|index| self.values[index].as_mut()) {
+        if let Some(value) = self.current.and_then(|name| self.values.get_mut(name)) {
             self.is_unclear |= value.len() + data.len() > MAX_VALUE;
             value.extend(data.iter().take(MAX_VALUE - value.len()));
         }
@@ -65,15 +66,15 @@ impl ObjectFields {
 
     /// Whether the part is a file to a store, with or without a name and a label.
     pub(super) fn is_file(&self, head: &PartHead<'_>) -> bool {
-        head.is_named("file") && (self.store == Store::Yes || self.values[KEY].is_some())
+        head.is_named("file") && (self.store == Store::Yes || self.values.contains_key(KEY))
     }
 
     /// The object that a store makes of the part, if any.
     pub(super) fn object(&self, head: &PartHead<'_>) -> Result<Option<File>, Refusal> {
-        let Some(key) = self.values[KEY].as_deref().filter(|_| head.is_named("file")) else {
+        let Some(key) = self.values.get(KEY).map(Vec::as_slice).filter(|_| head.is_named("file")) else {
             return Ok(None);
         };
-        if self.values[FAN_OUT].is_some() {
+        if self.values.contains_key(FAN_OUT) {
             let message = "The copies that x-minio-fanout-list asks for cannot be checked.";
             return Err(Refusal::new(RefusalReason::Copy, message));
         } else if self.is_unclear {
@@ -82,14 +83,18 @@ impl ObjectFields {
             )));
         }
         let file_names = spellings(&head.file_names);
-        let label = self.values[LABEL].as_deref().filter(|label| !label.trim_ascii().is_empty());
+        let label = self.values.get(LABEL).map(Vec::as_slice).filter(|label| !label.trim_ascii().is_empty());
         let mut labels = label.map(|label| filled_in(label, &file_names)).transpose()?.unwrap_or_default();
         // A store ignores the part's own label, but an application does not.
         labels.extend(head.label.filter(|_| label.is_none()).map(<[u8]>::to_vec));
 
-        let mut claims = Claims::new(&head.file_names, labels);
+        let mut claims = Claims::new(&head.file_names, labels).keeping(label);
         filled_in(key, &file_names)?.iter().for_each(|key| claims.add_key(key, label.is_some()));
-        Ok(Some(File { claims, codings: Vec::from_iter(self.values[CODING].clone()), ..File::default() }))
+        Ok(Some(File {
+            claims,
+            codings: Vec::from_iter(self.values.get(CODING).cloned()),
+            ..File::default()
+        }))
     }
 }
 

@@ -91,7 +91,8 @@ impl Parser {
     }
 
     pub(super) fn end(&self) -> Result<(), Refusal> {
-        if self.state == State::Epilogue {
+        // Some clients put a form's label on requests without a body.
+        if self.state == State::Epilogue || self.fed == 0 {
             Ok(())
         } else {
             Err(malformed("it ends before its last boundary"))
@@ -135,13 +136,15 @@ impl Parser {
         (earliest..input.len()).find(|&at| may_grow(&input[at..])).unwrap_or(input.len())
     }
 
-    /// Text outside the parts is for mail readers. It must not make the body itself look like a file or a page.
+    /// Text outside the parts is for mail readers. It must not make the body itself look like a file or a page,
+    /// nor hold a header field: Django reads it as one more part.
     fn read_outside(&mut self, text: &[u8]) -> Result<(), Refusal> {
         self.outside += text.len();
-        let is_prose = |&byte: &u8| byte.is_ascii_whitespace() || (byte.is_ascii_graphic() && byte != b'<');
+        let is_prose =
+            |&byte: &u8| byte.is_ascii_whitespace() || (byte.is_ascii_graphic() && !b"<:".contains(&byte));
         if self.outside > MAX_OUTSIDE || !text.iter().all(is_prose) {
             return Err(malformed(format_args!(
-                "only plain text, of up to {MAX_OUTSIDE} bytes, may stand outside its boundaries"
+                "only plain text without a colon, of up to {MAX_OUTSIDE} bytes, may stand outside its boundaries"
             )));
         }
         Ok(())

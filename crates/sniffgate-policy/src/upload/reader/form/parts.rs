@@ -9,7 +9,7 @@ use super::{
 use crate::upload::{
     head::mentions,
     judge::{Claims, FormPart, FoundFile},
-    reader::file::{File, FileCheck, Unless},
+    reader::file::{File, FileCheck, NoFileIf},
     refusal::{Refusal, RefusalReason},
     rules::{FileRule, Rules},
 };
@@ -56,7 +56,7 @@ impl Parts {
         }
         self.object_fields.start_part(head);
         let own_rule = rule_of_field(rules, head)?;
-        let claims = Claims::new(&head.file_names, head.label);
+        let claims = Claims::new(&head.file_names, head.label).keeping(head.label);
         let is_file = own_rule.is_some()
             || !head.file_names.is_empty()
             || head.has_hidden_name
@@ -73,19 +73,19 @@ impl Parts {
                 "A part of the form cannot be checked: it has a transfer encoding or a content coding.";
             return Err(Refusal::new(RefusalReason::Encoding, message));
         }
-        let unless = if !is_file && claims.are_those_of_a_field() {
-            Unless::Text
+        let no_file_if = if !is_file && claims.are_those_of_a_field() {
+            NoFileIf::Text
         } else if head.file_names.iter().all(|name| name.is_empty()) {
-            Unless::Empty
+            NoFileIf::Empty
         } else {
-            Unless::Never
+            NoFileIf::Never
         };
         let object = if rule.allow.is_some() { self.object_fields.object(head)? } else { None };
         let is_object = object.is_some();
         let field = String::from_utf8_lossy(&head.name[..head.name.len().min(MAX_NAME)]).into_owned();
         let file = File {
             part: Some(FormPart { index, field }),
-            ..object.unwrap_or(File { claims, unless, ..File::default() })
+            ..object.unwrap_or(File { claims, no_file_if, ..File::default() })
         };
         self.current = Part { file: Some(FileCheck::new(rules, rule, file)?), size: 0, is_object };
         Ok(())
@@ -134,14 +134,14 @@ fn rule_of_field(rules: &Rules, head: &PartHead<'_>) -> Result<Option<FileRule>,
     let lookalike =
         rules.fields.keys().find(|field| rule.is_none() && spellings.contains(&Some(folded(field))));
     match lookalike {
-        _ if head.has_hidden_name => Err(malformed("a part's head could be read as that of another field")),
+        _ if head.is_name_unclear => Err(malformed("a part's head could be read as that of another field")),
         Some(field) => Err(malformed(format_args!("the field {field:?} must be spelt just so"))),
         None => Ok(rule),
     }
 }
 
-/// A field's name as the most lenient framework reads it. ASP.NET ignores case, Django trims, and PHP replaces dots.
+/// A field's name as the most lenient framework reads it. ASP.NET ignores case, Django trims and unquotes, and PHP replaces dots.
 fn folded(name: &str) -> String {
     let name = percent_decode(name.as_bytes()).decode_utf8_lossy().to_lowercase().replace('\\', "");
-    name.trim().trim_matches(['[', ']']).replace(['.', ' ', '['], "_")
+    name.trim().trim_matches(['[', ']', '<', '>']).replace(['.', ' ', '['], "_")
 }

@@ -15,35 +15,50 @@ pub(super) fn malformed(cause: impl std::fmt::Display) -> Refusal {
     Refusal::malformed("form", cause)
 }
 
-/// The boundary in a form's `Content-Type`, if every framework would find the same one.
+/// How the names of charsets start in which ASCII is itself. Django would read a part's names in any other, even UTF-7.
+const ASCII_CHARSETS: [&str; 10] =
+    ["utf-8", "utf8", "us-ascii", "iso-8859-", "windows-125", "gb", "big5", "shift_jis", "euc-", "koi8-"];
+
+/// The boundary in a form's `Content-Type`, if every framework would find the same one, and the same names.
 pub(super) fn boundary(label: &[u8]) -> Option<&[u8]> {
     let (essence, parameters) = split_parameters(label)?;
     // Some look for the word anywhere in the field, and some end the value at a comma.
     let mut candidates =
-        parameters.iter().filter(|(name, value)| mentions(name, "boundary") || mentions(value, "boundary"));
-    let &(name, value) = candidates.next()?;
-    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !b"\"\\;,".contains(byte);
+        parameters.iter().filter(|each| mentions(each.name, "boundary") || mentions(each.value, "boundary"));
+    let &Parameter { name, value, is_quoted } = candidates.next()?;
+    // Flask undoes `%22`, and ends an unquoted value where a token would. It finds none in one that starts with `=`.
+    let is_plain = |byte: &u8| *byte != b'%' && (is_token(&[*byte]) || b"()/:=? ".contains(byte));
+    let is_whole = is_quoted || is_token(value) || value.starts_with(b"=");
+    let mut charsets = parameters.iter().filter(|each| mentions(each.name, "charset"));
     let is_clear = essence.eq_ignore_ascii_case(b"multipart/form-data")
         && name.eq_ignore_ascii_case(b"boundary")
         && candidates.next().is_none()
         && (1..=MAX_BOUNDARY).contains(&value.len())
         && value.iter().all(is_plain)
+        && is_whole
         && value.trim_ascii() == value
-        && !mentions(value, "boundary=");
+        && !mentions(value, "boundary=")
+        && charsets.all(|charset| keeps_ascii(charset.value));
     is_clear.then_some(value)
+}
+
+fn keeps_ascii(charset: &[u8]) -> bool {
+    ASCII_CHARSETS.iter().any(|start| charset.to_ascii_lowercase().starts_with(start.as_bytes()))
 }
 
 /// What the head of one part says.
 #[derive(Debug, Default)]
 pub(super) struct PartHead<'a> {
     pub(super) name: &'a [u8],
-    /// That of `filename*`, decoded, and then that of `filename`.
+    /// That of `filename*`, decoded, and then that of `filename` in each way that it is read.
     pub(super) file_names: Vec<Cow<'a, [u8]>>,
     pub(super) label: Option<&'a [u8]>,
     /// Whether a `Content-Transfer-Encoding` or a `Content-Encoding` asks for decoding, which only some servers do.
     pub(super) is_encoded: bool,
     /// Whether some parser could find a name or a file name where this one finds none.
     pub(super) has_hidden_name: bool,
+    /// Whether some parser could put the part in another field, or in none.
+    pub(super) is_name_unclear: bool,
 }
 
 impl<'a> PartHead<'a> {
@@ -68,11 +83,45 @@ impl<'a> PartHead<'a> {
                 return Err(malformed("a part has Content-Disposition or Content-Type twice"));
             }
         }
-        (part.name, part.file_names) = disposition
-            .and_then(names)
-            .ok_or_else(|| malformed("a part needs Content-Disposition: form-data, with one name"))?;
-        part.has_hidden_name = count_names(head) > 1 + part.file_names.len();
+        let read = disposition.and_then(|disposition| part.read_names(head, disposition));
+        read.ok_or_else(|| malformed("a part needs Content-Disposition: form-data, with one name"))?;
         Ok(part)
+    }
+
+    fn read_names(&mut self, head: &[u8], disposition: &'a [u8]) -> Option<()> {
+        let (kind, parameters) = split_parameters(disposition)?;
+        let (mut name, mut file_name, mut extended_file_name) = (None, None, None);
+        for parameter in parameters {
+            let earlier = match &parameter.name.to_ascii_lowercase()[..] {
+                b"name" => name.replace(parameter),
+                b"filename" => file_name.replace(parameter),
+                b"filename*" => extended_file_name.replace(parameter),
+                // RFC 2231's other forms, which only some parsers join and decode.
+                other if other.contains(&b'*') => return None,
+                _ => None,
+            };
+            if earlier.is_some() {
+                return None;
+            }
+        }
+        let name = name.filter(|_| kind.eq_ignore_ascii_case(b"form-data"))?;
+        self.name = name.value;
+        if let Some(extended) = extended_file_name {
+            self.file_names.push(decode_extended(extended.value)?);
+        }
+        self.file_names.extend(file_name.into_iter().flat_map(Parameter::readings).map(Cow::from));
+
+        let known = [Some(name), file_name, extended_file_name].iter().flatten().count();
+        self.has_hidden_name = places_of_names(head).len() > known;
+        // Parsers that search take the first place, or one that stands where a parameter would.
+        let mut places = places_of_names(disposition)
+            .into_iter()
+            .filter(|&at| !disposition[..at].to_ascii_lowercase().ends_with(b"file"))
+            .skip(1);
+        self.is_name_unclear = name.name != b"name"
+            || name.readings().count() > 1
+            || places.any(|at| b"; \t".contains(&disposition[at - 1]));
+        Some(())
     }
 
     /// Whether the part's name is this one, as S3 compares them, or would be without its backslashes.
@@ -89,49 +138,54 @@ fn split_line(line: &[u8]) -> Option<(&[u8], &[u8])> {
     is_clean.then(|| (name, value[1..].trim_ascii()))
 }
 
-/// The name and the file names in a part's `Content-Disposition`.
-fn names(disposition: &[u8]) -> Option<(&[u8], Vec<Cow<'_, [u8]>>)> {
-    let (kind, parameters) = split_parameters(disposition)?;
-    let (mut name, mut file_name, mut extended_file_name) = (None, None, None);
-    for (parameter, value) in parameters {
-        let earlier = match &parameter.to_ascii_lowercase()[..] {
-            b"name" => name.replace(value),
-            b"filename" => file_name.replace(value),
-            b"filename*" => extended_file_name.replace(value),
-            // RFC 2231's other forms, which only some parsers join and decode.
-            other if other.contains(&b'*') => return None,
-            _ => None,
-        };
-        if earlier.is_some() {
-            return None;
+/// The name in `charset'language'name` (RFC 8187).
+fn decode_extended(value: &[u8]) -> Option<Cow<'_, [u8]>> {
+    match value.splitn(3, |&byte| byte == b'\'').collect::<Vec<_>>()[..] {
+        [charset, _, name] => {
+            (charset.is_empty() || keeps_ascii(charset)).then(|| percent_decode(name).into())
         }
+        _ => Some(percent_decode(value).into()),
     }
-    // The extended one has a charset and a language before it, each ended by an apostrophe.
-    let extended = extended_file_name.and_then(|value| value.splitn(3, |&byte| byte == b'\'').last());
-    let file_names =
-        extended.map(|name| percent_decode(name).into()).into_iter().chain(file_name.map(Cow::from));
-    kind.eq_ignore_ascii_case(b"form-data").then_some((name?, file_names.collect()))
 }
 
-/// How often `name=` or `name*` stands in a head, also inside quotes and as the end of `filename`.
+/// Where `name=` or `name*` stands, also inside quotes and as the end of `filename`.
 ///
 /// Parsers disagree on quoting, and some search the whole head with a regular expression.
-fn count_names(head: &[u8]) -> usize {
+fn places_of_names(head: &[u8]) -> Vec<usize> {
     let head = head.to_ascii_lowercase();
     let is_parameter = |at: &usize| matches!(head[at + 4..].trim_ascii_start(), [b'=' | b'*', ..]);
-    memmem::find_iter(&head, b"name").filter(is_parameter).count()
+    memmem::find_iter(&head, b"name").filter(is_parameter).collect()
 }
 
-type Parameter<'a> = (&'a [u8], &'a [u8]);
+#[derive(Clone, Copy)]
+struct Parameter<'a> {
+    name: &'a [u8],
+    /// Without its quotes, and with its backslashes.
+    value: &'a [u8],
+    is_quoted: bool,
+}
 
-/// Splits `kind; name=value; name="value"`. Values lose their quotes and keep their backslashes.
+impl<'a> Parameter<'a> {
+    /// The value, and what is left of it for parsers that end an unquoted one where a token would.
+    fn readings(self) -> impl Iterator<Item = &'a [u8]> {
+        let end = self.value.iter().position(|&byte| !self.is_quoted && !is_token(&[byte]));
+        std::iter::once(self.value).chain(end.map(|end| &self.value[..end]))
+    }
+}
+
+/// Splits `kind; name=value; name="value"`.
 fn split_parameters(field: &[u8]) -> Option<(&[u8], Vec<Parameter<'_>>)> {
     let (kind, mut rest) = split_before(field, b';');
     let mut parameters = Vec::new();
     while !matches!(rest, [] | [b';']) {
         let (name, after_name) = split_before(rest.strip_prefix(b";")?.trim_ascii_start(), b'=');
-        let (value, after_value) = split_value(after_name.strip_prefix(b"=")?)?;
-        parameters.push(is_token(name).then_some((name, value))?);
+        let written = after_name.strip_prefix(b"=")?;
+        let (value, after_value) = split_value(written)?;
+        parameters.push(is_token(name).then_some(Parameter {
+            name,
+            value,
+            is_quoted: written.starts_with(b"\""),
+        })?);
         rest = after_value.trim_ascii();
     }
     Some((kind.trim_ascii(), parameters))
