@@ -188,8 +188,12 @@ fn extension_of(name: &[u8]) -> Option<String> {
     let base = name.rsplit('/').next()?;
     let base = base.trim_end_matches(|last: char| !last.is_ascii_alphanumeric());
     let last = base.rsplit('.').next()?;
-    // Django and formidable turn `&#46;` into a dot, so a character reference can spell any extension.
-    if last.contains("&#") || last.contains("&period;") {
+    // Django and formidable undo character references: `&#46;` is a dot, and `&shy;` is then dropped.
+    let before_reference =
+        last.split_once('&').filter(|_| last != base).map(|(start, _)| start.to_ascii_lowercase());
+    let may_run =
+        |start: String| ["html", "shtml", "xhtml", "js", "mjs"].iter().any(|page| page.starts_with(&start));
+    if last.contains("&#") || last.contains("&period;") || before_reference.is_some_and(may_run) {
         return Some("html".to_owned());
     }
     let (_, extension) = base.rsplit_once('.')?;
