@@ -54,10 +54,12 @@ pub use sniffgate_policy::{
     Action, Active, Decision, DefaultCharset, InvalidSetting, Mode, Policy, Profile, Rule, Skipped, Window,
     Witness,
 };
+// What the methods of a `Policy` take and give.
+pub use sniffgate_policy::{Edit, Peeker, PolicyBuilder, RequestInfo};
 // What the upload side takes and gives.
 pub use sniffgate_policy::{
-    Family, FileRule, Format, FoundFile, InvalidAllowedType, Protocol, Refusal, RefusalReason, UploadPolicy,
-    identify, identify_path, identify_reader,
+    Family, FileRule, Format, FoundFile, InvalidAllowedType, Protocol, Refusal, RefusalReason, UploadCheck,
+    UploadPolicy, identify, identify_path, identify_reader,
 };
 
 /// Compiles the manual's examples.

@@ -136,3 +136,16 @@ async fn the_debug_event_has_every_member_of_the_status() {
         assert!(event.replace('"', "").contains(&member.replace('"', "")), "{member} in {event}");
     }
 }
+
+#[test]
+fn a_policy_can_be_driven_with_this_crates_names_alone() {
+    use tower_sniffgate::{Decision, Edit, Mode, Peeker, Policy, PolicyBuilder, RequestInfo};
+
+    let builder: PolicyBuilder = Policy::builder(Mode::Guard);
+    let policy = builder.build();
+    let request = RequestInfo::new(&http::Method::GET, "/");
+    let mut peeker: Peeker = policy.peek_response(&request, http::StatusCode::OK, &<_>::default());
+    peeker.feed(PNG);
+    let decision: Decision = policy.decide(&peeker);
+    assert!(decision.edits().contains(&Edit::Set(http::header::CONTENT_TYPE, "image/png".parse().unwrap())));
+}
