@@ -144,7 +144,9 @@ test("TypeScript finds the types", () => {
     const response: Response = await createGuard({ active: "text" })(new Request(""), fetch);
     identify(await response.arrayBuffer())?.extension satisfies string | undefined;
     // @ts-expect-error
-    createGuard({ active: "run" });`;
+    createGuard({ active: "run" });
+    // @ts-expect-error
+    createGuard({ actvie: "text" });`;
   writeFileSync(join(scratch, "typed.mts"), program);
   run("tsc", "--strict", "--noEmit", "--module", "nodenext", "typed.mts");
 });

@@ -1,7 +1,12 @@
 // The types of the settings. Their defaults and their checks are in the policy.
 
-/** The policy's settings, under the names that the proxy's routes use. An unknown key is an error. */
-export interface Settings {
+import type { Key } from "./keys.js";
+
+/**
+ * The policy's settings, under the names that the proxy's routes use. An unknown key is an error.
+ * The build takes the keys from the policy, so one that is not described here can still be set.
+ */
+export interface Settings extends Partial<Record<Key, unknown>> {
   /** `observe` only annotates, and `rewrite` is for origins that you trust. The default is `guard`. */
   mode?: "guard" | "observe" | "rewrite";
   /** Whose sniffing `Sniffed-Type` and `rewrite` follow, such as `whatwg` or `chromium`. */
@@ -30,6 +35,4 @@ export interface Settings {
   revalidate?: boolean;
   /** Whether to ask the origin again for the start of a file, when a range or a HEAD does not show it. */
   probe?: boolean;
-  /** The policy knows its own keys, and refuses any other at load. Those above are described for editors. */
-  [key: string]: unknown;
 }
