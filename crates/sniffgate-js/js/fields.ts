@@ -11,12 +11,10 @@ const ARE_VALUES_UTF8 = (() => {
   }
 })();
 
-/** A line for each name and each value. The field that is named by `except` is left out. */
-export function writeFields(headers: Headers, except?: string): string {
+/** A line for each name and each value. */
+export function writeFields(headers: Headers): string {
   let text = "";
-  for (const [name, value] of headers) {
-    if (name !== except) text += `${name}\n${value}\n`;
-  }
+  for (const [name, value] of headers) text += `${name}\n${value}\n`;
   if (!ARE_VALUES_UTF8 || !NOT_ASCII.test(text)) return text;
   return Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join("");
 }

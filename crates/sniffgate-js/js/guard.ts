@@ -42,7 +42,8 @@ export function createGuard(settings: Settings = {}): Guard {
     let sent: Response["body"] = null;
     try {
       const response = await (canCall ? origin(edited(request, exchange)) : origin);
-      exchange.response(response.status, fieldsOf(response));
+      exchange.expect(isFetched(response));
+      exchange.response(response.status, writeFields(response.headers));
       sent = response.body;
       for (;;) {
         switch (exchange.step()) {
@@ -80,10 +81,9 @@ function edited(request: Request, exchange: Exchange): Request {
   return edits ? new Request(request, { headers: applyEdits(edits, new Headers(request.headers)) }) : request;
 }
 
-/** Every `fetch` undoes Brotli and keeps the field that names it. Only a fetched response has a URL. */
-function fieldsOf({ headers, url }: Response): string {
-  const isUndone = url !== "" && headers.get("content-encoding")?.toLowerCase() === "br";
-  return writeFields(headers, isUndone ? "content-encoding" : undefined);
+/** Only a fetched response has a URL. */
+function isFetched(response: Response): boolean {
+  return response.url !== "";
 }
 
 /** Feeds `body` to the exchange until that takes another step, and then cancels it. */
@@ -115,7 +115,8 @@ async function probe(exchange: Exchange, request: Request, origin: Fetch, deadli
     const answer = await deadline.race(asked);
     if (answer === "timeout") return exchange.timeOut();
     if (answer === "error") return exchange.probeFailed();
-    exchange.probeAnswered(answer.status, fieldsOf(answer));
+    exchange.expect(isFetched(answer));
+    exchange.probeAnswered(answer.status, writeFields(answer.headers));
     if (exchange.step() === Step.ReadProbe) await read(exchange, answer.body, deadline);
   } finally {
     abort.abort();

@@ -7,7 +7,7 @@
 mod fields;
 
 use http::{Request, StatusCode};
-use sniffgate_policy::Edit;
+use sniffgate_policy::{Decoding, Edit};
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 
 /// One set of settings.
@@ -42,7 +42,6 @@ impl Policy {
         *request.uri_mut() = url.parse().unwrap_or_default();
         *request.headers_mut() = fields::parse(headers)?;
         let (mut inner, request_edits) = sniffgate_policy::Exchange::begin(&self.0, &mut request);
-        inner.expect_decoded_bodies();
         let probe = if can_probe { inner.prepare_probe(&request) } else { None };
         Ok(Exchange { inner, request_edits, probe })
     }
@@ -95,6 +94,11 @@ impl Exchange {
     pub fn probe_fields(&self) -> String {
         let lines = self.probe.iter().flat_map(Request::headers);
         fields::write_edits(lines.map(|(name, value)| Edit::Append(name.clone(), value.clone())))
+    }
+
+    /// Says whether the response that is reported next comes from `fetch`.
+    pub fn expect(&mut self, is_fetched: bool) {
+        self.inner.expect(if is_fetched { Decoding::Fetch } else { Decoding::Unknown });
     }
 
     /// The origin has sent a head.

@@ -23,7 +23,7 @@ use http::{HeaderMap, Method, Request, StatusCode};
 use crate::{
     decide::{self, Decision, ProbeOutcome, ResponseInfo},
     evidence::{PrefixReader, SkipReason},
-    header::Edit,
+    header::{Decoding, Edit},
     policy::Policy,
     request::{self, RequestInfo},
     settings::Settings,
@@ -57,7 +57,7 @@ pub struct Exchange {
     request: RequestInfo,
     /// Whether the host has a probe to send.
     can_probe: bool,
-    may_get_decoded_bodies: bool,
+    decoding: Decoding,
     state: State,
     /// From the final head on.
     response: Option<ResponseInfo>,
@@ -111,7 +111,7 @@ impl Exchange {
             policy: policy.clone(),
             request,
             can_probe: false,
-            may_get_decoded_bodies: false,
+            decoding: Decoding::Never,
             state: State::Forward,
             response: None,
             missing: None,
@@ -139,10 +139,10 @@ impl Exchange {
         probe
     }
 
-    /// Says that a body may come decoded and still have its `Content-Encoding`, as from JavaScript's `fetch`.
-    /// Its first bytes then tell. To be wrong about that is to have wrong evidence, on which safety never rests.
-    pub fn expect_decoded_bodies(&mut self) {
-        self.may_get_decoded_bodies = true;
+    /// Says that the bodies of the heads that are reported next may come decoded. To be wrong about that is to
+    /// have wrong evidence, on which safety never rests.
+    pub fn expect(&mut self, decoding: Decoding) {
+        self.decoding = decoding;
     }
 }
 
@@ -286,8 +286,8 @@ impl Exchange {
         if !is_wanted {
             return PrefixReader::ANSWERED;
         }
-        let reader = PrefixReader::for_response(&self.policy.settings, method, status, headers);
-        if self.may_get_decoded_bodies { reader.or_decoded(headers) } else { reader }
+        PrefixReader::for_response(&self.policy.settings, method, status, headers)
+            .after(self.decoding, headers)
     }
 
     /// Leaves a step of reading, once its reader has an answer or can get none.

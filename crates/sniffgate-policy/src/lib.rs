@@ -29,7 +29,7 @@ pub use decide::{Action, Decision, Witness};
 pub use decode::{Decoder, DecoderBudget};
 pub use evidence::{Evidence, Skipped};
 pub use exchange::{Exchange, Step};
-pub use header::{ContentRange, Edit, is_caching_field, is_guarded_field, strong_etag};
+pub use header::{ContentRange, Decoding, Edit, is_caching_field, is_guarded_field, strong_etag};
 pub use policy::Policy;
 pub use request::RequestInfo;
 pub use settings::{Active, DefaultCharset, InvalidSetting, Mode, PolicyBuilder};

@@ -8,7 +8,7 @@ use sniffgate_engine::{Answer, Prefix, Window};
 use super::SkipReason;
 use crate::{
     decode::{Decoder, Reservation},
-    header::{content_encoding, content_range::Extent},
+    header::{Decoding, content_encoding, content_range::Extent},
     settings::Settings,
 };
 
@@ -73,13 +73,17 @@ impl PrefixReader {
     }
 
     /// For a body that may come with the coding in `headers` undone.
-    pub(crate) fn or_decoded(self, headers: &HeaderMap) -> Self {
-        match (&self.state, content_encoding::signature(headers)) {
-            (State::Coded(..) | State::Stopped(SkipReason::Encoding), Some(signature)) => {
-                Self { state: State::MaybeCoded(signature, Box::new(self.state)), ..self }
+    pub(crate) fn after(self, decoding: Decoding, headers: &HeaderMap) -> Self {
+        let state = match (self.state, decoding.signature(headers)) {
+            (State::Coded(..) | State::Stopped(SkipReason::Encoding), _) if decoding.has_undone(headers) => {
+                State::Plain(Vec::new())
             }
-            _ => self,
-        }
+            (coded @ (State::Coded(..) | State::Stopped(SkipReason::Encoding)), Some(signature)) => {
+                State::MaybeCoded(signature, Box::new(coded))
+            }
+            (state, _) => state,
+        };
+        Self { state, ..self }
     }
 
     #[inline]

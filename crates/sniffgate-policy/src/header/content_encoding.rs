@@ -10,12 +10,38 @@ pub(crate) fn codings(headers: &HeaderMap) -> impl Iterator<Item = &[u8]> {
     headers.get_all(header::CONTENT_ENCODING).into_iter().flat_map(|line| field::codings(line.as_bytes()))
 }
 
-/// What a body opens with while it is in its one coding. Brotli has no signature.
-pub(crate) fn signature(headers: &HeaderMap) -> Option<&'static [u8]> {
-    match &*only_line(headers, header::CONTENT_ENCODING)?.as_bytes().to_ascii_lowercase() {
-        b"gzip" | b"x-gzip" => Some(b"\x1F\x8B"),
-        b"deflate" => Some(b"\x78"),
-        b"zstd" => Some(b"\x28\xB5\x2F\xFD"),
-        _ => None,
+/// Whether a host may have undone a body's coding and kept the field that names it, as JavaScript's `fetch` does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Decoding {
+    /// It has not: the body is as the origin sent it.
+    Never,
+    /// It may have. The body's first bytes tell, if the coding has a signature.
+    Unknown,
+    /// The body comes from `fetch`, which always undoes Brotli. For other codings it is `Unknown`.
+    Fetch,
+}
+
+impl Decoding {
+    /// Whether the codings in `headers` are sure to have been undone.
+    pub(crate) fn has_undone(self, headers: &HeaderMap) -> bool {
+        self == Self::Fetch && only_coding(headers).is_some_and(|coding| coding == b"br")
     }
+
+    /// What a body that may have been decoded opens with while it is in its one coding. Brotli has no signature.
+    pub(crate) fn signature(self, headers: &HeaderMap) -> Option<&'static [u8]> {
+        if self == Self::Never {
+            return None;
+        }
+        match &*only_coding(headers)? {
+            b"gzip" | b"x-gzip" => Some(b"\x1F\x8B"),
+            b"deflate" => Some(b"\x78"),
+            b"zstd" => Some(b"\x28\xB5\x2F\xFD"),
+            _ => None,
+        }
+    }
+}
+
+fn only_coding(headers: &HeaderMap) -> Option<Vec<u8>> {
+    only_line(headers, header::CONTENT_ENCODING).map(|line| line.as_bytes().to_ascii_lowercase())
 }

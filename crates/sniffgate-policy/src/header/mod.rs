@@ -14,6 +14,7 @@ use http::{HeaderName, HeaderValue, header};
 
 pub use self::{
     caching::{is_caching_field, strong_etag},
+    content_encoding::Decoding,
     content_range::ContentRange,
     edit::Edit,
 };

@@ -1,7 +1,7 @@
 //! Whole exchanges, event by event, as every host reports them.
 
 use http::{Method, Request};
-use sniffgate_policy::{Edit, Exchange, PolicyBuilder, Skipped, Step, Step::*};
+use sniffgate_policy::{Decoding, Edit, Exchange, PolicyBuilder, Skipped, Step, Step::*};
 
 use self::Event::*;
 use crate::support::*;
@@ -86,7 +86,7 @@ fn run<'a>(rows: impl IntoIterator<Item = Row<'a>>) {
             exchange.prepare_probe(&request);
         }
         if matches!(host, Host::Fetch) {
-            exchange.expect_decoded_bodies();
+            exchange.expect(Decoding::Fetch);
         }
         assert_eq!(exchange.step(), Forward, "{name}");
 
@@ -264,6 +264,8 @@ fn a_body_that_its_client_may_have_decoded_is_read_once() {
             },
         ]);
     }
+    let brotli = vec![(Head(coded("BR")), Read), (Bytes(PNG), Send)];
+    run([Row { host: Host::Fetch, ..row("a coding without a signature", brotli, "image/png", None) }]);
     let as_stored = vec![(Head(coded("gzip")), Read), (Bytes(PNG), Send)];
     run([row("on another host", as_stored, SAVED, Some(Skipped::Encoding))]);
 }
