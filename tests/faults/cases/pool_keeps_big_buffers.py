@@ -1,6 +1,7 @@
 """After 400 downloads of 4 MiB at once, memory must fall back under 64 MiB when the clients have left."""
 
 import asyncio
+import socket
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,9 @@ arrived = 0
 async def handle(path, head, reader, writer):
     global arrived
     arrived += 1
+    # Unlimited, the origin's queues pass the kernel's limit on memory for TCP (tcp_mem). The kernel then drops
+    # packets on any connection, and their retransmission can take longer than a client waits.
+    writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 256 << 10)
     while arrived < N:
         await asyncio.sleep(0.05)
     writer.write(ok(len(BODY)))
@@ -34,7 +38,6 @@ for sock in crowd:
     sock.sendall(request("/"))
 time.sleep(3)
 stalled = proxy.rss_mib()
-# So much in flight can use up the kernel's memory for TCP. One download then waits until others are read.
 with ThreadPoolExecutor(32) as readers:
     statuses = Counter(readers.map(read_and_leave, crowd))
 assert statuses == {200: N}, statuses
