@@ -5,13 +5,15 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
+use http::Response;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
     time::{Instant, timeout, timeout_at},
 };
 
 use super::connection::Connection;
-use crate::{message::Rejection, net::Progress};
+use crate::net::Progress;
 
 /// A client that may be sending is listened to until it has been silent for this long.
 const SILENCE: Duration = Duration::from_secs(5);
@@ -63,9 +65,17 @@ async fn discard_some(socket: &mut (impl AsyncRead + Unpin)) -> std::io::Result<
 }
 
 /// Answers in HTTP/1.1 without having read a request, and closes.
-pub async fn reject(mut io: impl AsyncRead + AsyncWrite + Unpin, rejection: Rejection) {
+pub async fn reject(mut io: impl AsyncRead + AsyncWrite + Unpin, response: Response<Bytes>) {
+    let (head, text) = response.into_parts();
+    let fields: String =
+        head.headers.iter().map(|(n, v)| format!("{n}: {}\r\n", v.to_str().unwrap_or(""))).collect();
+    let head = format!(
+        "HTTP/1.1 {}\r\n{fields}connection: close\r\ncontent-length: {}\r\n\r\n",
+        head.status,
+        text.len()
+    );
     let answer = async {
-        io.write_all(rejection.to_wire().as_bytes()).await?;
+        io.write_all(&[head.as_bytes(), &text].concat()).await?;
         io.shutdown().await?;
         tokio::io::copy(&mut io, &mut tokio::io::sink()).await
     };

@@ -20,11 +20,12 @@ use super::{
     connection::Connection,
     request_body::RequestBody,
     sent_body::SentBody,
+    shared::BadHead,
     timeouts::{Timeout, Timer},
     transfer::Transfer,
     tunnel,
 };
-use crate::message::{DirectBody, Rejection, Upgraded};
+use crate::message::{DirectBody, Upgraded};
 
 /// The most that hyper reads from a client at once.
 const MAX_READ: usize = 128 << 10;
@@ -56,16 +57,15 @@ pub async fn serve<S: Service>(
             None => Box::pin(close(connection, connection.has_unread_body.get())).await,
         },
         End::Finished(Err(error)) if error.is_parse() => {
-            let rejection =
-                if error.is_parse_too_large() { Rejection::HeadTooLarge } else { Rejection::Malformed };
-            (connection.downstream.on_rejection)(rejection);
+            let fault = if error.is_parse_too_large() { BadHead::TooLarge } else { BadHead::Malformed };
+            (connection.downstream.on_bad_head)(fault);
             Box::pin(close(connection, true)).await;
         }
         End::TimedOut(Timeout::Idle) => Box::pin(close(connection, connection.has_unread_body.get())).await,
         End::TimedOut(Timeout::SlowHead) => {
-            (connection.downstream.on_rejection)(Rejection::SlowHead);
+            let response = (connection.downstream.on_bad_head)(BadHead::Slow);
             connection.resets_if_cut.set(false);
-            Box::pin(reject(connection.socket.clone(), Rejection::SlowHead)).await;
+            Box::pin(reject(connection.socket.clone(), response)).await;
         }
         // A reset frees what the kernel still holds for it.
         End::TimedOut(Timeout::Stalled) => connection.socket.reset_on_close(),

@@ -21,7 +21,11 @@ use std::{error::Error, future::poll_fn, rc::Rc, task::Poll};
 
 use http::{Request, Response};
 
-pub use self::{close::reject, request_body::RequestBody, shared::Downstream};
+pub use self::{
+    close::reject,
+    request_body::RequestBody,
+    shared::{BadHead, Downstream},
+};
 use self::{
     connection::Connection,
     timeouts::{ConnectionTimeouts, Timeout, Timer},

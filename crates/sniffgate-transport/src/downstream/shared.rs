@@ -2,15 +2,28 @@
 
 use std::{cell::Cell, rc::Rc};
 
+use bytes::Bytes;
+use http::Response;
 use tokio::sync::{Notify, futures::Notified};
 
-use crate::{Limits, Timeouts, message::Rejection};
+use crate::{Limits, Timeouts};
+
+/// Why a request never reached the service.
+#[derive(Clone, Copy, Debug)]
+pub enum BadHead {
+    /// It cannot be parsed.
+    Malformed,
+    /// It is over `limits.head_size`.
+    TooLarge,
+    /// It took longer than `timeouts.client_head`.
+    Slow,
+}
 
 /// A worker's side that faces clients: the settings in force, and whether it drains.
 pub struct Downstream {
     pub(super) limits: Cell<Limits>,
     pub(super) timeouts: Cell<Timeouts>,
-    pub(super) on_rejection: Box<dyn Fn(Rejection)>,
+    pub(super) on_bad_head: Box<dyn Fn(BadHead) -> Response<Bytes>>,
     is_draining: Cell<bool>,
     drain: Notify,
 }
@@ -18,12 +31,16 @@ pub struct Downstream {
 opaque_debug::implement!(Downstream);
 
 impl Downstream {
-    /// `on_rejection` hears of the requests that are turned away before the service sees them.
-    pub fn new(limits: Limits, timeouts: Timeouts, on_rejection: impl Fn(Rejection) + 'static) -> Rc<Self> {
+    /// `on_bad_head` gives the answer to a slow head. It hears of the others too, which hyper answers.
+    pub fn new(
+        limits: Limits,
+        timeouts: Timeouts,
+        on_bad_head: impl Fn(BadHead) -> Response<Bytes> + 'static,
+    ) -> Rc<Self> {
         Rc::new(Self {
             limits: Cell::new(limits),
             timeouts: Cell::new(timeouts),
-            on_rejection: Box::new(on_rejection),
+            on_bad_head: Box::new(on_bad_head),
             is_draining: Cell::new(false),
             drain: Notify::new(),
         })

@@ -2,9 +2,5 @@
 
 mod direct;
 pub mod hop;
-mod rejection;
 
-pub use self::{
-    direct::{DirectBody, Upgraded},
-    rejection::{Rejection, plain_text, status_text},
-};
+pub use self::direct::{DirectBody, Upgraded};

@@ -2,7 +2,7 @@
 
 use std::{fmt, io, pin::Pin, str::FromStr, sync::Arc};
 
-use http::{Uri, uri::Authority};
+use http::{HeaderValue, Uri, uri::Authority};
 use rustls::{ClientConfig, pki_types::ServerName};
 use tokio_rustls::TlsConnector;
 
@@ -52,6 +52,11 @@ impl Endpoint {
         let host = authority.host().trim_matches(['[', ']']).to_owned();
         let name = ServerName::try_from(host).or(Err("the URL's host is neither a name nor an address"))?;
         Ok(Self { is_https, authority, host: Host::named(&name.to_str()), name, port })
+    }
+
+    /// The value of `Host` in a request to it.
+    pub fn host_field(&self) -> HeaderValue {
+        HeaderValue::from_str(self.authority.as_str()).expect("an authority is visible ASCII")
     }
 
     /// Opens a connection. `tls` is for an HTTPS endpoint.

@@ -3,7 +3,7 @@
 use std::{error::Error, io};
 
 use super::framing::Invalid;
-use crate::{message::Rejection, net::descriptors};
+use crate::net::descriptors;
 
 pub type BoxError = Box<dyn Error + Send + Sync>;
 
@@ -43,9 +43,12 @@ pub enum UpstreamError {
     /// The response's body stalled.
     #[error("the response's body stalled")]
     BodyTimeout,
-    /// The fault lies with the client's request.
-    #[error("the client's request was given up: {}", .0.name())]
-    Client(Rejection),
+    /// The request's target cannot be put in the form that this origin needs.
+    #[error("the request's target cannot be sent")]
+    BadTarget,
+    /// The request's body gave nothing for `timeouts.body`.
+    #[error("the request's body stalled")]
+    SlowUpload,
     /// The request's body gave this error. The origin has not had all of it.
     #[error("the request's body broke off: {0}")]
     BrokenUpload(BoxError),
@@ -75,15 +78,6 @@ impl UpstreamError {
         }
     }
 
-    /// What the client is told, if the fault is its own.
-    pub fn rejection(&self) -> Option<Rejection> {
-        match self {
-            Self::Client(rejection) => Some(*rejection),
-            Self::BrokenUpload(_) => Some(Rejection::BrokenUpload),
-            _ => None,
-        }
-    }
-
     /// The name in metrics and logs.
     pub fn kind(&self) -> &'static str {
         match self {
@@ -97,8 +91,9 @@ impl UpstreamError {
             Self::UploadTimeout => "upload-timeout",
             Self::Body(_) => "body",
             Self::BodyTimeout => "body-timeout",
-            Self::Client(rejection) => rejection.name(),
-            Self::BrokenUpload(_) => Rejection::BrokenUpload.name(),
+            Self::BadTarget => "bad-target",
+            Self::SlowUpload => "slow-upload",
+            Self::BrokenUpload(_) => "broken-upload",
         }
     }
 }

@@ -20,10 +20,7 @@ use super::{
     origin::{Connection, Origin, Slot},
     upload::{Upload, UploadState},
 };
-use crate::{
-    message::Rejection,
-    net::{Progress, Socket, buffer::Buffer},
-};
+use crate::net::{Progress, Socket, buffer::Buffer};
 
 /// Dropping it closes the connection and stops the upload.
 pub struct Exchange {
@@ -91,7 +88,7 @@ impl Exchange {
             }
         };
         Poll::Ready(match self.upload_state() {
-            UploadState::AwaitsClient => UpstreamError::Client(Rejection::SlowUpload),
+            UploadState::AwaitsClient => UpstreamError::SlowUpload,
             UploadState::AwaitsOrigin => UpstreamError::UploadTimeout,
             UploadState::Sent if backlog > 0 => UpstreamError::UploadTimeout,
             _ => silence,

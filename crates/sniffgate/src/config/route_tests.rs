@@ -1,8 +1,7 @@
 //! Which route a request takes, for routes as a file gives them.
 
-use sniffgate_transport::message::Rejection;
-
 use super::{Config, Options};
+use crate::rejection::Rejection;
 
 /// Routes as `name host path upstream-port settings...`, with `-` for any host.
 fn config(routes: &[&str]) -> Config {

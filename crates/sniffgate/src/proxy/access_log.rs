@@ -5,11 +5,10 @@ use std::{net::IpAddr, time::Duration};
 use http::{Method, StatusCode, header, request::Parts};
 use ipnet::IpNet;
 use sniffgate_policy::Decision;
-use sniffgate_transport::message::Rejection;
 use tower_sniffgate::Refusal;
 
 use super::real_client::real_client;
-use crate::{telemetry::ACCESS, text::Printable};
+use crate::{rejection::Rejection, telemetry::ACCESS, text::Printable};
 
 /// The most bytes that are logged of a path, and of a method or a host. Lines wait in memory for their reader.
 const MAX_PATH: usize = 4096;

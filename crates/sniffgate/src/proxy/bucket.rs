@@ -6,7 +6,7 @@ use std::{rc::Rc, time::Duration};
 use http::{HeaderMap, HeaderName, Request, Response, StatusCode, Uri, header};
 use http_body_util::{BodyExt, Empty, Limited};
 use percent_encoding::percent_decode_str;
-use sniffgate_transport::{message::status_text, upstream::UpstreamError};
+use sniffgate_transport::upstream::UpstreamError;
 use tokio::time::timeout;
 
 use super::{
@@ -14,7 +14,7 @@ use super::{
     origin_body::OriginBody,
     resume::{self, ResumableBody},
 };
-use crate::s3::encode_path;
+use crate::{rejection::status_text, s3::encode_path};
 
 /// All that a store sees of a request's fields. Each store has fields of its own that ask for more than an
 /// object, so a list of those to drop would never be whole.

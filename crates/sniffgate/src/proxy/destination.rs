@@ -10,10 +10,7 @@ use bytes::Bytes;
 use futures_util::future::LocalBoxFuture;
 use http::{Request, Response, StatusCode};
 use http_body::Body;
-use sniffgate_transport::{
-    message::{plain_text, status_text},
-    upstream::UpstreamError,
-};
+use sniffgate_transport::upstream::UpstreamError;
 use tower::{BoxError, Service};
 
 use super::{
@@ -24,7 +21,12 @@ use super::{
     replay::ReplayBody,
     resume,
 };
-use crate::{config::Config, directory::Directory, route::Route};
+use crate::{
+    config::Config,
+    directory::Directory,
+    rejection::{Rejection, plain_text, status_text},
+    route::Route,
+};
 
 #[derive(Clone)]
 pub enum Destination {
@@ -97,7 +99,7 @@ impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static> Service<Req
 
 /// What the client gets in place of the origin's answer.
 fn response_for(error: UpstreamError) -> Response<OriginBody> {
-    if let Some(rejection) = error.rejection() {
+    if let Some(rejection) = Rejection::of(&error) {
         return rejection.response();
     }
     let (status, text) = match error {

@@ -3,13 +3,9 @@
 use std::{cell::Cell, rc::Rc};
 
 use bytes::Bytes;
-use http::{HeaderValue, Method, Response, StatusCode, header, request::Parts};
+use http::{Method, Response, StatusCode, header, request::Parts};
 use http_body::Body;
-use sniffgate_transport::{
-    message::Rejection,
-    net::Endpoint,
-    upstream::{UpstreamBody, UpstreamError},
-};
+use sniffgate_transport::upstream::{UpstreamBody, UpstreamError};
 use tower::BoxError;
 
 use super::{node::Node, replay::ReplayBody};
@@ -58,7 +54,7 @@ impl Failover {
         loop {
             let index = order[place];
             let origin = &self.origins[index];
-            let mut addressed = self.address(head, &origin.endpoint)?;
+            let mut addressed = self.address(head, origin)?;
             let outcome = origin.send(&mut addressed, body.clone()).await;
             self.watch_those_down();
             place += 1;
@@ -88,17 +84,13 @@ impl Failover {
         }
     }
 
-    fn address(&self, head: &Parts, endpoint: &Endpoint) -> Result<Parts, UpstreamError> {
+    fn address(&self, head: &Parts, node: &Node) -> Result<Parts, UpstreamError> {
         let mut head = head.clone();
         match &self.addressing {
             Addressing::AsItCame => {}
-            Addressing::ByName => {
-                let host = HeaderValue::from_str(endpoint.authority.as_str());
-                head.headers
-                    .insert(header::HOST, host.map_err(|_| UpstreamError::Client(Rejection::BadHost))?);
-            }
+            Addressing::ByName => drop(head.headers.insert(header::HOST, node.endpoint.host_field())),
             Addressing::Signed(signer) => {
-                signer.sign(endpoint, &mut head).map_err(|_| UpstreamError::Client(Rejection::BadPath))?;
+                signer.sign(&node.endpoint, &mut head).or(Err(UpstreamError::BadTarget))?
             }
         }
         Ok(head)

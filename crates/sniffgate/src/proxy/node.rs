@@ -7,7 +7,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use http::{HeaderValue, Method, Request, Response, StatusCode, header, request::Parts};
+use http::{Method, Request, Response, StatusCode, header, request::Parts};
 use http_body::Body;
 use http_body_util::Empty;
 use sniffgate_policy::is_event_stream;
@@ -28,6 +28,7 @@ use super::{
 };
 use crate::{
     config::{Config, Upstream},
+    rejection::Rejection,
     telemetry::LocalMetrics,
     text::Printable,
 };
@@ -160,8 +161,7 @@ impl Node {
     async fn answers(&self) -> bool {
         let (mut head, body) = Request::new(Empty::<Bytes>::new()).into_parts();
         head.method = Method::OPTIONS;
-        let host = HeaderValue::from_str(self.endpoint.authority.as_str());
-        head.headers.extend(host.map(|host| (header::HOST, host)));
+        head.headers.insert(header::HOST, self.endpoint.host_field());
         let outcome =
             timeout(self.watch_timeout, upstream::send(&self.origin, &mut head, body, Reuse::Never));
         matches!(outcome.await, Ok(Ok(response)) if response.status() != StatusCode::SERVICE_UNAVAILABLE)
@@ -187,7 +187,7 @@ fn upload_refusal(error: &UpstreamError) -> Option<&Refusal> {
 
 /// Counts a failure, and logs it if it is the origin's.
 fn report(endpoint: &Endpoint, metrics: &LocalMetrics, error: &UpstreamError) {
-    if let Some(rejection) = error.rejection() {
+    if let Some(rejection) = Rejection::of(error) {
         return metrics.count_rejection(rejection);
     }
     metrics.count_origin_error(error.kind());

@@ -10,12 +10,13 @@ use bytes::Bytes;
 use http::{Response, header};
 use http_body::{Body, Frame, SizeHint};
 use sniffgate_transport::{
-    message::{DirectBody, Rejection, Upgraded},
+    message::{DirectBody, Upgraded},
     net::Pipe,
 };
 use tower_sniffgate::SniffBody;
 
 use super::{origin_body::OriginBody, tracker::Tracker};
+use crate::rejection::Rejection;
 
 pub struct ResponseBody {
     content: SniffBody<OriginBody>,

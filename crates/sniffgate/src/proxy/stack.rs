@@ -3,8 +3,8 @@
 use std::{cell::RefCell, convert::Infallible, future::ready, rc::Rc, sync::Arc};
 
 use futures_util::{FutureExt, future::Either};
-use http::{HeaderValue, Request, Response, header, request::Parts};
-use sniffgate_transport::{downstream::RequestBody, message::Rejection};
+use http::{Request, Response, header, request::Parts};
+use sniffgate_transport::downstream::RequestBody;
 use tower::{Service, ServiceBuilder};
 use tower_sniffgate::{RangeProbe, Sniff, SniffLayer};
 
@@ -17,7 +17,7 @@ use super::{
     tracker::{Tracker, TrackerContext},
     validate::{Valid, validate},
 };
-use crate::{config::Config, route::Route, telemetry::LocalMetrics};
+use crate::{config::Config, rejection::Rejection, route::Route, telemetry::LocalMetrics};
 
 /// The layers that each route has for itself.
 type RouteService = Sniff<CheckUploads<Destination>, RangeProbe>;
@@ -80,9 +80,7 @@ impl RouteTable {
         let host = match (&valid.host, self.config.origins(route).next()) {
             (_, None) => return Ok(()),
             (Some(host), _) if !route.sends_upstream_host => host.clone(),
-            (_, Some(origin)) => {
-                HeaderValue::from_str(origin.authority.as_str()).map_err(|_| Rejection::BadHost)?
-            }
+            (_, Some(origin)) => origin.host_field(),
         };
         head.headers.insert(header::HOST, host);
         client.set_forwarded(&mut head.headers, valid.host, &self.config.trusted_proxies);

@@ -5,13 +5,14 @@ use std::{net::IpAddr, rc::Rc, sync::Arc};
 
 use http::{Method, Request, Response, request::Parts};
 use sniffgate_policy::{Decision, Policy};
-use sniffgate_transport::{downstream::RequestBody, message::Rejection};
+use sniffgate_transport::downstream::RequestBody;
 use tokio::time::Instant;
 use tower_sniffgate::{Refusal, RefusalReason, WouldRefuse};
 
 use super::{access_log::Line, preview::Preview};
 use crate::{
     config::Config,
+    rejection::Rejection,
     route::Route,
     telemetry::{LocalMetrics, RouteMetrics},
 };

@@ -1,10 +1,9 @@
 //! Checks a request's head, and turns it into one of HTTP/1.1 for the next hop.
 
 use http::{HeaderMap, HeaderValue, Method, Uri, Version, header, request::Parts};
-use sniffgate_transport::message::{
-    Rejection,
-    hop::{self, Hop, TransferCoding},
-};
+use sniffgate_transport::message::hop::{self, Hop, TransferCoding};
+
+use crate::rejection::Rejection;
 
 /// The longest DNS name, with its final dot.
 const MAX_NAME: usize = 254;

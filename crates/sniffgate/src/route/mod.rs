@@ -15,11 +15,10 @@ use std::{
 
 use anyhow::ensure;
 use sniffgate_policy::{Policy, UploadPolicy};
-use sniffgate_transport::message::Rejection;
 
 use self::path::Folded;
 pub use self::{fields::Fields, mapping::Mapping, methods::Methods};
-use crate::s3::Signer;
+use crate::{rejection::Rejection, s3::Signer};
 
 /// The requests for one host pattern and path prefix, and what is done with them.
 pub struct Route {

@@ -5,10 +5,10 @@ use std::{collections::VecDeque, convert::Infallible, time::Duration};
 use http::{HeaderValue, Method, Request, Response, StatusCode, header};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use sniffgate_transport::message::plain_text;
 use tokio::{sync::watch, task::JoinHandle};
 
 use super::{phase::Phase, port::Port, worker::Shared};
+use crate::rejection::plain_text;
 
 /// Past this the oldest connection is closed, so that a crowd of silent ones cannot keep a health check out.
 const MAX_CONNECTIONS: usize = 256;

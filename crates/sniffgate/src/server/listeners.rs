@@ -3,7 +3,7 @@
 use std::{net::SocketAddr, sync::Arc};
 
 use rustls::ServerConfig;
-use sniffgate_transport::{downstream, message::Rejection, net::BACKLOG};
+use sniffgate_transport::{downstream, net::BACKLOG};
 use tokio::{
     net::TcpStream,
     sync::{Semaphore, watch},
@@ -15,7 +15,7 @@ use super::{
     port::Port,
     worker::{Accepted, Shared},
 };
-use crate::config::Config;
+use crate::{config::Config, rejection::Rejection};
 
 /// Connections over the limit that are told so. Any more are just closed.
 static REJECTING: Semaphore = Semaphore::const_new(256);
@@ -126,7 +126,7 @@ impl Acceptor {
             self.shared.metrics.count_rejection(Rejection::TooManyConnections);
             if let (None, Ok(permit)) = (tls, REJECTING.try_acquire()) {
                 tokio::spawn(async move {
-                    downstream::reject(socket, Rejection::TooManyConnections).await;
+                    downstream::reject(socket, Rejection::TooManyConnections.response()).await;
                     drop(permit);
                 });
             }

@@ -29,6 +29,7 @@ use super::open_connections::{Admission, OpenConnections};
 use crate::{
     config::Config,
     proxy::{Client, HealthBoard, Pools, RouteTable},
+    rejection::Rejection,
     telemetry::{LocalMetrics, Metrics},
 };
 
@@ -147,8 +148,9 @@ async fn run(
     mut inbox: mpsc::UnboundedReceiver<Message>,
 ) -> Option<oneshot::Sender<()>> {
     let shared = Arc::clone(metrics);
-    let downstream = Downstream::new(config.limits.into(), config.timeouts.into(), move |rejection| {
-        shared.count_rejection(rejection)
+    let downstream = Downstream::new(config.limits.into(), config.timeouts.into(), move |fault| {
+        shared.count_rejection(fault.into());
+        Rejection::from(fault).response()
     });
     let metrics = Rc::new(LocalMetrics::new(metrics));
     // The spare pipe is opened now, so that an idle worker always has the same descriptors.

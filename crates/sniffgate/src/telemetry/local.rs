@@ -13,10 +13,10 @@ use std::{
 use http::StatusCode;
 use prometheus::{IntCounterVec, local::LocalHistogram};
 use sniffgate_engine::Rule;
-use sniffgate_transport::message::Rejection;
 use tower_sniffgate::{Action, Decision, Mode, RefusalReason, Skipped};
 
 use super::metrics::{Metrics, NO_ROUTE, STATUS_CLASSES};
+use crate::rejection::Rejection;
 
 pub struct LocalMetrics {
     shared: Arc<Metrics>,

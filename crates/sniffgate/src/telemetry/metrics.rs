@@ -9,10 +9,10 @@ use prometheus::{
     core::Collector,
 };
 use sniffgate_engine::Rule;
-use sniffgate_transport::{message::Rejection, upstream::UpstreamError};
+use sniffgate_transport::upstream::UpstreamError;
 use tower_sniffgate::{Action, Mode, RefusalReason, Skipped};
 
-use crate::tls::Validity;
+use crate::{rejection::Rejection, tls::Validity};
 
 const SECONDS: [f64; 12] = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 5.0, 30.0];
 /// A status's class is found by its first digit. The last stands for 600 and above.

@@ -36,7 +36,8 @@ const fn seconds(count: u64) -> Duration {
 }
 
 fn run(test: impl AsyncFnOnce(Rig)) {
-    run_paused(test(Rig { downstream: Downstream::new(LIMITS, TIMEOUTS, |_| {}), counts: Rc::default() }));
+    let too_slow = |_| Response::builder().status(408).body(Bytes::new()).unwrap();
+    run_paused(test(Rig { downstream: Downstream::new(LIMITS, TIMEOUTS, too_slow), counts: Rc::default() }));
 }
 
 struct Rig {

@@ -2,18 +2,18 @@
 
 use bytes::Bytes;
 use http::{HeaderValue, Response, StatusCode, header};
+use sniffgate_transport::{downstream::BadHead, upstream::UpstreamError};
 
 /// Declares [`Rejection`] from a table, so that no list can miss one.
 macro_rules! rejections {
-    ($($(#[$doc:meta])* $variant:ident = $row:expr,)*) => {
+    ($($variant:ident = $row:expr,)*) => {
         /// Why a request was turned away before it reached an origin, or before all of it did.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Rejection {
-            $($(#[$doc])* $variant,)*
+            $($variant,)*
         }
 
         impl Rejection {
-            /// Every rejection.
             pub const ALL: &[Self] = &[$(Self::$variant),*];
 
             fn row(self) -> (&'static str, u16, &'static str) {
@@ -27,35 +27,33 @@ macro_rules! rejections {
 
 // The name in metrics and logs, the status, and what the client is told.
 rejections! {
-    /// The head cannot be parsed. hyper answers this one and the next, with no text.
+    // hyper answers these two, with no text.
     Malformed = ("malformed", 400, ""),
-    /// The head is over the limit.
     HeadTooLarge = ("head-too-large", 431, ""),
-    /// `Host` is missing, repeated or invalid.
     BadHost = ("bad-host", 400, "A request needs exactly one valid Host.\n"),
-    /// Servers could read the path in different ways.
     AmbiguousPath = ("ambiguous-path", 400, "This path could lead to more than one route.\n"),
-    /// The path could lead out of what is served.
     BadPath = ("bad-path", 400, "This path could lead out of its route.\n"),
-    /// The method is not allowed.
     Method = ("method", 405, "This route does not allow this method.\n"),
-    /// The transfer coding is not `chunked`.
     TransferCoding = ("transfer-coding", 400, "The only transfer coding allowed is chunked, once.\n"),
-    /// The method is `CONNECT`.
     Connect = ("connect", 501, "This proxy does not open tunnels with CONNECT.\n"),
-    /// Nothing is served at this host and path.
     NoRoute = ("no-route", 404, "No route matches this host and path.\n"),
-    /// The head took too long.
     SlowHead = ("slow-head", 408, "The request's head took too long to arrive.\n"),
-    /// The body stalled.
     SlowUpload = ("slow-upload", 408, "The request's body stalled.\n"),
-    /// The body broke off.
     BrokenUpload = ("broken-upload", 400, "The request's body broke off.\n"),
-    /// The server is full.
     TooManyConnections = ("too-many-connections", 503, "Too many connections are open. Try again.\n"),
 }
 
 impl Rejection {
+    /// `None` if the fault is not the client's.
+    pub fn of(error: &UpstreamError) -> Option<Self> {
+        match error {
+            UpstreamError::BadTarget => Some(Self::BadPath),
+            UpstreamError::SlowUpload => Some(Self::SlowUpload),
+            UpstreamError::BrokenUpload(_) => Some(Self::BrokenUpload),
+            _ => None,
+        }
+    }
+
     /// The name in metrics and logs.
     pub fn name(self) -> &'static str {
         self.row().0
@@ -66,18 +64,15 @@ impl Rejection {
         let (_, status, text) = self.row();
         plain_text(StatusCode::from_u16(status).unwrap_or(StatusCode::BAD_REQUEST), Bytes::from(text).into())
     }
+}
 
-    /// The response in HTTP/1.1, for where hyper has no request to answer.
-    pub(crate) fn to_wire(self) -> String {
-        let (_, _, text) = self.row();
-        let (head, _) = self.response::<Bytes>().into_parts();
-        let fields: String =
-            head.headers.iter().map(|(n, v)| format!("{n}: {}\r\n", v.to_str().unwrap_or(""))).collect();
-        format!(
-            "HTTP/1.1 {}\r\n{fields}connection: close\r\ncontent-length: {}\r\n\r\n{text}",
-            head.status,
-            text.len()
-        )
+impl From<BadHead> for Rejection {
+    fn from(fault: BadHead) -> Self {
+        match fault {
+            BadHead::Malformed => Self::Malformed,
+            BadHead::TooLarge => Self::HeadTooLarge,
+            BadHead::Slow => Self::SlowHead,
+        }
     }
 }
 
