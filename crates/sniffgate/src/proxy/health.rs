@@ -21,8 +21,9 @@ pub(super) struct Health {
 }
 
 impl HealthBoard {
+    /// A worker that is a reload behind may ask for a node that is gone. That must not list it again.
     pub(super) fn of(&self, name: &str) -> Health {
-        self.nodes().entry(name.to_owned()).or_default().clone()
+        self.nodes().get(name).cloned().unwrap_or_default()
     }
 
     /// Lists the configuration's nodes, and forgets all others, which would otherwise alert for ever.

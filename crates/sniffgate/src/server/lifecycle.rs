@@ -42,9 +42,9 @@ impl Server {
         let admin = config.process.admin.map(|address| succession.open(address)).transpose()?;
         let metrics = Arc::new(Metrics::new()?);
         let health = HealthBoard::default();
+        describe(&config, &health, &metrics);
         let workers = Arc::new(Workers::start(&config, &health, &metrics)?);
         let shared = Shared { workers, open: OpenConnections::default(), health, metrics };
-        describe(&config, &shared);
         let mut listeners = Listeners::new(shared.clone());
         listeners.configure(&config, |address| succession.open(address))?;
 
@@ -100,7 +100,7 @@ impl Server {
             warn!("workers, admin, and the log's format and level change only with a restart");
             config.process = self.config.process;
         }
-        describe(&config, &self.shared);
+        describe(&config, &self.shared.health, &self.shared.metrics);
         self.config = Arc::new(config);
         self.shared.workers.configure(&self.config);
         Ok(())
@@ -159,7 +159,7 @@ async fn replaced(phase: &watch::Sender<Phase>) {
 }
 
 /// Gives the health board and the metrics what they show of a configuration.
-fn describe(config: &Config, Shared { health, metrics, .. }: &Shared) {
+fn describe(config: &Config, health: &HealthBoard, metrics: &Metrics) {
     health.configure(config);
     metrics.set_max_connections(config.limits.connections);
     metrics.set_certificates(config.certificates());
