@@ -3,6 +3,7 @@
 use std::{
     cell::Cell,
     rc::{Rc, Weak},
+    sync::Arc,
     time::Duration,
 };
 
@@ -29,7 +30,7 @@ use super::{
 use crate::{
     config::{Config, Upstream},
     rejection::Rejection,
-    telemetry::LocalMetrics,
+    telemetry::Metrics,
     text::Printable,
 };
 
@@ -44,7 +45,7 @@ pub struct Node {
     /// Whether this worker is asking it whether it is back, and how long it waits for each answer.
     is_watched: Cell<bool>,
     watch_timeout: Duration,
-    metrics: Rc<LocalMetrics>,
+    metrics: Arc<Metrics>,
 }
 
 /// One worker's pools. They outlive a configuration, so a reload neither strands a connection nor resets a limit.
@@ -53,12 +54,7 @@ pub struct Pools(Vec<(Upstream, Rc<Pool>)>);
 
 impl Pools {
     /// A node for each of the configuration's upstreams, in their order.
-    pub fn nodes(
-        &mut self,
-        config: &Config,
-        health: &HealthBoard,
-        metrics: &Rc<LocalMetrics>,
-    ) -> Vec<Rc<Node>> {
+    pub fn nodes(&mut self, config: &Config, health: &HealthBoard, metrics: &Arc<Metrics>) -> Vec<Rc<Node>> {
         let mut old = std::mem::take(&mut self.0);
         for upstream in &config.upstreams {
             let kept = old.iter().position(|(before, _)| before.is_same_as(upstream));
@@ -73,17 +69,17 @@ impl Pools {
 
         let node = |(upstream, pool): &(Upstream, _)| Node {
             endpoint: upstream.endpoint.clone(),
-            origin: origin(upstream, Rc::clone(pool), config, Rc::clone(metrics)),
+            origin: origin(upstream, Rc::clone(pool), config, Arc::clone(metrics)),
             health: health.of(&upstream.endpoint.to_string()),
             is_watched: Cell::new(false),
             watch_timeout: config.timeouts.connect,
-            metrics: Rc::clone(metrics),
+            metrics: Arc::clone(metrics),
         };
         self.0.iter().map(node).map(Rc::new).collect()
     }
 }
 
-fn origin(upstream: &Upstream, pool: Rc<Pool>, config: &Config, metrics: Rc<LocalMetrics>) -> Rc<Origin> {
+fn origin(upstream: &Upstream, pool: Rc<Pool>, config: &Config, metrics: Arc<Metrics>) -> Rc<Origin> {
     let endpoint = upstream.endpoint.clone();
     let on_late_failure = move |error: &_| match upload_refusal(error) {
         Some(refusal) => {
@@ -186,7 +182,7 @@ fn upload_refusal(error: &UpstreamError) -> Option<&Refusal> {
 }
 
 /// Counts a failure, and logs it if it is the origin's.
-fn report(endpoint: &Endpoint, metrics: &LocalMetrics, error: &UpstreamError) {
+fn report(endpoint: &Endpoint, metrics: &Metrics, error: &UpstreamError) {
     if let Some(rejection) = Rejection::of(error) {
         return metrics.count_rejection(rejection);
     }

@@ -79,7 +79,7 @@ impl Tracker {
     }
 
     pub fn note_rejection(&mut self, rejection: Rejection) {
-        self.context.metrics.count_rejection(rejection);
+        self.context.metrics.shared.count_rejection(rejection);
         if let Some(line) = &mut self.line {
             line.rejection = Some(rejection);
         }
@@ -90,7 +90,7 @@ impl Tracker {
         match refusal.reason() {
             RefusalReason::Timeout => return self.note_rejection(Rejection::SlowUpload),
             RefusalReason::Broken => return self.note_rejection(Rejection::BrokenUpload),
-            reason => self.context.metrics.count_upload_refusal(reason),
+            reason => self.context.metrics.shared.count_upload_refusal(reason),
         }
         if let Some(line) = &mut self.line {
             line.upload_refusal = Some(refusal.clone());
@@ -101,7 +101,7 @@ impl Tracker {
         if let Some(refusal) = response.extensions().get() {
             self.note_upload_refusal(refusal);
         } else if let Some(WouldRefuse(refusal)) = response.extensions().get() {
-            self.context.metrics.count_dry_run_refusal(refusal.reason());
+            self.context.metrics.shared.count_dry_run_refusal(refusal.reason());
             if let Some(line) = &mut self.line {
                 line.dry_run_refusal = Some(refusal.clone());
             }

@@ -157,7 +157,7 @@ async fn run(
     drop(Pipe::take());
     let mut pools = Pools::default();
     let mut route_table = |config: Arc<Config>| {
-        let nodes = pools.nodes(&config, health, &metrics);
+        let nodes = pools.nodes(&config, health, &metrics.shared);
         RouteTable::new(config, &nodes, Rc::clone(&metrics))
     };
     let routes = Rc::new(RefCell::new(route_table(config)));

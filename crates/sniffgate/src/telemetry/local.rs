@@ -13,13 +13,13 @@ use std::{
 use http::StatusCode;
 use prometheus::{IntCounterVec, local::LocalHistogram};
 use sniffgate_engine::Rule;
-use tower_sniffgate::{Action, Decision, Mode, RefusalReason, Skipped};
+use tower_sniffgate::{Action, Decision, Mode, Skipped};
 
 use super::metrics::{Metrics, NO_ROUTE, STATUS_CLASSES};
-use crate::rejection::Rejection;
 
 pub struct LocalMetrics {
-    shared: Arc<Metrics>,
+    /// Failures are rare enough to be counted here at once.
+    pub shared: Arc<Metrics>,
     /// By name and mode. They outlive a reload, as the requests in flight do.
     routes: RefCell<HashMap<(String, Mode), Rc<RouteMetrics>>>,
     latency: LocalHistogram,
@@ -70,23 +70,6 @@ impl LocalMetrics {
         if let Some(skipped) = decision.skipped() {
             self.skipped[skipped as usize].add(1);
         }
-    }
-
-    /// Failures are rare enough to be counted in the process's figures at once.
-    pub fn count_origin_error(&self, kind: &'static str) {
-        self.shared.origin_errors.with_label_values(&[kind]).inc();
-    }
-
-    pub fn count_rejection(&self, rejection: Rejection) {
-        self.shared.count_rejection(rejection);
-    }
-
-    pub fn count_upload_refusal(&self, reason: RefusalReason) {
-        self.shared.upload_refusals.with_label_values(&[reason.name()]).inc();
-    }
-
-    pub fn count_dry_run_refusal(&self, reason: RefusalReason) {
-        self.shared.dry_run_refusals.with_label_values(&[reason.name()]).inc();
     }
 
     /// Adds the counts to the process's.

@@ -37,10 +37,10 @@ pub struct Metrics {
     pub(super) decisions: IntCounterVec,
     pub(super) skipped: IntCounterVec,
     pub(super) previews: IntCounterVec,
-    pub(super) origin_errors: IntCounterVec,
-    pub(super) rejections: IntCounterVec,
-    pub(super) upload_refusals: IntCounterVec,
-    pub(super) dry_run_refusals: IntCounterVec,
+    origin_errors: IntCounterVec,
+    rejections: IntCounterVec,
+    upload_refusals: IntCounterVec,
+    dry_run_refusals: IntCounterVec,
 }
 
 impl Metrics {
@@ -167,6 +167,18 @@ impl Metrics {
 
     pub fn count_rejection(&self, rejection: Rejection) {
         self.rejections.with_label_values(&[rejection.name()]).inc();
+    }
+
+    pub fn count_origin_error(&self, kind: &'static str) {
+        self.origin_errors.with_label_values(&[kind]).inc();
+    }
+
+    pub fn count_upload_refusal(&self, reason: RefusalReason) {
+        self.upload_refusals.with_label_values(&[reason.name()]).inc();
+    }
+
+    pub fn count_dry_run_refusal(&self, reason: RefusalReason) {
+        self.dry_run_refusals.with_label_values(&[reason.name()]).inc();
     }
 
     pub fn count_reload(&self, succeeded: bool) {

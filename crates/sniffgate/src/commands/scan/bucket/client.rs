@@ -51,13 +51,11 @@ impl Client {
     pub fn start(fetcher: Fetcher) -> anyhow::Result<Self> {
         let (sender, mut inbox) = mpsc::unbounded_channel::<(Get, Answer)>();
         let runtime = server::runtime()?;
-        let serve = async move || {
-            let mut connections = Connections { fetcher, latest: None };
+        let mut serve = async move || {
+            let mut latest = None;
             while let Some((get, answer)) = inbox.recv().await {
-                match connections.origin(&get.store) {
-                    Ok(origin) => {
-                        drop(spawn_local(get.answer(origin, connections.fetcher.time_limit(), answer)))
-                    }
+                match origin(&get.store, &fetcher, &mut latest) {
+                    Ok(origin) => drop(spawn_local(get.answer(origin, fetcher.time_limit(), answer))),
                     Err(error) => drop(answer.send(Err(error))),
                 }
             }
@@ -81,24 +79,21 @@ impl Client {
     }
 }
 
-/// Only the latest store's are kept, so that many buckets take no more descriptors than one.
-struct Connections {
-    fetcher: Fetcher,
-    latest: Option<(Endpoint, Rc<Pool>)>,
-}
-
-impl Connections {
-    fn origin(&mut self, store: &Endpoint) -> anyhow::Result<Rc<Origin>> {
-        if let Some((_, pool)) = self.latest.take_if(|(latest, _)| latest != store) {
-            pool.retire_connections();
-        }
-        let (_, pool) = self.latest.get_or_insert_with(|| (store.clone(), Pool::new()));
-        let connect = store.connector(self.fetcher.tls(store)?.cloned());
-        // Only --timeout is to end a wait.
-        let never = duration::MAX;
-        let timeouts = Timeouts { connect: never, origin_head: never, body: never, ..Timeouts::default() };
-        Ok(Origin::new(connect, Rc::clone(pool), Limits::default().into(), timeouts.into(), |_| {}))
+/// Only the `latest` store's connections are kept, so that many buckets take no more descriptors than one.
+fn origin(
+    store: &Endpoint,
+    fetcher: &Fetcher,
+    latest: &mut Option<(Endpoint, Rc<Pool>)>,
+) -> anyhow::Result<Rc<Origin>> {
+    if let Some((_, pool)) = latest.take_if(|(latest, _)| latest != store) {
+        pool.retire_connections();
     }
+    let (_, pool) = latest.get_or_insert_with(|| (store.clone(), Pool::new()));
+    let connect = store.connector(fetcher.tls(store)?.cloned());
+    // Only --timeout is to end a wait.
+    let never = duration::MAX;
+    let timeouts = Timeouts { connect: never, origin_head: never, body: never, ..Timeouts::default() };
+    Ok(Origin::new(connect, Rc::clone(pool), Limits::default().into(), timeouts.into(), |_| {}))
 }
 
 impl Get {
