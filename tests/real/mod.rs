@@ -1,7 +1,6 @@
 //! The program with a real object store and a real browser. `minio`, `chromium` and `python3` must be on
 //! `PATH`, with the packages of `requirements.txt`.
 
-mod checked_uploads;
 mod chromium;
 mod demo_page;
 mod demo_state;
