@@ -198,25 +198,26 @@ fn the_variables_are_used_and_no_credential_is_printed() {
         .unwrap();
     let printed = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert!(printed.contains("403 (No)") && !printed.contains("hunter2"), "{printed}");
-    let credential = &query(&store.last_request())["X-Amz-Credential"];
-    assert!(credential.starts_with("hunter2/") && credential.ends_with("/eu-west-1/s3/aws4_request"));
+    let proof = store.last_request().get("authorization");
+    assert!(proof.contains("Credential=hunter2/") && proof.contains("/eu-west-1/s3/aws4_request,"));
 }
 
 #[test]
-fn a_key_with_a_dot_segment_is_read_if_it_is_public_and_else_the_cause_is_named() {
+fn a_key_with_a_dot_segment_is_signed_and_sent_as_it_is() {
     let store = store(
         |_| page(["a/../public", "./private", "a/..b/c."], None),
         |request, wire| match request.target() {
             "/files/a/../public" => send_range(request, wire, &[], HTML),
-            _ if query(request).contains_key("X-Amz-Signature") => send_text(request, wire),
+            "/files/./private" | "/files/a/..b/c." if !request.get("authorization").is_empty() => {
+                send_text(request, wire)
+            }
             _ => wire.reply(403, &[], ""),
         },
     );
     let credentials = [("AWS_ACCESS_KEY_ID", "a"), ("AWS_SECRET_ACCESS_KEY", "b")];
     let (_, found) = entries(scan(&store, &["s3://files"]).envs(credentials));
     let findings: Vec<_> = found.iter().map(|entry| &entry["findings"][0]).collect();
-    assert_eq!(json!(findings), json!(["script", "unreadable", null]));
-    assert!(found[1]["error"].as_str().unwrap().contains("cannot sign for a key with a `.` or `..` segment"));
+    assert_eq!(json!(findings), json!(["script", null, null]));
 }
 
 #[test]

@@ -53,9 +53,9 @@ fn what_could_never_work_is_an_error() {
 #[test]
 fn what_may_have_worked_is_a_warning() {
     for (second, cause) in [
-        ("path = '/sub/{id}'\nupstream = 'a.test'", "path = \"/sub\" covers them all"),
-        ("path = '/sub/:id/raw'\nupstream = 'a.test'", "`:id` matches only itself"),
-        ("path = '/<int:id>'\nupstream = 'a.test'", "path = \"/\" covers"),
+        ("path = '/sub/{id}.png'\nupstream = 'a.test'", "`{id}.png` matches only itself"),
+        ("path = '/<int:id>'\nupstream = 'a.test'", "to match any one segment, write `*`"),
+        ("path = '/:id'\nupstream = 'a.test'\nupstream_path = '/b/:id'", "the origin gets `:id` as it is"),
         (
             "path = '/self'\nupstream = '127.0.0.1:8080'",
             "route /self: http://127.0.0.1:8080 is where this proxy",
@@ -74,17 +74,18 @@ fn what_may_have_worked_is_a_warning() {
     );
     assert!(with_file(&format!("admin = 1\n{ROUTE}"), warnings).contains("this proxy's admin address"));
 
-    let sound = "admin = '127.0.0.2:8080'\n[[route]]\npath = '/a:b/v1.0'\nupstream = 'http://files/'";
+    let sound =
+        "admin = '127.0.0.2:8080'\n[[route]]\npath = '/a:b/v1.0/{id}/:name/*'\nupstream = 'http://files/'";
     assert_eq!(with_file(sound, warnings), "");
 }
 
 #[test]
 fn serve_logs_the_warnings_and_serves() {
     let origin = Origin::sending("hello");
-    let proxy = Proxy::before(&origin, "path = '/:id'");
+    let proxy = Proxy::before(&origin, "path = '/$id'");
     let event = proxy.event("the configuration may not do what was meant", 1);
-    assert!(event["cause"].as_str().unwrap().contains("not a pattern"));
-    assert_eq!(proxy.get("/:id/a").status(), 200);
+    assert!(event["cause"].as_str().unwrap().contains("matches only itself"));
+    assert_eq!(proxy.get("/$id/a").status(), 200);
 }
 
 #[test]

@@ -35,16 +35,13 @@ fn only_a_read_of_the_object_goes_in_and_only_the_object_comes_out() {
     );
 
     let seen = store.last_request();
-    let (path, query) = seen.target().split_once('?').unwrap();
-    assert_eq!(path, "/secret-bucket/a%2Bb%20%C3%A9~");
-    assert!(
-        query.split('&').all(|pair| pair.starts_with("X-Amz-") && pair != "X-Amz-Signature=0"),
-        "{query}"
-    );
-    assert!(query.contains("%2Feu-west-1%2Fs3%2F") && query.contains("Security-Token=to%2Fken"), "{query}");
+    assert_eq!(seen.target(), "/secret-bucket/a%2Bb%20%C3%A9~");
+    assert!(seen.get("authorization").contains("/eu-west-1/s3/"), "{seen:?}");
+    assert!(seen.get("x-amz-security-token") == "to/ken" && seen.get("x-amz-date").ends_with('Z'));
     let mut names: Vec<_> = seen.fields.iter().map(|(name, _)| &**name).collect();
+    names.retain(|name| !["x-amz-content-sha256", "x-amz-date", "x-amz-security-token"].contains(name));
     names.sort_unstable();
-    assert_eq!((names, &*seen.text()), (vec!["host", "if-match", "x-forwarded-for"], ""));
+    assert_eq!((names, &*seen.text()), (vec!["authorization", "host", "if-match", "x-forwarded-for"], ""));
     assert_eq!(seen.get("host"), store.address.to_string());
 }
 
@@ -104,6 +101,18 @@ fn no_error_or_listing_shows_the_bucket_and_no_log_the_credentials() {
 }
 
 #[test]
+fn a_plus_is_itself_or_else_a_space() {
+    let store = Origin::serving(|request, wire| match &request.target()["/secret-bucket/".len()..] {
+        key @ ("a%2Bb" | "a%20b" | "c%20d%2B") => wire.reply(200, &[], key),
+        _ => wire.reply(403, &[], ""),
+    });
+    let proxy = before(&store);
+    assert_eq!(["/a+b", "/c+d%2B"].map(|path| proxy.get(path).text()), ["a%2Bb", "c%20d%2B"]);
+    assert_eq!(["/c%2Bd%2B", "/..+/a"].map(|path| proxy.get(path).status()), [403, 403]);
+    assert_eq!(store.requests().len(), 5);
+}
+
+#[test]
 fn a_reload_reads_the_credentials_again_and_keeps_the_old_if_they_are_broken() {
     let (store, keys) = (Origin::sending(HTML), tempfile::NamedTempFile::new().unwrap());
     let write =
@@ -111,7 +120,8 @@ fn a_reload_reads_the_credentials_again_and_keeps_the_old_if_they_are_broken() {
     write("first").unwrap();
     let route = format!("upstream_path = '/b'\ns3.credentials_file = '{}'", keys.path().display());
     let proxy = Proxy::before(&store, &route);
-    let signs_as = |id| proxy.get("/a").status() == 200 && store.last_request().target().contains(id);
+    let signs_as =
+        |id| proxy.get("/a").status() == 200 && store.last_request().get("authorization").contains(id);
     assert!(signs_as("Credential=first"));
 
     write("").unwrap();

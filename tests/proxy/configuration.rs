@@ -79,7 +79,7 @@ fn a_mistake_in_a_file_is_named_with_its_line() {
         ),
         ("security_policy = 'sandbox'", "a.toml:3: security_policy: the security policy may not have"),
         ("path = 'uploads'", "a.toml:3: a path starts with a slash"),
-        ("path = '/uploads/*'", "takes no `*`"),
+        ("path = '/uploads/*.png'", "a `*` stands for one whole segment"),
         ("path = '/a/../b'", "no empty or dot segment"),
         ("host = 'a.test:80'", "a.toml:3: a host is a name"),
         (ROUTE, "a.toml:3: an earlier route has the same host and path"),

@@ -4,7 +4,7 @@ use std::{
     fs::{self, File},
     os::unix::fs::symlink,
     process::Command,
-    time::{Duration, UNIX_EPOCH},
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
 use http::Request;
@@ -94,6 +94,11 @@ fn ranges_and_validators_work_as_http_says() {
     let (tag, date) = (whole.get("etag"), whole.get("last-modified"));
     for (fields, status, text) in [
         ("Range: bytes=2-4".to_owned(), 206, "234"),
+        ("Range: bytes=00-09".to_owned(), 206, "0123456789"),
+        ("Range: bytes=0-9,".to_owned(), 206, "0123456789"),
+        ("Range: Bytes=, 2-4 ,".to_owned(), 206, "234"),
+        ("Range: bytes=8-99999999999999999999999".to_owned(), 206, "89"),
+        ("Range: bytes=-00".to_owned(), 416, ""),
         ("Range: bytes=8-99".to_owned(), 206, "89"),
         ("Range: bytes=-3".to_owned(), 206, "789"),
         ("Range: bytes=-99".to_owned(), 200, "0123456789"),
@@ -104,6 +109,9 @@ fn ranges_and_validators_work_as_http_says() {
         (format!("Range: bytes=2-4\r\nIf-Range: {date}"), 206, "234"),
         ("Range: bytes=2-4\r\nIf-Range: \"old\"".to_owned(), 200, "0123456789"),
         ("Range: bytes=20-\r\nIf-Range: \"old\"".to_owned(), 200, "0123456789"),
+        (format!("Range: bytes=20-\r\nIf-Range: {tag}"), 416, ""),
+        (format!("Range: bytes=2-4\r\nIf-Range: W/{tag}"), 200, "0123456789"),
+        ("Range: bytes=2-4\r\nIf-Range: Thu, 01 Jan 2015 00:00:00 GMT".to_owned(), 200, "0123456789"),
         (format!("If-None-Match: {tag}"), 304, ""),
         (format!("If-Modified-Since: {date}"), 304, ""),
         ("If-Match: \"old\"".to_owned(), 412, ""),
@@ -122,6 +130,20 @@ fn a_file_with_a_time_before_1970_is_served() {
     let file = File::open(home.path().join("root/a.txt")).unwrap();
     file.set_modified(UNIX_EPOCH - Duration::from_secs(99)).unwrap();
     assert_eq!(proxy.get("/files/a.txt").text(), "old");
+}
+
+#[test]
+fn a_file_from_tomorrow_was_modified_no_later_than_now() {
+    let (home, proxy) = serve(&[("a.txt", b"new")]);
+    let file = File::open(home.path().join("root/a.txt")).unwrap();
+    file.set_modified(SystemTime::now() + Duration::from_secs(86_400)).unwrap();
+    let whole = proxy.get("/files/a.txt");
+    let condition = format!("If-None-Match: {}", whole.get("etag"));
+    let unchanged = proxy.connect().begin("GET /files/a.txt", &[&condition]).response();
+    assert_eq!(unchanged.status(), 304);
+    for response in [whole, unchanged] {
+        assert_eq!(response.get("last-modified"), response.get("date"));
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod bucket;
 mod certificates;
 mod configuration;
+mod confinement;
 mod directory;
 mod failover;
 mod forwarding;

@@ -36,7 +36,7 @@ fn another_method_gets_405_and_the_connection_goes_on() {
 fn headers_are_on_every_answer_but_caching_fields_only_on_successes() {
     let origin = Origin::serving(|request, wire| {
         let fields =
-            ["Server: store", "Cache-Control: private", "X-Tag: a", "X-Tag: b", "Content-Type: text/css"];
+            ["Server: store", "Cache-Control: no-cache", "X-Tag: a", "X-Tag: b", "Content-Type: text/css"];
         match request.target()[1..].parse() {
             Ok(status) => wire.reply(status, &fields, ""),
             // With no label and no start, the guard cannot decide.
@@ -53,8 +53,8 @@ fn headers_are_on_every_answer_but_caching_fields_only_on_successes() {
     for (response, status, caching) in [
         (proxy.get("/200"), 200, ["max-age=9", "max-age=8"]),
         (proxy.get("/304"), 304, ["max-age=9", "max-age=8"]),
-        (proxy.get("/302"), 302, ["private", ""]),
-        (proxy.get("/404"), 404, ["private", ""]),
+        (proxy.get("/302"), 302, ["no-cache", ""]),
+        (proxy.get("/404"), 404, ["no-cache", ""]),
         (proxy.get("/middle"), 206, ["no-store", ""]),
         (proxy.connect().begin("POST /a", &[]).response(), 405, ["no-store", ""]),
     ] {
@@ -70,6 +70,87 @@ fn headers_are_on_every_answer_but_caching_fields_only_on_successes() {
     assert_eq!((refused.status(), &*refused.get("x-tag")), (415, "7"));
 }
 
+#[test]
+fn headers_never_let_a_cache_store_what_the_origin_forbids() {
+    let origin = Origin::serving(|request, wire| {
+        let status = request.target().rsplit('/').next().unwrap().parse().unwrap();
+        wire.reply(status, &["Content-Type: image/png", &request.get("user-agent").replace('|', "\r\n")], "")
+    });
+    let public = "Cache-Control = 'public, max-age=9', CDN-Cache-Control = 'max-age=8', X-Accel-Expires = 7";
+    let cases = [
+        (public, "Cache-Control: private, no-store", ["private, no-store", "", ""]),
+        (public, "Cache-Control: Private, max-age=60", ["Private, max-age=60", "", ""]),
+        (public, "Cache-Control: no-cache|Cache-Control: no-store", ["no-cache | no-store", "", ""]),
+        (public, "Cache-Control: max-age=1", ["public, max-age=9", "max-age=8", "7"]),
+        ("Cache-Control = ''", "Cache-Control: private", ["private", "", ""]),
+        ("Cache-Control = 'private'", "Cache-Control: no-store", ["no-store", "", ""]),
+        ("Cache-Control = 'no-store'", "Cache-Control: private", ["no-store", "", ""]),
+        ("CDN-Cache-Control = 'no-store'", "Cache-Control: private", ["private", "no-store", ""]),
+    ];
+    let keys = [("AWS_ACCESS_KEY_ID", "a"), ("AWS_SECRET_ACCESS_KEY", "b")];
+    for destination in ["", "upstream_path = '/b'\ns3 = {}"] {
+        let route = |(index, headers)| {
+            format!(
+                "[[route]]\npath = '/{index}'\nupstream = '{}'\nheaders = {{ {headers} }}\n{destination}\n",
+                origin.address
+            )
+        };
+        let config: String = cases.iter().map(|case| case.0).enumerate().map(route).collect();
+        let proxy = Proxy::with_config(&config, sniffgate().envs(keys));
+        for (index, (_, from_origin, expected)) in cases.into_iter().enumerate() {
+            for status in [200, 304] {
+                let line = format!("GET /{index}/{status}");
+                let response =
+                    proxy.connect().begin(&line, &[&format!("User-Agent: {from_origin}")]).response();
+                let caching =
+                    ["cache-control", "cdn-cache-control", "x-accel-expires"].map(|name| response.get(name));
+                assert_eq!(caching, expected, "{line} {destination}");
+            }
+        }
+    }
+}
+
+#[test]
+fn headers_leave_in_vary_the_names_that_tell_who_asks() {
+    let origin = Origin::serving(|_, wire| {
+        wire.reply(200, &["Vary: Cookie, Sec-Fetch-Dest", "Vary: authorization"], sample("red.png"))
+    });
+    for (value, sent) in
+        [("Origin", "Origin, Sec-Fetch-Dest, authorization"), ("", "Sec-Fetch-Dest, authorization")]
+    {
+        assert_eq!(Proxy::before(&origin, &format!("headers.Vary = '{value}'")).get("/a").get("vary"), sent);
+    }
+}
+
+#[test]
+fn a_directory_or_a_bucket_that_allows_an_origin_answers_the_preflight() {
+    let (origin, root) = (Origin::sending(""), tempfile::tempdir().unwrap());
+    let keys = [("AWS_ACCESS_KEY_ID", "a"), ("AWS_SECRET_ACCESS_KEY", "b")];
+    let bucket = format!("upstream = '{}'\nupstream_path = '/b'\ns3 = {{}}", origin.address);
+    for destination in [bucket, format!("root = '{}'", root.path().display())] {
+        let config = format!(
+            "[[route]]\n{destination}\nheaders.Access-Control-Allow-Origin = 'https://app.test'
+             headers.Access-Control-Allow-Headers = 'X-Player'
+             [[route]]\npath = '/closed'\n{destination}\nheaders.Access-Control-Allow-Origin = ''"
+        );
+        let proxy = Proxy::with_config(&config, sniffgate().envs(keys));
+        let ask = |path: &str, method: &str| {
+            let method = format!("Access-Control-Request-Method: {method}");
+            let fields = ["Origin: https://app.test", &method, "Access-Control-Request-Headers: range"];
+            proxy.connect().begin(&format!("OPTIONS {path}"), &fields).response()
+        };
+        for method in ["GET", "HEAD"] {
+            let response = ask("/a", method);
+            let allowed = |what| response.get(&format!("access-control-allow-{what}"));
+            assert_eq!((response.status(), &*allowed("origin")), (204, "https://app.test"));
+            assert_eq!(allowed("methods"), "GET, HEAD");
+            assert!(allowed("headers").starts_with("X-Player, Range, If-Range"));
+        }
+        assert_eq!([ask("/a", "PUT").status(), ask("/closed/a", "GET").status()], [405, 405]);
+    }
+    assert!(origin.requests().is_empty());
+}
+
 fn check<T>(route: &str, run: impl FnOnce(&mut Command) -> T) -> T {
     let directory = tempfile::tempdir().unwrap();
     fs::write(directory.path().join("a.toml"), format!("[[route]]\n{route}")).unwrap();
@@ -83,6 +164,11 @@ fn a_mistake_is_named_with_its_line() {
     for (rest, expected) in [
         ("upstream_path = 'bucket'", "3: a path starts with a slash"),
         ("upstream_path = '/a/../b'", "3: a path must have no empty or dot segment"),
+        ("upstream_path = '/a/*'", "3: an `upstream_path` names one folder"),
+        (
+            "path = '/a/:b'\n[[route]]\npath = '/a/*'\nroot = '.'",
+            "4: an earlier route has the same host and path",
+        ),
         ("methods = []", "3: an empty list would refuse everything"),
         ("methods = 'GET, HEAD'", "3: `GET, HEAD` is not a method"),
         ("headers = { content-type = 'text/html' }", "3: the guard decides `content-type`"),
@@ -119,8 +205,14 @@ fn a_mistake_is_named_with_its_line() {
 
 #[test]
 fn s3_without_a_path_needs_a_name_that_is_one_buckets() {
+    let system = Authority::new();
     for (upstream, rest, is_valid) in [
-        ("files.s3.eu-west-1.store.test", "", true),
+        ("https://my-bucket.s3.eu-west-1.amazonaws.com", "", true),
+        ("http://minio.s3.svc.cluster.local:9000", "", false),
+        ("http://minio.s3-system.svc:9000", "", false),
+        ("https://bucket.vpce-0a1b.s3.eu-west-1.vpce.amazonaws.com", "", false),
+        ("http://minio.s3.svc.cluster.local:9000", "upstream_path = '/b'", true),
+        ("files.s3.eu-west-1.store.test", "host_header = 'upstream'", true),
         ("files.store.test", "host_header = 'upstream'", true),
         ("files.store.test", "", false),
         ("s3.eu-west-1.store.test", "host_header = 'upstream'", false),
@@ -128,7 +220,8 @@ fn s3_without_a_path_needs_a_name_that_is_one_buckets() {
         ("127.0.0.1:9000", "host_header = 'upstream'", false),
     ] {
         let route = format!("upstream = '{upstream}'\ns3 = {{ credentials_file = 'keys' }}\n{rest}");
-        assert_eq!(check(&route, |command| command.output().unwrap()).status.success(), is_valid, "{route}");
+        let output = check(&route, |command| command.env("SSL_CERT_FILE", system.file()).output().unwrap());
+        assert_eq!(output.status.code(), Some(if is_valid { 0 } else { 2 }), "{route}");
     }
 }
 

@@ -72,3 +72,46 @@ fn a_route_can_change_the_passive_list() {
         [false, true, false]
     );
 }
+
+#[test]
+fn a_pattern_guards_an_applications_raw_files() {
+    let app = Origin::sending(HTML);
+    let proxy = Proxy::before(
+        &app,
+        &format!("mode = 'observe'\n[[route]]\npath = '/*/*/raw'\nupstream = '{}'", app.address),
+    );
+    for path in
+        ["/ann/site/raw/a.html", "/ann/site/%72aw/a.html", "/ann//site/raw/a.html", "/ann%2Fsite/raw/a.html"]
+    {
+        assert!(proxy.get(path).is_sandboxed(), "{path}");
+        assert_eq!(app.last_request().target(), path);
+    }
+    assert!(!proxy.get("/ann/site/src/a.html").is_sandboxed());
+}
+
+#[test]
+fn a_resumed_download_gets_no_piece_of_a_changed_file() {
+    let origin = Origin::serving(|request, wire| match &*request.get("range") {
+        "" => wire.reply(200, &["ETag: \"new\""], "whole"),
+        "bytes=0-1" => wire.reply(206, &["ETag: \"new\"", "Content-Range: bytes 0-1/5"], "wh"),
+        _ => wire.reply(416, &[], "no"),
+    });
+    let guard = Proxy::with_config(
+        &format!("[limits]\norigin_connections = 1\n[[route]]\nupstream = '{}'", origin.address),
+        &mut sniffgate(),
+    );
+    let observer = Proxy::before(&origin, "mode = 'observe'");
+    for (proxy, range, known, status) in [
+        (&guard, "0-1", "\"new\"", 206),
+        (&guard, "0-1", "\"old\"", 200),
+        (&guard, "9-", "\"new\"", 416),
+        (&guard, "9-", "\"old\"", 200),
+        // Nothing contradicts this one, so the origin is taken to have checked it.
+        (&guard, "0-1", "Thu, 01 Jan 2015 00:00:00 GMT", 206),
+        (&observer, "0-1", "\"old\"", 206),
+    ] {
+        let fields = [&*format!("Range: bytes={range}"), &format!("If-Range: {known}")];
+        let response = proxy.connect().begin("GET /a", &fields).response();
+        assert_eq!((response.status(), response.text() == "whole"), (status, status == 200), "{fields:?}");
+    }
+}

@@ -33,6 +33,7 @@ rejections! {
     BadHost = ("bad-host", 400, "A request needs exactly one valid Host.\n"),
     AmbiguousPath = ("ambiguous-path", 400, "This path could lead to more than one route.\n"),
     BadPath = ("bad-path", 400, "This path could lead out of its route.\n"),
+    Listing = ("listing", 404, "This route does not list its files.\n"),
     Method = ("method", 405, "This route does not allow this method.\n"),
     TransferCoding = ("transfer-coding", 400, "The only transfer coding allowed is chunked, once.\n"),
     Connect = ("connect", 501, "This proxy does not open tunnels with CONNECT.\n"),

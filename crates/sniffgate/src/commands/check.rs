@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use crate::{
     config::{Listener, Options},
     inspect::{self, count},
-    route::{Fields, Route},
+    route::{Fields, Route, SentHost},
     text::Printable,
 };
 
@@ -49,9 +49,11 @@ fn settings(route: &Route, written: Option<&toml::Value>) -> anyhow::Result<Map<
     settings.remove("mode");
     settings.insert("name".to_owned(), route.name.clone().into());
     if route.root.is_none() {
-        let host_header = if route.sends_upstream_host || route.s3.is_some() { "upstream" } else { "client" };
+        let host_header = if route.sent_host == SentHost::Client { "client" } else { "upstream" };
         settings.insert("host_header".to_owned(), host_header.into());
-        if let Some(mapping) = &route.mapping {
+        if let Some(mapping) = &route.mapping
+            && written.is_some_and(|route| route.get("upstream_path").is_some())
+        {
             let path = if mapping.to().is_empty() { "/" } else { mapping.to() };
             settings.insert("upstream_path".to_owned(), path.into());
         }

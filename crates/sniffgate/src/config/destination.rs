@@ -17,8 +17,8 @@ use super::{
     value::{self, HostHeader, List, Setting},
 };
 use crate::{
-    route::{Mapping, Router},
-    s3::{Credentials, DEFAULT_REGION, Signer},
+    route::{Folder, Mapping, SentHost, path},
+    s3::{self, Credentials, DEFAULT_REGION, Signer},
     tls,
 };
 
@@ -27,6 +27,8 @@ pub struct Destination {
     pub upstreams: Vec<usize>,
     pub root: Option<PathBuf>,
     pub mapping: Option<Mapping>,
+    pub folder: Option<Folder>,
+    pub sent_host: SentHost,
     pub s3: Option<Signer>,
 }
 
@@ -52,28 +54,51 @@ impl<'a> Destinations<'a> {
         Ok(Self { source, upstream, root, upstreams: Vec::new() })
     }
 
-    /// `path` is the route's prefix.
-    pub fn of(&mut self, entry: &Spanned<file::Route>, path: &str) -> anyhow::Result<Destination> {
+    /// `host` and `path` are the route's, as checked.
+    pub fn of(
+        &mut self,
+        entry: &Spanned<file::Route>,
+        host: Option<&str>,
+        path: &str,
+    ) -> anyhow::Result<Destination> {
         if let root @ Some(_) = self.root(entry)? {
             return Ok(Destination {
                 upstreams: Vec::new(),
                 root,
                 mapping: Some(Mapping::new(path, "/")),
+                folder: None,
+                sent_host: SentHost::Client,
                 s3: None,
             });
         }
         let route = entry.get_ref();
         let upstreams = self.upstreams(entry)?;
-        let prefix = match &route.upstream_path {
-            Some(given) => Some(
-                Router::path_prefix(given.get_ref().trim())
-                    .map_err(|error| self.source.error(given.span(), error))?,
-            ),
-            // A bucket's paths are confined even where they stay as they are.
-            None => route.s3.as_ref().map(|_| path.to_owned()),
+        let check = |given: &Spanned<String>| {
+            path::upstream_prefix(given.get_ref().trim())
+                .map_err(|error| self.source.error(given.span(), error))
         };
+        let upstream_path = route.upstream_path.as_ref().map(check).transpose()?;
         let s3 = self.signer(route, &upstreams)?;
-        Ok(Destination { upstreams, root: None, mapping: prefix.map(|to| Mapping::new(path, &to)), s3 })
+
+        let sent_host = match route.host_header {
+            _ if s3.is_some() => SentHost::Upstream,
+            Some(Setting(HostHeader::Upstream)) => SentHost::Upstream,
+            // On a route for one name, it is the operator who chose the client's `Host`.
+            None if upstream_path.is_some() && host.is_none_or(|host| host.starts_with('*')) => {
+                SentHost::Confined
+            }
+            Some(Setting(HostHeader::Client)) | None => SentHost::Client,
+        };
+        let mapping = match &upstream_path {
+            Some(to) => Some(Mapping::new(path, to)),
+            // A bucket's paths are confined even where they stay as they are.
+            None => s3.as_ref().map(|_| unchanged(path)),
+        };
+        let folder = upstream_path.filter(|_| s3.is_none()).map(|prefix| {
+            let name = self.upstreams[upstreams[0]].endpoint.authority.host().to_ascii_lowercase();
+            Folder::new(&prefix, s3::bucket_of(&name))
+        });
+        Ok(Destination { upstreams, root: None, mapping, folder, sent_host, s3 })
     }
 
     /// The route's directory, unless it has origins. Either flag beats both keys.
@@ -140,6 +165,13 @@ impl<'a> Destinations<'a> {
     }
 }
 
+/// A mapping that leaves the paths below `path` as they are.
+fn unchanged(path: &str) -> Mapping {
+    let literals = path::segments(path).take_while(|segment| !path::is_wildcard(segment));
+    let start: String = literals.flat_map(|segment| ["/", segment]).collect();
+    Mapping::new(&start, &start)
+}
+
 fn load_signer(s3: &file::S3, source: &Source) -> anyhow::Result<Signer> {
     let credentials = match &s3.credentials_file {
         Some(path) => Credentials::from_file(&source.resolve(path))?,
@@ -152,15 +184,15 @@ fn load_signer(s3: &file::S3, source: &Source) -> anyhow::Result<Signer> {
 
 /// Whether the server's name can be taken for that of one bucket. Otherwise a path's first segment chooses it.
 ///
-/// Only a name such as `BUCKET.s3.REGION.amazonaws.com` shows this. For others the operator must say so.
+/// Only a provider's known form shows this. For others the operator must say so, and is believed unless the
+/// name can only be a whole store's: an address, one label, or `s3` and a domain.
 fn names_a_bucket(endpoint: &Endpoint, route: &file::Route) -> bool {
     let host = endpoint.authority.host().to_ascii_lowercase();
     let is_s3 = |label: &str| label == "s3" || label.starts_with("s3-");
-    let Some((first, rest)) = host.split_once('.').filter(|_| host.parse::<IpAddr>().is_err()) else {
-        return false;
-    };
-    rest.split('.').any(is_s3)
-        || (!is_s3(first) && matches!(route.host_header, Some(Setting(HostHeader::Upstream))))
+    let may_name_one = host.parse::<IpAddr>().is_err()
+        && host.split_once('.').is_some_and(|(first, rest)| !is_s3(first) || rest.split('.').any(is_s3));
+    s3::bucket_of(&host).is_some()
+        || (may_name_one && matches!(route.host_header, Some(Setting(HostHeader::Upstream))))
 }
 
 /// Checks that a `root` is a directory. Its links stay unresolved, so that one can be moved while we serve.

@@ -11,10 +11,10 @@ use super::{
     destination::{Destination, Destinations},
     file, listener, pitfalls,
     source::Source,
-    value::{FieldValue, HostHeader, List, Setting},
+    value::{FieldValue, List, Setting},
 };
 use crate::{
-    route::{Fields, Methods, Route, Router},
+    route::{Fields, Methods, Route, Router, path},
     telemetry::Log,
     text,
 };
@@ -74,7 +74,7 @@ fn load(options: &Options, source: &Source, mut file: file::File) -> anyhow::Res
     let mut places = HashSet::new();
     for entry in &file.route {
         let route = loader.route(entry)?;
-        if !places.insert((route.host.clone(), route.path.clone())) {
+        if !places.insert((route.host.clone(), path::shape(&route.path))) {
             return Err(source.error(entry.span(), "an earlier route has the same host and path"));
         }
         routes.push(route);
@@ -117,10 +117,11 @@ impl Loader<'_> {
     fn route(&mut self, entry: &Spanned<file::Route>) -> anyhow::Result<Route> {
         let route = entry.get_ref();
         let host = self.checked(&route.host, Router::host_pattern)?;
-        let path = self.checked(&route.path, Router::path_prefix)?.unwrap_or_else(|| "/".to_owned());
+        let path = self.checked(&route.path, path::route_prefix)?.unwrap_or_else(|| "/".to_owned());
         let name = self.checked(&route.name, name)?;
         let policy = self.policy(route);
-        let Destination { upstreams, root, mapping, s3 } = self.destinations.of(entry, &path)?;
+        let Destination { upstreams, root, mapping, folder, sent_host, s3 } =
+            self.destinations.of(entry, host.as_deref(), &path)?;
         Ok(Route {
             name: name.unwrap_or_else(|| format!("{}{path}", host.as_deref().unwrap_or_default())),
             host,
@@ -131,7 +132,8 @@ impl Loader<'_> {
             root,
             mapping,
             s3,
-            sends_upstream_host: matches!(route.host_header, Some(Setting(HostHeader::Upstream))),
+            folder,
+            sent_host,
             preview: (policy.mode() == Mode::Observe).then(|| policy.to_builder().mode(Mode::Guard).build()),
             upload: route
                 .upload

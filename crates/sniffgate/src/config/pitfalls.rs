@@ -11,7 +11,7 @@ use anyhow::{bail, ensure};
 use sniffgate_transport::net::Endpoint;
 
 use super::Config;
-use crate::route::Route;
+use crate::route::{Route, path};
 
 /// The warnings about `config`, or why it cannot be served at all. `upstreams` are its origins as they were
 /// written.
@@ -36,7 +36,7 @@ pub fn find(config: &Config, upstreams: &[String]) -> anyhow::Result<Vec<String>
         .collect();
     for route in &config.routes {
         let on_origins = config.origins(route).filter_map(|origin| on_origin(origin, config));
-        let causes = on_path(&route.path).into_iter().chain(on_origins);
+        let causes = on_path(&route.path).into_iter().chain(on_upstream_path(route)).chain(on_origins);
         warnings.extend(causes.map(|cause| format!("route {}: {cause}", route.name)));
     }
     Ok(warnings)
@@ -64,17 +64,22 @@ fn collide(one: SocketAddr, other: SocketAddr) -> bool {
     one.port() != 0 && one.port() == other.port() && (one == other || overlap)
 }
 
-/// Other routers take such a segment for a pattern. Here it matches only itself.
-fn on_path(path: &str) -> Option<String> {
-    let is_pattern =
-        |segment: &str| segment.starts_with([':', '$']) || segment.contains(['{', '<', '[', '(', '^', '|']);
-    let segment = path.split('/').find(|segment| is_pattern(segment))?;
-    let prefix: Vec<_> = path.split('/').take_while(|segment| !is_pattern(segment)).skip(1).collect();
+/// Other routers take such a segment for a pattern, or for a part of one. Here it matches only itself, which
+/// some paths need: `$web` is a container at Azure.
+fn on_path(prefix: &str) -> Option<String> {
+    let is_foreign = |segment: &&str| {
+        !path::is_wildcard(segment)
+            && (segment.starts_with([':', '$']) || segment.contains(['{', '<', '[', '(', '^', '|']))
+    };
+    let segment = path::segments(prefix).find(is_foreign)?;
     Some(format!(
-        "a path is a prefix, not a pattern, so `{segment}` matches only itself and other files miss this route; \
-         path = \"/{}\" covers them all",
-        prefix.join("/")
+        "`{segment}` matches only itself, so other files miss this route; to match any one segment, write `*`"
     ))
+}
+
+fn on_upstream_path(route: &Route) -> Option<String> {
+    let segment = path::segments(route.mapping.as_ref()?.to()).find(|segment| path::is_wildcard(segment))?;
+    Some(format!("`upstream_path` takes nothing from the request, so the origin gets `{segment}` as it is"))
 }
 
 fn on_origin(origin: &Endpoint, config: &Config) -> Option<String> {

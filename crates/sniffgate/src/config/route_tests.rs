@@ -194,3 +194,128 @@ fn a_lax_route_cannot_climb_to_where_a_stricter_one_maps() {
     assert_eq!(find(&config, "h", "/app/../var/uploads/x"), Err(Rejection::AmbiguousPath));
     assert_eq!(find(&config, "h", "/app/var/uploads/x;1"), Ok("app"));
 }
+
+#[test]
+fn a_wildcard_matches_one_segment_and_a_literal_beats_it() {
+    let config = config(&[
+        "root - / 1",
+        "raw - /*/*/raw 2",
+        "u - /u 3",
+        "files - /u/{id}/files 4",
+        "user - /u/:id 5",
+        "me - /u/me 6",
+        "own - /*/site/raw 7",
+        "colon - /a:b/: 8",
+    ]);
+    for (path, name) in [
+        ("/ann/blog/raw/a.html", "raw"),
+        ("/ann/blog/raw", "raw"),
+        ("/ann/site/raw/a.html", "own"),
+        ("/ann/blog/rawer", "root"),
+        ("/ann/raw/a.html", "root"),
+        ("/ann/blog/src/raw/a.html", "root"),
+        ("/u/", "u"),
+        ("/u/7", "user"),
+        ("/u/7/raw", "user"),
+        ("/u/7/files/a.html", "files"),
+        ("/u/me/files/a.html", "me"),
+        ("/a:b/:", "colon"),
+        ("/a:b/c", "root"),
+    ] {
+        assert_eq!(find(&config, "h", path), Ok(name), "{path}");
+    }
+}
+
+#[test]
+fn a_path_that_could_match_a_guarded_pattern_is_guarded() {
+    let config = config(&["app - / 1 mode='observe'", "raw - /*/*/raw 1"]);
+    for path in [
+        "/ann/site/%72aw/a.html",
+        "/ann/site/RAW./a.html",
+        "/ann//site/raw/a.html",
+        "/ann%2Fsite/raw/a.html",
+        "/ann/si%2Fte/%72aw/a.html",
+        "/ann//raw/a.html",
+        "/ann/%20/Raw/a.html",
+        "/ann/site/raw;x/a.html",
+        "/ann/site/src/../raw/a.html",
+    ] {
+        assert_eq!(find(&config, "h", path), Ok("raw"), "{path}");
+    }
+    for path in ["/Ann/Site/src/raw/caf%C3%A9.html", "/ann/site/src/a%2Fb", "/ann/site/src/raw/"] {
+        assert_eq!(find(&config, "h", path), Ok("app"), "{path}");
+    }
+}
+
+#[test]
+fn a_wildcard_lets_nothing_into_a_lax_route() {
+    let config = config(&["rest - / 1", "edit - /*/*/edit 1 mode='observe'", "me - /me 1"]);
+    for path in ["/ann/a%2Fb/edit/x", "/ann/./edit/x", "/ann/;/edit/x", "/ann/site/edit/../x"] {
+        assert_eq!(find(&config, "h", path), Ok("rest"), "{path}");
+    }
+    assert_eq!(find(&config, "h", "/%6De/site/edit"), Ok("me"));
+    assert_eq!(find(&config, "h", "/Ann/caf%C3%A9/edit/a%2Fb//c;d"), Ok("edit"));
+}
+
+#[test]
+fn a_plus_could_be_a_space() {
+    let config = config(&["root - / 1 mode='observe'", "files - /my%20files 1"]);
+    assert_eq!(find(&config, "h", "/my+files/a.html"), Ok("files"));
+}
+
+/// The segments that servers find in a path. Each takes any of these steps, in this order.
+fn readings(path: &str) -> Vec<Vec<String>> {
+    type Segments = Vec<String>;
+    let steps: [fn(&Segments) -> Segments; 5] = [
+        |all| all.iter().map(|name| name.split(';').next().unwrap().to_owned()).collect(),
+        |all| all.iter().map(|name| name.replace("%61", "a")).collect(),
+        |all| all.iter().flat_map(|name| name.split("%2F")).map(str::to_owned).collect(),
+        |all| all.iter().filter(|name| !name.is_empty()).cloned().collect(),
+        |all| {
+            let mut kept = Vec::new();
+            for name in all {
+                if name == ".." { drop(kept.pop()) } else { kept.push(name.clone()) }
+            }
+            kept
+        },
+    ];
+    let mut readings = vec![path.split('/').skip(1).map(str::to_owned).collect::<Segments>()];
+    for step in steps {
+        readings.extend(readings.iter().map(step).collect::<Vec<_>>());
+        readings.sort_unstable();
+        readings.dedup();
+    }
+    readings
+}
+
+#[test]
+fn no_reading_of_any_short_path_finds_a_guarded_route_that_the_router_missed() {
+    // In the order in which they win.
+    const PREFIXES: [&str; 7] = ["/a/a", "/a/*/b", "/b", "/*/a/b", "/*/b", "/*/*/a", "/"];
+    const SEGMENTS: [&str; 7] = ["a", "b", "%61", "", "..", "x%2Fa", "b;x"];
+    let winner = |reading: &Vec<String>| {
+        PREFIXES.iter().position(|prefix| {
+            let mut given = reading.iter();
+            let mut wanted = prefix.split('/').filter(|name| !name.is_empty());
+            wanted.all(|ours| {
+                given.next().is_some_and(|name| name == ours || (ours == "*" && !name.is_empty()))
+            })
+        })
+    };
+    let configs: [_; 7] = std::array::from_fn(|guarded| {
+        let mode = |index| if index == guarded { "guard" } else { "observe" };
+        let routes: [_; 7] =
+            std::array::from_fn(|index| format!("r{index} - {} 1 mode='{}'", PREFIXES[index], mode(index)));
+        config(&routes.each_ref().map(String::as_str))
+    });
+    let mut paths = vec![String::new()];
+    for _ in 0..4 {
+        paths = paths.iter().flat_map(|path| SEGMENTS.map(|segment| format!("{path}/{segment}"))).collect();
+        for path in &paths {
+            for guarded in readings(path).iter().filter_map(winner).collect::<std::collections::BTreeSet<_>>()
+            {
+                assert_eq!(find(&configs[guarded], "h", path), Ok(&*format!("r{guarded}")), "{path}");
+            }
+        }
+    }
+}

@@ -3,10 +3,15 @@
 mod body;
 mod confined;
 mod files;
+mod range;
 
-use std::{io, path::Path, time::Duration};
+use std::{
+    io,
+    path::Path,
+    time::{Duration, SystemTime},
+};
 
-use http::{HeaderMap, Method, Request, Response, StatusCode, header};
+use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode, header};
 use tokio::time::timeout;
 use tower_http::services::{
     ServeDir,
@@ -27,7 +32,7 @@ pub struct Directory {
 
 impl Directory {
     pub fn new(root: &Path, timeout: Duration) -> Self {
-        let service = ServeDir::with_backend("", Files::new(root)).ignore_multi_range_requests(true);
+        let service = ServeDir::with_backend("", Files::new(root));
         Self { service, name: Printable(root.to_string_lossy()).to_string(), timeout }
     }
 
@@ -38,7 +43,8 @@ impl Directory {
         let is_head = request.method() == Method::HEAD;
         match timeout(self.timeout, self.serve(request)).await.unwrap_or_else(|late| Err(late.into())) {
             Ok(response) if response.status() == StatusCode::NOT_FOUND => Err(StatusCode::NOT_FOUND),
-            Ok(response) => {
+            Ok(mut response) => {
+                set_dates(response.headers_mut());
                 let length = content_length(response.headers()).filter(|_| !is_head);
                 Ok(response.map(|file| Some(FileBody::new(file, length?))))
             }
@@ -48,14 +54,14 @@ impl Directory {
 
     /// Where HTTP says that a `Range` is to be ignored, `ServeDir` does not always do so.
     async fn serve(&self, mut request: Request<()>) -> io::Result<Response<ServedBody>> {
-        if let Some(range) = request.headers().get(header::RANGE) {
-            if request.method() == Method::GET && range.as_bytes().starts_with(b"bytes=") {
-                let response = self.service.clone().try_call(request.clone()).await?;
-                if !calls_for_the_whole_file(request.headers(), &response) {
-                    return Ok(response);
-                }
+        let range = request.headers_mut().remove(header::RANGE).filter(|_| request.method() == Method::GET);
+        if let Some(range) = range.as_ref().and_then(range::normalize) {
+            let mut ranged = request.clone();
+            ranged.headers_mut().insert(header::RANGE, range.clone());
+            let response = self.service.clone().try_call(ranged).await?;
+            if !calls_for_the_whole_file(&range, &response) {
+                return Ok(response);
             }
-            request.headers_mut().remove(header::RANGE);
         }
         // `Files` knows a file only by opening it. A HEAD's body is then dropped unread.
         *request.method_mut() = Method::GET;
@@ -75,22 +81,26 @@ impl Directory {
     }
 }
 
-/// Whether this answer to a range must give way to a 200 (RFC 9110, 13.1.5 and 14.1.2).
-fn calls_for_the_whole_file(request: &HeaderMap, response: &Response<ServedBody>) -> bool {
-    let fields = response.headers();
-    let has_changed = request.get(header::IF_RANGE).is_some_and(|known| {
-        fields.get(header::ETAG) != Some(known) && fields.get(header::LAST_MODIFIED) != Some(known)
-    });
+/// Whether this answer to a range must give way to a 200 (RFC 9110, 14.1.2).
+fn calls_for_the_whole_file(range: &HeaderValue, response: &Response<ServedBody>) -> bool {
     match response.status() {
-        StatusCode::PARTIAL_CONTENT => has_changed || content_length(fields) == Some(0),
-        StatusCode::RANGE_NOT_SATISFIABLE => {
-            // The last N bytes of a shorter file are all of it.
-            let suffix =
-                request.get(header::RANGE).and_then(|range| range.to_str().ok()?.strip_prefix("bytes=-"));
-            has_changed || suffix.is_some_and(|length| length != "0")
-        }
+        StatusCode::PARTIAL_CONTENT => content_length(response.headers()) == Some(0),
+        // The last N bytes of a shorter file are all of it.
+        StatusCode::RANGE_NOT_SATISFIABLE => range.as_bytes().starts_with(b"bytes=-") && range != "bytes=-0",
         _ => false,
     }
+}
+
+/// No `Last-Modified` may be later than `Date` (RFC 9110, 8.8.2.1): a cache would miss every change until then.
+fn set_dates(fields: &mut HeaderMap) {
+    let now = SystemTime::now();
+    let Ok(date) = HeaderValue::try_from(httpdate::fmt_http_date(now)) else { return };
+    let modified = fields.get(header::LAST_MODIFIED).and_then(|value| value.to_str().ok());
+    if modified.is_some_and(|text| httpdate::parse_http_date(text).is_ok_and(|time| time > now)) {
+        fields.insert(header::LAST_MODIFIED, date.clone());
+    }
+    // hyper's own is kept for a second, so it may be the earlier.
+    fields.insert(header::DATE, date);
 }
 
 fn content_length(fields: &HeaderMap) -> Option<u64> {

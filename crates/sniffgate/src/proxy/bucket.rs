@@ -3,7 +3,7 @@
 
 use std::{rc::Rc, time::Duration};
 
-use http::{HeaderMap, HeaderName, Request, Response, StatusCode, Uri, header};
+use http::{HeaderMap, HeaderName, Request, Response, StatusCode, Uri, header, request::Parts};
 use http_body_util::{BodyExt, Empty, Limited};
 use percent_encoding::percent_decode_str;
 use sniffgate_transport::upstream::UpstreamError;
@@ -14,11 +14,15 @@ use super::{
     origin_body::OriginBody,
     resume::{self, ResumableBody},
 };
-use crate::{rejection::status_text, s3::encode_path};
+use crate::{
+    rejection::status_text,
+    route::path::Folded,
+    s3::{self, encode_path},
+};
 
 /// All that a store sees of a request's fields. Each store has fields of its own that ask for more than an
 /// object, so a list of those to drop would never be whole.
-const REQUEST_FIELDS: [&str; 11] = [
+const REQUEST_FIELDS: [&str; 12] = [
     "accept-encoding",
     "if-match",
     "if-modified-since",
@@ -27,6 +31,7 @@ const REQUEST_FIELDS: [&str; 11] = [
     "if-unmodified-since",
     "origin",
     "range",
+    "sniff-probe",
     "user-agent",
     "x-forwarded-for",
     "x-request-id",
@@ -71,13 +76,23 @@ impl Bucket {
         let Some(target) = object(&self.prefix, head.uri.path()) else {
             return Ok(status_text(StatusCode::NOT_FOUND));
         };
-        head.uri = target;
         retain(&mut head.headers, |name| REQUEST_FIELDS.contains(&name.as_str()));
+        let with_spaces = self.with_spaces(head.uri.path()).map(|target| (head.clone(), target));
 
-        let mut response = resume::send(&self.stores, Request::from_parts(head, Empty::new())).await?;
+        let mut response = self.ask(head, target).await?;
+        // Amazon answers 403 for a missing key, unless the credentials may list.
+        if matches!(response.status(), StatusCode::NOT_FOUND | StatusCode::FORBIDDEN)
+            && let Some((head, target)) = with_spaces
+        {
+            drop(response);
+            response = self.ask(head, target).await?;
+        }
         match response.status() {
-            StatusCode::OK if is_about_a_bucket(response.headers()) => Ok(status_text(StatusCode::NOT_FOUND)),
+            StatusCode::OK if is_no_object(response.headers()) => Ok(status_text(StatusCode::NOT_FOUND)),
             StatusCode::OK | StatusCode::PARTIAL_CONTENT | StatusCode::NOT_MODIFIED => {
+                if s3::hides_caching(&response) {
+                    response.extensions_mut().insert(s3::HidesCaching);
+                }
                 retain(response.headers_mut(), |name| {
                     OBJECT_FIELDS.contains(&name.as_str()) || is_cors(name)
                 });
@@ -85,6 +100,20 @@ impl Bucket {
             }
             _ => Ok(self.replace_error(response).await),
         }
+    }
+
+    async fn ask(&self, mut head: Parts, target: Uri) -> Result<Response<ResumableBody>, UpstreamError> {
+        head.uri = target;
+        resume::send(&self.stores, Request::from_parts(head, Empty::new())).await
+    }
+
+    /// The other object that a path with a `+` may name. Amazon reads it as a space and writes its objects'
+    /// addresses so, while MinIO and SeaweedFS read it as itself. Links of both kinds must work.
+    fn with_spaces(&self, path: &str) -> Option<Uri> {
+        let key = path.strip_prefix(&self.prefix).filter(|key| key.contains('+'))?;
+        // Some stores trim a segment, and `..+` must not become a way out.
+        let key = Some(key.replace('+', "%20")).filter(|key| !Folded::new(key).may_climb)?;
+        object(&self.prefix, &format!("{}{key}", self.prefix))
     }
 
     /// A store's error names the bucket, and may repeat the signed request. Only its code goes to the log.
@@ -131,11 +160,10 @@ fn object(prefix: &str, path: &str) -> Option<Uri> {
     encode_path(format!("{}/{key}", decode(prefix)?).as_bytes()).parse().ok()
 }
 
-/// A listing is XML with no validator. None can be asked for, unless an endpoint was taken for a bucket's.
-fn is_about_a_bucket(headers: &HeaderMap) -> bool {
-    headers.get(header::CONTENT_TYPE).is_some_and(|label| label.as_bytes().starts_with(b"application/xml"))
-        && !headers.contains_key(header::ETAG)
-        && !headers.contains_key(header::LAST_MODIFIED)
+/// No listing can be asked for, unless an endpoint was taken for a bucket's.
+fn is_no_object(headers: &HeaderMap) -> bool {
+    let label = headers.get(header::CONTENT_TYPE).and_then(|label| label.to_str().ok()).unwrap_or_default();
+    s3::is_about_a_bucket(label, headers) || s3::is_folder(label, headers)
 }
 
 /// Whether the store says that no object can have this key.

@@ -25,7 +25,7 @@ use crate::{
     config::Config,
     directory::Directory,
     rejection::{Rejection, plain_text, status_text},
-    route::Route,
+    route::{Route, SentHost},
 };
 
 #[derive(Clone)]
@@ -55,7 +55,7 @@ impl Destination {
         }
         match route.upstreams[..] {
             [only] => Self::Origin(Rc::clone(&origins[only])),
-            _ if route.sends_upstream_host => Self::Origins(failover(Addressing::ByName)),
+            _ if route.sent_host != SentHost::Client => Self::Origins(failover(Addressing::ByName)),
             _ => Self::Origins(failover(Addressing::AsItCame)),
         }
     }

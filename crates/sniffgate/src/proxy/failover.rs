@@ -19,6 +19,10 @@ pub enum Addressing {
     Signed(Signer),
 }
 
+/// Marks a request whose signature covers its `Host`, as an exception to [`Addressing::ByName`].
+#[derive(Clone)]
+pub struct KeepsHost;
+
 pub struct Failover {
     origins: Vec<Rc<Node>>,
     addressing: Addressing,
@@ -88,6 +92,7 @@ impl Failover {
         let mut head = head.clone();
         match &self.addressing {
             Addressing::AsItCame => {}
+            Addressing::ByName if head.extensions.get::<KeepsHost>().is_some() => {}
             Addressing::ByName => drop(head.headers.insert(header::HOST, node.endpoint.host_field())),
             Addressing::Signed(signer) => {
                 signer.sign(&node.endpoint, &mut head).or(Err(UpstreamError::BadTarget))?

@@ -63,6 +63,12 @@ impl Client {
     }
 }
 
+/// For a request that is signed for the origin's own name. SeaweedFS would check the signature against these.
+pub(super) fn forget_host(headers: &mut HeaderMap) {
+    headers.remove(X_FORWARDED_HOST);
+    headers.remove("x-forwarded-port");
+}
+
 /// CGI and its heirs read `_` in a name as `-`.
 fn is_about_earlier_hops(name: &HeaderName) -> bool {
     let name = name.as_str();

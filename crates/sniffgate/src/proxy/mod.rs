@@ -7,6 +7,7 @@ mod destination;
 mod failover;
 mod forwarded;
 mod health;
+mod if_range;
 mod node;
 mod origin_body;
 mod preview;
@@ -17,5 +18,6 @@ mod resume;
 mod stack;
 mod tracker;
 mod validate;
+mod way_back;
 
 pub use self::{forwarded::Client, health::HealthBoard, node::Pools, stack::RouteTable};

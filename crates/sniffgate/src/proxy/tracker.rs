@@ -74,6 +74,10 @@ impl Tracker {
         self.route.map(|index| &self.context.config.routes[index])
     }
 
+    pub fn config(&self) -> &Config {
+        &self.context.config
+    }
+
     fn route_metrics(&self) -> &Rc<RouteMetrics> {
         self.route.map_or(&self.context.unrouted, |index| &self.context.routes[index])
     }

@@ -5,6 +5,8 @@ use http::{HeaderMap, HeaderName, HeaderValue, Response, StatusCode, header};
 use sniffgate_policy::{Decision, is_caching_field, is_guarded_field};
 use sniffgate_transport::message::hop;
 
+use crate::s3;
+
 /// The fields that say which bytes the body is, and when it was sent.
 const FRAMING: [HeaderName; 6] = [
     header::CONTENT_ENCODING,
@@ -39,6 +41,11 @@ impl Fields {
         self.0.iter().map(|(name, value)| (name.as_str(), value.to_str().unwrap_or_default()))
     }
 
+    /// Whether the field is given a value.
+    pub fn sets(&self, name: &HeaderName) -> bool {
+        self.0.get(name).is_some_and(|value| !value.is_empty())
+    }
+
     pub fn apply<B>(&self, response: &mut Response<B>) {
         let status = response.status();
         if status.is_informational() {
@@ -46,13 +53,73 @@ impl Fields {
         }
         // A cache takes a 304's fields over those that it holds, so it must get the same as the 200.
         let may_be_cached = (status.is_success() || status == StatusCode::NOT_MODIFIED)
-            && !response.extensions().get().is_some_and(Decision::is_no_store);
-        for (name, value) in self.0.iter().filter(|(name, _)| may_be_cached || !is_caching_field(name)) {
-            if value.is_empty() {
-                response.headers_mut().remove(name);
+            && !response.extensions().get().is_some_and(Decision::is_no_store)
+            && !s3::hides_caching(response);
+        let headers = response.headers_mut();
+        // Read before any change, and only if a caching field is to change.
+        let mut strictest = None;
+        for (name, value) in &self.0 {
+            if is_caching_field(name) {
+                let strictest = *strictest.get_or_insert_with(|| Sharing::strictest(headers));
+                if !may_be_cached || loosens(name, value, headers, strictest) {
+                    continue;
+                }
+            }
+            if name == header::VARY {
+                set_vary(value, headers);
+            } else if value.is_empty() {
+                headers.remove(name);
             } else {
-                response.headers_mut().insert(name, value.clone());
+                headers.insert(name, value.clone());
             }
         }
     }
+}
+
+/// Who may store a response, from the loosest.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sharing {
+    Anyone,
+    Private,
+    NoStore,
+}
+
+impl Sharing {
+    fn of<'a>(lines: impl IntoIterator<Item = &'a HeaderValue>) -> Self {
+        // `private="Set-Cookie"` counts too, since most caches take it for a plain `private`.
+        let words = lines.into_iter().flat_map(|line| line.as_bytes().split(|byte| b",;=".contains(byte)));
+        let sharing = words.map(|word| match word.trim_ascii() {
+            word if word.eq_ignore_ascii_case(b"no-store") => Self::NoStore,
+            word if word.eq_ignore_ascii_case(b"private") => Self::Private,
+            _ => Self::Anyone,
+        });
+        sharing.max().unwrap_or(Self::Anyone)
+    }
+
+    fn strictest(headers: &HeaderMap) -> Self {
+        Self::of(headers.iter().filter(|(name, _)| is_caching_field(name)).map(|(_, value)| value))
+    }
+}
+
+/// Whether the change would let a cache store what the origin has forbidden it to.
+fn loosens(name: &HeaderName, value: &HeaderValue, headers: &HeaderMap, strictest: Sharing) -> bool {
+    // A CDN obeys a field of its own in the place of all others, so a new one must be as strict as each of them.
+    let overrides_others = name != header::CACHE_CONTROL && !value.is_empty();
+    Sharing::of([value]) < if overrides_others { strictest } else { Sharing::of(headers.get_all(name)) }
+}
+
+/// Replaces `Vary`, but for the names that keep a cache from handing a response to another kind of request.
+fn set_vary(value: &HeaderValue, headers: &mut HeaderMap) {
+    let is_needed = |name: &&[u8]| {
+        name.eq_ignore_ascii_case(b"authorization")
+            || name.get(..10).is_some_and(|start| start.eq_ignore_ascii_case(b"sec-fetch-"))
+    };
+    let lines = headers.get_all(header::VARY).into_iter();
+    let kept = lines.flat_map(|line| line.as_bytes().split(|&byte| byte == b',')).map(<[u8]>::trim_ascii);
+    let ours = Some(value.as_bytes()).filter(|value| !value.is_empty());
+    let names: Vec<_> = ours.into_iter().chain(kept.filter(is_needed)).collect();
+    match HeaderValue::from_bytes(&names.join(&b", "[..])) {
+        Ok(names) if !names.is_empty() => headers.insert(header::VARY, names),
+        _ => headers.remove(header::VARY),
+    };
 }

@@ -1,19 +1,21 @@
 //! Replacing a route's prefix in a path, so that no spelling of the rest leads out of the new one.
 
 use http::Uri;
+use percent_encoding::percent_decode_str;
 
-use super::path::Folded;
+use super::path::{self, Folded};
 
 /// Both prefixes are without their last slash, so the root is "".
 #[derive(PartialEq, Eq)]
 pub struct Mapping {
+    /// With `*` for each wildcard.
     from: String,
     to: String,
 }
 
 impl Mapping {
     pub fn new(from: &str, to: &str) -> Self {
-        Self { from: from.trim_end_matches('/').to_owned(), to: to.trim_end_matches('/').to_owned() }
+        Self { from: path::shape(from), to: to.trim_end_matches('/').to_owned() }
     }
 
     /// The prefix at the origin.
@@ -26,14 +28,50 @@ impl Mapping {
     /// A path that any server could read as having a `..` gets none. Resolving it here would not do, since
     /// servers disagree on what counts as a segment.
     pub fn apply(&self, target: &Uri) -> Option<Uri> {
-        let rest = target.path().strip_prefix(&self.from)?;
-        if !(rest.is_empty() || rest.starts_with('/')) || Folded::new(rest).may_climb {
+        let (_, rest) = self.split(target.path())?;
+        if Folded::new(target.path()).may_climb {
             return None;
         }
         let rest = if rest.is_empty() && self.to.is_empty() { "/" } else { rest };
         let (mark, query) = target.query().map_or(("", ""), |query| ("?", query));
         Uri::builder().path_and_query([&self.to, rest, mark, query].concat()).build().ok()
     }
+
+    /// Where a client that has `asked` for a path finds what the origin calls `reference`, if that is inside.
+    ///
+    /// The reference is a URL from its path on.
+    pub fn reverse(&self, asked: &str, reference: &str) -> Option<String> {
+        let (at_origin, after) = reference.split_at(reference.find(['?', '#']).unwrap_or(reference.len()));
+        let is_same = |ours: &str, theirs: &str| percent_decode_str(ours).eq(percent_decode_str(theirs));
+        let (_, rest) = split(at_origin, &self.to, is_same).filter(|_| !Folded::new(at_origin).may_climb)?;
+        let path = [self.split(asked)?.0, rest].concat();
+        // A browser would read `//name` and `/\name` as another site, also with a tab between.
+        let start = match path.as_bytes() {
+            [] => "/",
+            [b'/', b'/' | b'\\' | b'\t', ..] => "/.",
+            _ => "",
+        };
+        Some([start, &path, after].concat())
+    }
+
+    fn split<'a>(&self, path: &'a str) -> Option<(&'a str, &'a str)> {
+        split(path, &self.from, |ours, theirs| ours == theirs || ours == "*")
+    }
+}
+
+/// The part of `path` that matches `prefix` segment by segment, and the rest.
+fn split<'a>(
+    path: &'a str,
+    prefix: &str,
+    matches: impl Fn(&str, &str) -> bool,
+) -> Option<(&'a str, &'a str)> {
+    let mut given = path.split('/');
+    let mut length = 0;
+    // Both start with a slash, and so with an empty piece.
+    for ours in prefix.split('/') {
+        length += given.next().filter(|theirs| matches(ours, theirs))?.len() + 1;
+    }
+    Some(path.split_at(length - 1))
 }
 
 #[cfg(test)]
@@ -53,6 +91,8 @@ mod tests {
             ("/files", "/b/c", "/files/..a/b../.", "/b/c/..a/b../."),
             ("/files", "/", "/files?", "/?"),
             ("/files", "/", "/files/a", "/a"),
+            ("/u/:id", "/b", "/u/12345/a.png", "/b/a.png"),
+            ("/*/{repo}/raw", "/", "/a%2Fb/c/raw/d/", "/d/"),
         ] {
             assert_eq!(map(from, to, target).as_deref(), Some(mapped));
         }

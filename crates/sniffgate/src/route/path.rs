@@ -5,7 +5,8 @@ use std::{borrow::Cow, fmt::Write};
 use anyhow::ensure;
 
 /// A path with every spelling removed that some server ignores: percent-encoding (however often applied),
-/// letter case, line breaks, backslashes, empty segments, and the trailing dots and spaces that Windows drops.
+/// letter case, line breaks, backslashes, empty segments, the trailing dots and spaces that Windows drops, and
+/// the `+` that Amazon S3 reads as a space.
 pub struct Folded<'a> {
     pub text: Cow<'a, str>,
     /// Whether a server could also leave segments out: after `..`, as parameters after `;`, as a query
@@ -13,6 +14,8 @@ pub struct Folded<'a> {
     pub may_skip: bool,
     /// Whether a server could read a segment as `..`, and so leave out those before it.
     pub may_climb: bool,
+    /// Whether servers could differ over where the segments begin and end, or how many there are.
+    pub is_uneven: bool,
 }
 
 impl<'a> Folded<'a> {
@@ -24,7 +27,7 @@ impl<'a> Folded<'a> {
             && !path.contains("./")
             && !path.contains("//")
         {
-            return Self { text: path.into(), may_skip: false, may_climb: false };
+            return Self { text: path.into(), may_skip: false, may_climb: false, is_uneven: false };
         }
         let decoded = decode(path).to_lowercase().replace('\\', "/");
         let cuts = [';', '?', '#', '\0'];
@@ -33,7 +36,15 @@ impl<'a> Folded<'a> {
         let may_skip = may_climb || decoded.starts_with("//") || decoded.contains(cuts);
         let names =
             segments.map(|segment| segment.trim_end_matches(['.', ' '])).filter(|name| !name.is_empty());
-        Self { text: names.flat_map(|name| ["/", name]).collect::<String>().into(), may_skip, may_climb }
+        let mut text: String = names.flat_map(|name| ["/", name]).collect();
+        if text.contains('+') {
+            text = text.replace('+', " ");
+        }
+        let slashes = |path: &str| path.matches('/').count();
+        let is_uneven = may_skip
+            || slashes(&decoded) != slashes(path)
+            || slashes(&text) != slashes(path.strip_suffix('/').unwrap_or(path));
+        Self { text: text.into(), may_skip, may_climb, is_uneven }
     }
 }
 
@@ -66,10 +77,53 @@ pub fn prefixes(path: &str) -> impl Iterator<Item = &str> {
     [0].into_iter().chain(ends).chain([path.len()]).map(move |end| &path[..end])
 }
 
+/// What lies between the slashes, after the first.
+pub fn segments(path: &str) -> impl Iterator<Item = &str> + Clone {
+    path.split('/').skip(1)
+}
+
+/// Whether some server could find no name in `path`, but only slashes, dots, blanks and `;` parameters.
+pub fn may_name_nothing(path: &str) -> bool {
+    segments(path).all(|segment| {
+        let name = segment.split(';').next().unwrap_or_default();
+        !name.starts_with(|c: char| c.is_ascii_alphanumeric())
+            && Folded::new(&format!("/{name}")).text.len() <= 1
+    })
+}
+
+/// Whether this segment of a route's `path` matches any one segment: `*`, `{name}` or `:name`.
+pub fn is_wildcard(segment: &str) -> bool {
+    let name = segment.strip_prefix(':').or_else(|| segment.strip_prefix('{')?.strip_suffix('}'));
+    let is_name = |name: &str| {
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+    };
+    segment == "*" || name.is_some_and(is_name)
+}
+
+/// A route's `path` with each wildcard as `*`, and without its last slash. Two that match alike come out the same.
+pub fn shape(prefix: &str) -> String {
+    let segments = segments(prefix.trim_end_matches('/'));
+    segments.flat_map(|segment| ["/", if is_wildcard(segment) { "*" } else { segment }]).collect()
+}
+
+/// Checks a route's `path`, and spells it as a browser would send it.
+pub fn route_prefix(given: &str) -> anyhow::Result<String> {
+    ensure!(
+        given.split('/').all(|segment| segment == "*" || !segment.contains('*')),
+        "a `*` stands for one whole segment, as in /*/raw; a path covers all below it without one"
+    );
+    prefix(given)
+}
+
+/// The same for an `upstream_path`.
+pub fn upstream_prefix(given: &str) -> anyhow::Result<String> {
+    ensure!(!given.contains('*'), "an `upstream_path` names one folder, so it takes no `*`");
+    prefix(given)
+}
+
 /// A configured prefix in its one spelling: percent-encoded where it must be, with no slash at the end.
-pub fn prefix(given: &str) -> anyhow::Result<String> {
+fn prefix(given: &str) -> anyhow::Result<String> {
     ensure!(given.starts_with('/'), "a path starts with a slash, such as /uploads");
-    ensure!(!given.contains('*'), "a path is a prefix and covers all below it, so it takes no `*`");
     let trimmed = given.strip_suffix('/').unwrap_or(given);
     let folded = Folded::new(trimmed);
     ensure!(
@@ -99,6 +153,7 @@ mod tests {
             ("/a/./b", "/a/b", false, false),
             ("/a//b", "/a/b", false, false),
             ("/a\\b", "/a/b", false, false),
+            ("/a+b/+", "/a b/ ", false, false),
             ("//a/b", "/a/b", true, false),
             ("/a;b", "/a/b", true, false),
             ("/a/../b", "/a/b", true, true),
@@ -122,8 +177,8 @@ mod tests {
         for (given, spelt) in [("/", "/"), ("/a/", "/a"), ("/a b/é", "/a%20b/%C3%A9")] {
             assert_eq!(prefix(given).unwrap(), spelt);
         }
-        for given in ["a", "/a/*", "/a//b", "/a/../b", "/a\\b", "/a%2Fb", "/a;b"] {
-            assert!(prefix(given).is_err(), "{given}");
+        for given in ["a", "/a/*.png", "/a/**", "/a//b", "/a/../b", "/a\\b", "/a%2Fb", "/a;b"] {
+            assert!(route_prefix(given).is_err(), "{given}");
         }
     }
 }

@@ -1,9 +1,13 @@
-//! Reading from an S3 store with credentials: where they come from, and signing with them.
+//! What is particular to S3 stores: their names and messages, credentials, and signing with them.
 
 mod credentials;
+mod host;
+mod message;
 mod signer;
 
 pub use self::{
     credentials::Credentials,
+    host::bucket_of,
+    message::{HidesCaching, hides_caching, is_about_a_bucket, is_folder, is_signed},
     signer::{DEFAULT_REGION, Signer, encode_path},
 };

@@ -1,28 +1,34 @@
-//! Signs a GET or a HEAD with SigV4. The signature goes in the query, as in a presigned URL.
+//! Signs a read with SigV4. The signature goes in `Authorization`: in the query, the store's log would keep it,
+//! and anyone who saw the log could use it.
+//!
+//! The crates that sign in a field bring a second HTTP library or a credential chain, for these few lines.
 
-use std::iter;
+use std::fmt::Write;
 
-use anyhow::{Context, bail, ensure};
-use http::{HeaderValue, Method, header, request::Parts};
+use anyhow::{Context, ensure};
+use aws_lc_rs::{digest, hmac};
+use http::{HeaderValue, header, request::Parts};
 use jiff::Timestamp;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use sniffgate_transport::net::Endpoint;
-use url::{Position, Url};
 
 use super::credentials::Credentials;
 
 /// What MinIO and most other stores expect unless they are told otherwise.
 pub const DEFAULT_REGION: &str = "us-east-1";
 
-/// How long a signature holds. It allows for as wrong a clock as S3 itself does.
-const LIFETIME_SECONDS: u64 = 15 * 60;
+const ALGORITHM: &str = "AWS4-HMAC-SHA256";
 
-/// The bytes that a signed path has percent-encoded.
-const ENCODED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+/// The SHA-256 of no bytes, which is the body of a read.
+const EMPTY_BODY: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
+
+/// The bytes that a signed query has percent-encoded, and those of a signed path.
+const IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+const IN_PATH: &AsciiSet = &IN_QUERY.remove(b'/');
 
 /// Spells a path, or a key, in the one way for which a store computes the same signature.
 pub fn encode_path(decoded: &[u8]) -> String {
-    percent_encode(decoded, ENCODED).to_string()
+    percent_encode(decoded, IN_PATH).to_string()
 }
 
 #[derive(Clone, PartialEq, Eq)]
@@ -44,49 +50,70 @@ impl Signer {
         &self.region
     }
 
-    /// Signs `head` for `store`, and sets its `Host`. Its path must come from [`encode_path`].
-    ///
-    /// The target then holds the key's id and the session's token, so it must not be shown.
+    /// Signs a request without a body for `store`, and sets its `Host`. Its path must come from [`encode_path`].
     pub fn sign(&self, store: &Endpoint, head: &mut Parts) -> anyhow::Result<()> {
-        self.sign_at(Timestamp::now(), LIFETIME_SECONDS, store, head)
+        self.sign_at(Timestamp::now(), store, head)
     }
 
-    fn sign_at(
-        &self,
-        now: Timestamp,
-        lifetime: u64,
-        store: &Endpoint,
-        head: &mut Parts,
-    ) -> anyhow::Result<()> {
-        let method = match head.method {
-            Method::GET => rusty_s3::Method::Get,
-            Method::HEAD => rusty_s3::Method::Head,
-            _ => bail!("only GET and HEAD are signed"),
-        };
-        let url = Url::parse(&format!("{store}{}", head.uri.path())).context("the store's URL is invalid")?;
-        ensure!(url.path() == head.uri.path(), "no URL can name a key that has a `.` or `..` segment");
-        let mut query: Vec<_> = form_urlencoded::parse(head.uri.query().unwrap_or("").as_bytes()).collect();
-        query.sort();
+    fn sign_at(&self, now: Timestamp, store: &Endpoint, head: &mut Parts) -> anyhow::Result<()> {
+        let Credentials { key_id, token, .. } = &self.credentials;
+        let time = now.strftime("%Y%m%dT%H%M%SZ").to_string();
+        let scope = format!("{}/{}/s3/aws4_request", now.strftime("%Y%m%d"), self.region);
 
-        let Credentials { key_id, secret, token } = &self.credentials;
-        let signed = rusty_s3::signing::sign(
-            &now,
-            method,
-            url,
-            key_id,
-            secret,
-            token.as_deref(),
-            &self.region,
-            lifetime,
-            query.iter().map(|(name, value)| (&**name, &**value)),
-            iter::empty(),
-        );
-        head.uri = signed[Position::BeforePath..].parse().context("the key is too long")?;
-        // The signature covers the host as the URL has it: in lower case, and without a default port.
-        let host = &signed[Position::BeforeHost..Position::AfterPort];
-        head.headers.insert(header::HOST, HeaderValue::from_str(host)?);
+        // The signed fields, in the order of their names.
+        let host = host(store);
+        let mut fields = vec![("host", &*host), ("x-amz-content-sha256", EMPTY_BODY), ("x-amz-date", &time)];
+        fields.extend(token.as_deref().map(|token| ("x-amz-security-token", token)));
+        let names = fields.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(";");
+
+        let query = canonical_query(head.uri.query().unwrap_or_default());
+        let mut request = format!("{}\n{}\n{query}\n", head.method, head.uri.path());
+        for (name, value) in fields {
+            writeln!(request, "{name}:{value}")?;
+            head.headers.insert(name, HeaderValue::from_str(value)?);
+        }
+        write!(request, "\n{names}\n{EMPTY_BODY}")?;
+        if !query.is_empty() {
+            head.uri = format!("{}?{query}", head.uri.path()).parse().context("the query is too long")?;
+        }
+
+        let hash = hex(digest::digest(&digest::SHA256, request.as_bytes()).as_ref());
+        let signature = self.signature(&scope, &format!("{ALGORITHM}\n{time}\n{scope}\n{hash}"));
+        let proof =
+            format!("{ALGORITHM} Credential={key_id}/{scope}, SignedHeaders={names}, Signature={signature}");
+        head.headers.insert(header::AUTHORIZATION, proof.try_into()?);
         Ok(())
     }
+
+    /// Each part of the scope is signed with the result for the one before, and `text` with the last.
+    fn signature(&self, scope: &str, text: &str) -> String {
+        let secret = format!("AWS4{}", self.credentials.secret).into_bytes();
+        hex(&scope.split('/').chain([text]).fold(secret, |key, part| {
+            hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), part.as_bytes()).as_ref().to_vec()
+        }))
+    }
+}
+
+/// In lower case and without a default port, which some stores remove before they check.
+fn host(store: &Endpoint) -> String {
+    let authority = store.authority.as_str();
+    authority
+        .strip_suffix(if store.is_https { ":443" } else { ":80" })
+        .unwrap_or(authority)
+        .to_ascii_lowercase()
+}
+
+fn canonical_query(query: &str) -> String {
+    let encode = |text: &str| percent_encode(text.as_bytes(), IN_QUERY).to_string();
+    let pairs = form_urlencoded::parse(query.as_bytes()).map(|(name, value)| [encode(&name), encode(&value)]);
+    let mut pairs: Vec<_> = pairs.collect();
+    pairs.sort();
+    pairs.iter().map(|pair| pair.join("=")).collect::<Vec<_>>().join("&")
+}
+
+fn hex(bytes: &[u8]) -> String {
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 0xF]);
+    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }
 
 #[cfg(test)]
@@ -95,35 +122,41 @@ mod tests {
 
     use super::*;
 
-    fn sign(store: &str, method: Method, target: &str) -> anyhow::Result<Parts> {
-        let keys = "aws_access_key_id = AKIAIOSFODNN7EXAMPLE
-                    aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/bPxRfiCYEXAMPLEKEY";
-        let signer = Signer::new(DEFAULT_REGION, Credentials::parse(keys)?)?;
-        let (mut head, ()) = Request::builder().method(method).uri(target).body(())?.into_parts();
-        signer.sign_at("2013-05-24T00:00:00Z".parse()?, 86400, &store.parse()?, &mut head)?;
-        Ok(head)
+    fn sign(store: &str, target: &str, more_keys: &str) -> Parts {
+        let keys = format!("aws_access_key_id = id\naws_secret_access_key = secret\n{more_keys}");
+        let signer = Signer::new(DEFAULT_REGION, Credentials::parse(&keys).unwrap()).unwrap();
+        let (mut head, ()) = Request::get(target).body(()).unwrap().into_parts();
+        signer.sign_at("2013-05-24T00:00:00Z".parse().unwrap(), &store.parse().unwrap(), &mut head).unwrap();
+        head
     }
 
-    /// The figures are those of the presigned URL in Amazon's S3 API reference.
+    /// The figures are what botocore's `S3SigV4Auth` computes.
     #[test]
-    fn the_signature_is_that_of_amazons_example() {
-        let head = sign("https://ExampleBucket.s3.amazonaws.com:443", Method::GET, "/test.txt").unwrap();
-        assert_eq!(head.headers[header::HOST], "examplebucket.s3.amazonaws.com");
-        let signature = head.uri.query().unwrap().rsplit_once("X-Amz-Signature=").unwrap().1;
-        assert_eq!(signature, "aeeed9bbccd4d02ee5c0109b86d86835f995330da4c265957d157751f604d404");
+    fn the_signature_is_that_of_amazons_own_client() {
+        for (target, more_keys, signature) in [
+            ("/a%20b%2B/../c", "", "791a0e4d602e389568a90103fdb4580c771c3860123b611f920cb35d8d5ad220"),
+            (
+                "/?prefix=a%2Bb+c/&list-type=2",
+                "",
+                "4870f963a6431ce5129e907f9ee43c19740f79f640f7032d68b4be4f7989774b",
+            ),
+            (
+                "/a",
+                "aws_session_token = to/ken",
+                "04c31975f1ecda0dcea36751499f8ada56155f8e7fe1365e118df653d3d6f297",
+            ),
+        ] {
+            let head = sign("https://Store.test:443", target, more_keys);
+            assert_eq!(head.headers[header::HOST], "store.test");
+            let proof = head.headers[header::AUTHORIZATION].to_str().unwrap();
+            assert_eq!(proof.rsplit_once("Signature=").unwrap().1, signature, "{target}");
+        }
     }
 
     #[test]
     fn a_path_and_a_query_keep_their_meaning() {
         let path = encode_path("/b/a b+é~%.txt".as_bytes());
-        let head = sign("store:9000", Method::HEAD, &format!("{path}?prefix=a%2Bb%20c&list-type=2")).unwrap();
-        assert_eq!(head.uri.path(), "/b/a%20b%2B%C3%A9~%25.txt");
-        assert!(head.uri.query().unwrap().contains("&list-type=2&prefix=a%2Bb%20c&"));
-    }
-
-    #[test]
-    fn a_write_or_a_path_that_would_change_is_not_signed() {
-        assert!(sign("store:9000", Method::PUT, "/b/key").is_err());
-        assert!(sign("store:9000", Method::GET, "/b/../key").is_err());
+        let head = sign("store:9000", &format!("{path}?prefix=a%2Bb+c&list-type=2"), "");
+        assert_eq!(head.uri, "/b/a%20b%2B%C3%A9~%25.txt?list-type=2&prefix=a%2Bb%20c");
     }
 }

@@ -26,7 +26,7 @@ const PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_millis(200), Durat
 
 const USER_AGENT: &str = concat!("sniffgate/", env!("CARGO_PKG_VERSION"));
 
-/// It follows no redirect, since a request's target holds its signature.
+/// It follows no redirect, since a signature holds for one server alone.
 ///
 /// The transport's connections stay on one thread, so it has a thread of its own, which ends when it is dropped.
 pub struct Client(mpsc::UnboundedSender<(Get, Answer)>);

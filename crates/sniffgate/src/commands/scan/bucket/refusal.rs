@@ -13,30 +13,16 @@ struct ErrorDocument {
     region: Option<String>,
 }
 
-/// Whether a request was signed, or why not.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Access {
-    Signed,
-    NoCredentials,
-    /// The key has a `.` or `..` segment.
-    Unsignable,
-}
-
 /// `region` is the one that was asked.
-pub fn describe(reply: &Reply, region: &str, access: Access) -> String {
+pub fn describe(reply: &Reply, region: &str, is_signed: bool) -> String {
     let status = reply.head.status;
     let error: ErrorDocument = quick_xml::de::from_reader(&reply.body[..]).unwrap_or_default();
     let stated = reply.head.headers.get("x-amz-bucket-region").and_then(|value| value.to_str().ok());
     let other_region = stated.or(error.region.as_deref()).filter(|it| !it.is_empty() && *it != region);
     let advice = match (other_region, error.code.as_deref()) {
         (Some(region), _) => format!("; the bucket is in another region, so give --region {region}"),
-        _ if status == StatusCode::FORBIDDEN && access == Access::NoCredentials => {
+        _ if status == StatusCode::FORBIDDEN && !is_signed => {
             "; no credentials were sent, so set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY".to_owned()
-        }
-        _ if status == StatusCode::FORBIDDEN && access == Access::Unsignable => {
-            "; sniffgate cannot sign for a key with a `.` or `..` segment, so download this object with an \
-             S3 client, and give it to `sniffgate explain`"
-                .to_owned()
         }
         (_, Some("InvalidAccessKeyId")) => "; check AWS_ACCESS_KEY_ID and --endpoint".to_owned(),
         (_, Some("SignatureDoesNotMatch")) => "; check AWS_SECRET_ACCESS_KEY".to_owned(),

@@ -8,7 +8,7 @@ use sniffgate_transport::net::Endpoint;
 
 use super::{
     client::{Client, Reply},
-    refusal::{self, Access},
+    refusal,
 };
 use crate::{
     inspect::Fetcher,
@@ -108,18 +108,14 @@ impl Bucket {
             request = request.header(header::RANGE, format!("bytes=0-{}", limit - 1));
         }
         let (mut head, ()) = request.body(()).context("the key is too long")?.into_parts();
-        // The signer takes a URL, in which dot segments are resolved. Unsigned, a public object can still be read.
-        let has_dot_segment = key.split(|&byte| byte == b'/').any(|segment| matches!(segment, b"." | b".."));
-        let access = match &self.store.signer {
-            None => Access::NoCredentials,
-            Some(_) if has_dot_segment => Access::Unsignable,
-            Some(signer) => {
-                signer.sign(&self.endpoint, &mut head)?;
-                Access::Signed
-            }
-        };
+        if let Some(signer) = &self.store.signer {
+            signer.sign(&self.endpoint, &mut head)?;
+        }
         let reply = self.store.client.get(&self.endpoint, head, limit).await?;
-        ensure!(reply.head.status.is_success(), refusal::describe(&reply, &self.store.region, access));
+        ensure!(
+            reply.head.status.is_success(),
+            refusal::describe(&reply, &self.store.region, self.store.signer.is_some())
+        );
         Ok(reply)
     }
 }

@@ -1,0 +1,61 @@
+//! Which bucket a server's name stands for, at the providers whose names are known to tell.
+
+/// Where a bucket's name is `BUCKET.s3...` and then this. Anyone's own name may have a label `s3` as well,
+/// such as `minio.s3.svc.cluster.local`, and be a whole store.
+const BEFORE_S3: [&str; 7] = [
+    ".amazonaws.com",
+    ".amazonaws.com.cn",
+    ".backblazeb2.com",
+    ".cloud-object-storage.appdomain.cloud",
+    ".cloud.ovh.net",
+    ".scw.cloud",
+    ".wasabisys.com",
+];
+
+/// Where it is `BUCKET.REGION` and then this.
+const BEFORE_REGION: [&str; 2] = [".digitaloceanspaces.com", ".linodeobjects.com"];
+
+/// `host` is in lower case, and has no port.
+pub fn bucket_of(host: &str) -> Option<&str> {
+    let host = host.trim_end_matches('.');
+    let within = |domains: &[&str]| domains.iter().find_map(|domain| host.strip_suffix(domain));
+    if let Some(name) = within(&BEFORE_REGION) {
+        return name.rsplit_once('.').map(|(bucket, _)| bucket);
+    }
+    let Some(name) = within(&BEFORE_S3) else { return host.strip_suffix(".storage.googleapis.com") };
+    // The name of a VPC endpoint starts with the very word `bucket`, and is that of the whole store.
+    if name.ends_with(".vpce") {
+        return name.rsplit_once(".bucket.vpce-").map(|(bucket, _)| bucket);
+    }
+    let is_s3 = |rest: &str| rest.split(['.', '-']).next() == Some("s3");
+    name.rmatch_indices('.').find(|&(at, _)| is_s3(&name[at + 1..])).map(|(at, _)| &name[..at])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_providers_own_form_names_a_bucket() {
+        for (host, bucket) in [
+            ("b.s3.amazonaws.com", Some("b")),
+            ("s3-assets.s3.eu-west-1.amazonaws.com.", Some("s3-assets")),
+            ("a.s3.b.s3-eu-west-1.amazonaws.com", Some("a.s3.b")),
+            ("b.s3.dualstack.cn-north-1.amazonaws.com.cn", Some("b")),
+            ("b.bucket.vpce-0a1b.s3.eu-west-1.vpce.amazonaws.com", Some("b")),
+            ("b.s3.us-west-004.backblazeb2.com", Some("b")),
+            ("b.fra1.digitaloceanspaces.com", Some("b")),
+            ("b.storage.googleapis.com", Some("b")),
+            ("s3.amazonaws.com", None),
+            ("s3.dualstack.eu-west-1.amazonaws.com", None),
+            ("bucket.vpce-0a1b.s3.eu-west-1.vpce.amazonaws.com", None),
+            ("minio-1.eu-west-1.elb.amazonaws.com", None),
+            ("fra1.digitaloceanspaces.com", None),
+            ("storage.googleapis.com", None),
+            ("minio.s3.svc.cluster.local", None),
+            ("b.s3.notamazonaws.com", None),
+        ] {
+            assert_eq!(bucket_of(host), bucket, "{host}");
+        }
+    }
+}
