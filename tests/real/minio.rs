@@ -9,6 +9,9 @@ use crate::support::*;
 pub const CREDENTIALS: [(&str, &str); 2] =
     [("MINIO_ROOT_USER", "testkey"), ("MINIO_ROOT_PASSWORD", "testsecret123")];
 
+/// A `Host` below this names a bucket.
+pub const DOMAIN: &str = "store.test";
+
 pub struct Minio {
     pub address: SocketAddr,
     program: Program,
@@ -38,6 +41,7 @@ impl Minio {
                 .current_dir(&home)
                 .env("HOME", home.path())
                 .envs(CREDENTIALS)
+                .env("MINIO_DOMAIN", DOMAIN)
                 .envs(["MINIO_UPDATE", "MINIO_BROWSER", "MINIO_CALLHOME_ENABLE"].map(|name| (name, "off"))),
         );
         let address = eventually("MinIO's address", || {
@@ -51,22 +55,16 @@ impl Minio {
         Self { address, program, home }
     }
 
-    /// Gives a client the store's address in `STORE` and its keys, and keeps it from looking for others.
-    pub fn with_keys<'a>(&self, client: &'a mut Command) -> &'a mut Command {
-        client
-            .envs(CREDENTIALS)
-            .env("STORE", self.address.to_string())
-            .envs([
-                ("AWS_EC2_METADATA_DISABLED", "true"),
-                ("NO_PROXY", "127.0.0.1,127.0.0.2"),
-                ("no_proxy", "127.0.0.1,127.0.0.2"),
-            ])
-            .env("HOME", self.home.path())
-    }
-
-    /// Runs a client that must succeed.
     pub fn run_client(&self, client: &mut Command) {
-        let output = self.with_keys(client).output().expect("the client on PATH");
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        run_client(client, self.address);
     }
+}
+
+/// Runs a client that must succeed. It gets the store's address in `STORE` and its keys, and looks for no others.
+pub fn run_client(client: &mut Command, store: SocketAddr) {
+    let home = tempfile::tempdir().unwrap();
+    client.envs(CREDENTIALS).env("STORE", store.to_string()).env("HOME", home.path());
+    client.envs([("AWS_EC2_METADATA_DISABLED", "true"), ("NO_PROXY", "*"), ("no_proxy", "*")]);
+    let output = client.output().expect("the client on PATH");
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }

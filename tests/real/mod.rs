@@ -1,4 +1,4 @@
-//! The program with a real object store and a real browser. `minio`, `chromium` and `python3` must be on
+//! The program with a real object store and a real browser. `minio`, `weed`, `chromium` and `python3` must be on
 //! `PATH`, with the packages of `requirements.txt`.
 
 mod chromium;
@@ -9,6 +9,8 @@ mod hostile;
 mod minio;
 mod ordinary;
 mod private_bucket;
+mod routes;
+mod seaweedfs;
 mod store;
 mod uploads;
 
