@@ -99,7 +99,10 @@ class Server:
         return self
 
     def __exit__(self, *_: object) -> None:
+        panic = self.panic()
         self.stop()
+        if panic:
+            raise LabError(panic)
 
     def wait_until_listening(self, seconds: float = START_SECONDS) -> None:
         deadline = time.monotonic() + seconds
@@ -117,6 +120,11 @@ class Server:
 
     def output(self) -> str:
         return self._log.read_text(errors="replace")
+
+    def panic(self) -> str | None:
+        """A task that panics takes only its own connection with it, which a check may never miss."""
+        _, found, message = self.output().partition("panicked at")
+        return f"a server panicked at{message[:300]!a}" if found else None
 
     def pids(self) -> list[int]:
         if self.process.poll() is not None:

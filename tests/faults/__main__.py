@@ -29,7 +29,8 @@ def run_case(binary: str, folder: str, name: str) -> bool:
     done = subprocess.run(argv, cwd=ROOT, env=env, capture_output=True, text=True, check=False)
     report = done.stdout.strip() or f"FAIL: {done.stderr.strip() or f'no answer in {SECONDS} s'}"
     print(f"{name}: {report}", flush=True)
-    return done.returncode == 0
+    # A case that ends without a verdict has checked nothing.
+    return done.returncode == 0 and report.splitlines()[-1].startswith("ok: ")
 
 
 runner.run(main)

@@ -29,7 +29,12 @@ prepare_process()
 Handler = Callable[[str, bytes, asyncio.StreamReader, asyncio.StreamWriter], Awaitable[bool | None]]
 
 
+_programs: list[Server] = []
+
+
 def finish(is_right: object, report: str) -> NoReturn:
+    if panic := next(filter(None, map(Server.panic, _programs)), None):
+        is_right, report = False, panic
     print(f"{'ok' if is_right else 'FAIL'}: {report}")
     sys.exit(0 if is_right else 1)
 
@@ -105,6 +110,7 @@ class Program(Server):
         limits = [program("prlimit"), f"--as={4 << 30}", *([f"--nofile={nofile}"] if nofile else [])]
         super().__init__([*limits, BINARY, "serve", *arguments], port, env)
         atexit.register(self.stop)
+        _programs.append(self)
         self.wait_until_listening()
 
     def connect(

@@ -15,8 +15,8 @@ arrived = 0
 async def handle(path, head, reader, writer):
     global arrived
     arrived += 1
-    # Unlimited, the origin's queues pass the kernel's limit on memory for TCP (tcp_mem). The kernel then drops
-    # packets on any connection, and their retransmission can take longer than a client waits.
+    # Unlimited, the origin's queues pass the kernel's limit on memory for TCP (tcp_mem). The kernel then
+    # drops packets on any connection, and their retransmission can take longer than a client waits.
     writer.get_extra_info("socket").setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 256 << 10)
     while arrived < N:
         await asyncio.sleep(0.05)
