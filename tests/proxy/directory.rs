@@ -125,6 +125,14 @@ fn ranges_and_validators_work_as_http_says() {
 }
 
 #[test]
+fn a_pictures_304_splits_no_cache() {
+    let (_home, proxy) = serve(&[("a.png", &sample("red.png"))]);
+    let condition = format!("If-None-Match: {}", proxy.get("/files/a.png").get("etag"));
+    let response = proxy.connect().begin("GET /files/a.png", &[&condition]).response();
+    assert_eq!((response.status(), &*response.get("vary"), &*response.get("content-type")), (304, "", ""));
+}
+
+#[test]
 fn a_file_with_a_time_before_1970_is_served() {
     let (home, proxy) = serve(&[("a.txt", b"old")]);
     let file = File::open(home.path().join("root/a.txt")).unwrap();

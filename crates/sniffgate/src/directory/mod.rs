@@ -41,10 +41,16 @@ impl Directory {
     /// The answer to a HEAD has no body, and nor has a 304. An error is the status that the client is to get.
     pub async fn read(&self, request: Request<()>) -> Result<Response<Option<FileBody>>, StatusCode> {
         let is_head = request.method() == Method::HEAD;
+        let target = request.uri().clone();
         match timeout(self.timeout, self.serve(request)).await.unwrap_or_else(|late| Err(late.into())) {
             Ok(response) if response.status() == StatusCode::NOT_FOUND => Err(StatusCode::NOT_FOUND),
             Ok(mut response) => {
                 set_dates(response.headers_mut());
+                if response.status() == StatusCode::NOT_MODIFIED {
+                    response
+                        .headers_mut()
+                        .extend(media_label(target.path()).map(|label| (header::CONTENT_TYPE, label)));
+                }
                 let length = content_length(response.headers()).filter(|_| !is_head);
                 Ok(response.map(|file| Some(FileBody::new(file, length?))))
             }
@@ -101,6 +107,14 @@ fn set_dates(fields: &mut HeaderMap) {
     }
     // hyper's own is kept for a second, so it may be the earlier.
     fields.insert(header::DATE, date);
+}
+
+/// The label of a picture or a video, for its 304. Without one the guard must allow for a page, and adds a `Vary`
+/// that has caches keep a copy for each kind of request.
+fn media_label(path: &str) -> Option<HeaderValue> {
+    let label = mime_guess::from_path(path).first_raw()?;
+    let is_media = (label.starts_with("image/") || label.starts_with("video/")) && !label.ends_with("+xml");
+    is_media.then(|| HeaderValue::from_static(label))
 }
 
 fn content_length(fields: &HeaderMap) -> Option<u64> {
