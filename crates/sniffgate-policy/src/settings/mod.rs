@@ -7,7 +7,7 @@
 mod choices;
 mod passive;
 #[cfg(feature = "serde")]
-mod written;
+pub(crate) mod written;
 
 use std::{error::Error, fmt, time::Duration};
 

@@ -60,7 +60,7 @@ pub(super) fn trusted_types<'de, D: Deserializer<'de>>(deserializer: D) -> Resul
 struct TrustedType(String);
 
 /// A value that is read from a string. A whole number counts as its digits.
-pub(super) trait Written: Sized {
+pub(crate) trait Written: Sized {
     fn read<E: Error>(text: &str) -> Result<Self, E>;
 
     fn write(&self) -> impl Serialize;
@@ -126,24 +126,25 @@ macro_rules! serde_as_written {
     ($($own:ty),+) => {$(
         impl<'de> Deserialize<'de> for $own {
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                deserialize(deserializer)
+                $crate::settings::written::deserialize(deserializer)
             }
         }
 
         impl Serialize for $own {
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serialize(self, serializer)
+                $crate::settings::written::serialize(self, serializer)
             }
         }
     )+};
 }
 serde_as_written!(Mode, Active, DefaultCharset, SecurityPolicy, TrustedType);
+pub(crate) use serde_as_written;
 
-pub(super) fn serialize<S: Serializer>(value: &impl Written, serializer: S) -> Result<S::Ok, S::Error> {
+pub(crate) fn serialize<S: Serializer>(value: &impl Written, serializer: S) -> Result<S::Ok, S::Error> {
     value.write().serialize(serializer)
 }
 
-pub(super) fn deserialize<'de, D: Deserializer<'de>, T: Written>(deserializer: D) -> Result<T, D::Error> {
+pub(crate) fn deserialize<'de, D: Deserializer<'de>, T: Written>(deserializer: D) -> Result<T, D::Error> {
     deserializer.deserialize_any(Text(PhantomData))
 }
 

@@ -10,7 +10,7 @@ use super::{
     head::Head,
     judge::InvalidAllowedType,
     refusal::Refusal,
-    rules::{FileRule, Protocol, Rules},
+    rules::{FileRule, Protocol, Rules, Size},
 };
 use crate::decode::DecoderBudget;
 
@@ -62,13 +62,13 @@ impl UploadPolicy {
         mut self,
         types: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Self, InvalidAllowedType> {
-        self.rules_mut().files = self.rules.files.clone().allow(types)?;
+        self.rules_mut().allow = self.rules.files().allow(types)?.allow;
         Ok(self)
     }
 
     /// The most bytes in one file, as it would be stored.
     pub fn max_size(mut self, bytes: u64) -> Self {
-        self.rules_mut().files.max_size = Some(bytes);
+        self.rules_mut().max_size = Some(Size(bytes));
         self
     }
 

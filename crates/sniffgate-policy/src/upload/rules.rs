@@ -1,6 +1,6 @@
 //! The values that an `UploadPolicy` holds, as the parts of the check read them.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::collections::BTreeMap;
 
 use sniffgate_engine::named_enum;
 
@@ -8,7 +8,7 @@ use super::{
     judge::{AllowList, Claims, InvalidAllowedType},
     refusal::Refusal,
 };
-use crate::settings::{Mode, Settings};
+use crate::settings::Settings;
 
 named_enum! {
     /// What the service behind the check speaks. The check reads a request as that service will.
@@ -34,11 +34,20 @@ named_enum! {
 /// # Ok::<(), sniffgate_policy::InvalidAllowedType>(())
 /// ```
 #[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(default, deny_unknown_fields)
+)]
 #[must_use]
 pub struct FileRule {
-    pub(super) allow: Option<Arc<AllowList>>,
-    pub(super) max_size: Option<u64>,
+    pub(super) allow: Option<AllowList>,
+    pub(super) max_size: Option<Size>,
 }
+
+/// A number of bytes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Size(pub(super) u64);
 
 impl FileRule {
     /// A rule that leaves both open.
@@ -54,12 +63,12 @@ impl FileRule {
     pub fn allow(self, types: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, InvalidAllowedType> {
         let earlier = self.allow.iter().flat_map(|list| list.entries()).map(Ok);
         let added = types.into_iter().map(|given| AllowList::entry(given.as_ref()));
-        Ok(Self { allow: Some(Arc::new(earlier.chain(added).collect::<Result<_, _>>()?)), ..self })
+        Ok(Self { allow: Some(earlier.chain(added).collect::<Result<_, _>>()?), ..self })
     }
 
     /// The most bytes in a file.
     pub fn max_size(self, bytes: u64) -> Self {
-        Self { max_size: Some(bytes), ..self }
+        Self { max_size: Some(Size(bytes)), ..self }
     }
 
     pub(super) fn is_open(&self) -> bool {
@@ -72,7 +81,7 @@ impl FileRule {
 
     pub(super) fn check_size(&self, size: Option<u64>) -> Result<(), Refusal> {
         match self.max_size {
-            Some(limit) if size > Some(limit) => Err(Refusal::too_large("upload", limit)),
+            Some(Size(limit)) if size > Some(limit) => Err(Refusal::too_large("upload", limit)),
             _ => Ok(()),
         }
     }
@@ -83,34 +92,27 @@ impl FileRule {
             (Some(own), Some(other)) => own.is_subset_of(other),
             (_, other) => other.is_none(),
         };
-        covers_types && self.max_size.unwrap_or(u64::MAX) <= other.max_size.unwrap_or(u64::MAX)
+        covers_types && other.check_size(Some(self.max_size.map_or(u64::MAX, |size| size.0))).is_ok()
     }
 }
 
-/// The fields are described at the methods of [`UploadPolicy`](crate::UploadPolicy) that set them.
-#[derive(Clone, Debug)]
+/// The fields are the keys in a file, and are described at the methods of [`UploadPolicy`](crate::UploadPolicy).
+#[derive(Clone, Debug, Default)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize, serde::Serialize),
+    serde(default, deny_unknown_fields)
+)]
 pub(super) struct Rules {
     pub(super) protocol: Option<Protocol>,
-    /// For every file that is in none of the `fields`.
-    pub(super) files: FileRule,
+    pub(super) allow: Option<AllowList>,
+    pub(super) max_size: Option<Size>,
     pub(super) fields: BTreeMap<String, FileRule>,
     pub(super) in_parts: bool,
     pub(super) dry_run: bool,
     /// A file's first bytes are read as the guard reads them: with its window and its decoders' budget.
+    #[cfg_attr(feature = "serde", serde(skip))]
     pub(super) reading: Settings,
-}
-
-impl Default for Rules {
-    fn default() -> Self {
-        Self {
-            protocol: None,
-            files: FileRule::new(),
-            fields: BTreeMap::new(),
-            in_parts: false,
-            dry_run: false,
-            reading: Settings::new(Mode::Guard),
-        }
-    }
 }
 
 impl Rules {
@@ -118,27 +120,32 @@ impl Rules {
         self.protocol.unwrap_or(Protocol::Http)
     }
 
+    /// The rule for every file that is in none of the `fields`.
+    pub(super) fn files(&self) -> FileRule {
+        FileRule { allow: self.allow.clone(), max_size: self.max_size }
+    }
+
     /// Whether everything passes.
     pub(super) fn is_open(&self) -> bool {
-        self.files.is_open() && self.fields.values().all(FileRule::is_open)
+        self.files().is_open() && self.fields.values().all(FileRule::is_open)
     }
 
     /// Whether types are checked, so that what cannot be seen is refused.
     pub(super) fn checks_types(&self) -> bool {
-        self.files.allow.is_some() || self.fields.values().any(|rule| rule.allow.is_some())
+        self.allow.is_some() || self.fields.values().any(|rule| rule.allow.is_some())
     }
 
     /// The rule for the files of one of the `fields`, with what it leaves open filled in.
     pub(super) fn of_field(&self, name: &str) -> Option<FileRule> {
         let own = self.fields.get(name)?;
-        let allow = own.allow.clone().or_else(|| self.files.allow.clone());
-        Some(FileRule { allow, max_size: own.max_size.or(self.files.max_size) })
+        let allow = own.allow.clone().or_else(|| self.allow.clone());
+        Some(FileRule { allow, max_size: own.max_size.or(self.max_size) })
     }
 
     /// Whether these rules let nothing through that `other` refuses.
     pub(super) fn covers(&self, other: &Self) -> bool {
         let covers_field = |name: &String| match (self.of_field(name), other.of_field(name)) {
-            (Some(own), theirs) => own.covers(theirs.as_ref().unwrap_or(&other.files)),
+            (Some(own), theirs) => own.covers(theirs.as_ref().unwrap_or(&other.files())),
             // Only `other` takes a plain field of this name for a file.
             (None, _) => false,
         };
@@ -147,7 +154,7 @@ impl Rules {
             || (!self.dry_run
                 && self.protocol() == other.protocol()
                 && (other.in_parts || !self.in_parts)
-                && self.files.covers(&other.files)
+                && self.files().covers(&other.files())
                 && self.fields.keys().chain(other.fields.keys()).all(covers_field))
     }
 }

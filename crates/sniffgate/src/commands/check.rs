@@ -69,7 +69,7 @@ fn settings(route: &Route, written: Option<&toml::Value>) -> anyhow::Result<Map<
     }
     if let Some(upload) = written.and_then(|route| route.get("upload")?.as_table()) {
         let in_force: Map<String, Value> = serde_json::from_value(serde_json::to_value(&route.upload)?)?;
-        for (key, value) in in_force {
+        for (key, value) in in_force.into_iter().filter(|(_, value)| !value.is_null()) {
             // A size reads better as it was written than in bytes.
             let value = upload.get(&key).map_or(Ok(value), serde_json::to_value)?;
             settings.insert(format!("upload.{key}"), value);

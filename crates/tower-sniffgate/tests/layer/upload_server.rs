@@ -173,7 +173,7 @@ async fn a_policy_from_a_settings_file_checks_an_application_whose_handler_extra
         serde_json::to_value(&policy).unwrap(),
         json!({
             "protocol": "form", "allow": ["image/*"], "max_size": 1024, "in_parts": false, "dry_run": false,
-            "fields": { "cv": { "allow": ["application/pdf"] } },
+            "fields": { "cv": { "allow": ["application/pdf"], "max_size": null } },
         })
     );
     let address = serve(app().layer(UploadLayer::from(policy))).await;

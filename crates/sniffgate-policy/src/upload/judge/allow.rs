@@ -4,7 +4,7 @@ use std::{
     collections::BTreeSet,
     error::Error,
     fmt,
-    sync::{Mutex, PoisonError},
+    sync::{Arc, Mutex, PoisonError},
 };
 
 use sniffgate_engine::{
@@ -28,7 +28,7 @@ const TOLD_BY_NAME: [&str; 5] = ["application", "chemical", "message", "model", 
 #[derive(Clone, Debug, Default)]
 pub(in crate::upload) struct AllowList {
     /// Wildcards, and types by their usual names.
-    entries: BTreeSet<&'static str>,
+    entries: Arc<BTreeSet<&'static str>>,
 }
 
 impl AllowList {
@@ -160,7 +160,7 @@ impl AllowList {
 
 impl FromIterator<&'static str> for AllowList {
     fn from_iter<I: IntoIterator<Item = &'static str>>(entries: I) -> Self {
-        Self { entries: entries.into_iter().collect() }
+        Self { entries: Arc::new(entries.into_iter().collect()) }
     }
 }
 

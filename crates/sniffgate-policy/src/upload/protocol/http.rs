@@ -22,7 +22,7 @@ pub(super) fn read_endpoint(rules: &Rules, head: Head<'_>) -> Reading {
     unseen::refuse_unseen(rules, head)?;
     let starts_upload_in_parts = tus::is_creation(head) || head.has_parameter("uploads");
     if starts_upload_in_parts {
-        rules.files.check_claims(&s3::claims(head)?)?;
+        rules.files().check_claims(&s3::claims(head)?)?;
     }
     let is_piece = starts_upload_in_parts || s3::is_part(head) || head.headers.contains_key("upload-offset");
     if is_piece {
@@ -42,7 +42,7 @@ pub(super) fn read_endpoint(rules: &Rules, head: Head<'_>) -> Reading {
     let may_go_on = unseen::is_first_range(head)? || is_piece;
     if head.mentions_multipart() && !head.is_bodiless() {
         return read_with(Form::new(rules, head, Store::Perhaps)?);
-    } else if head.is_coded() && rules.files.max_size.is_some() {
+    } else if head.is_coded() && rules.max_size.is_some() {
         // formidable, for one, undoes the coding before it stores the file.
         let message = "The size of a file under a Content-Encoding cannot be checked. Send it uncompressed.";
         return Err(Refusal::new(RefusalReason::Encoding, message));
@@ -57,11 +57,8 @@ pub(super) fn read_endpoint(rules: &Rules, head: Head<'_>) -> Reading {
     }
     let codings = head.lines("content-encoding").map(<[u8]>::to_vec).collect();
     let no_file_if = if head.method == Method::PUT { NoFileIf::Never } else { NoFileIf::Empty };
-    let file = FileCheck::new(
-        rules,
-        rules.files.clone(),
-        File { claims, codings, may_go_on, no_file_if, part: None },
-    )?;
+    let file =
+        FileCheck::new(rules, rules.files(), File { claims, codings, may_go_on, no_file_if, part: None })?;
     let framing = if s3::framing(head) == Framing::None { Framing::None } else { Framing::Ignored };
     read_with(Raw::new(rules, head, file, framing)?)
 }

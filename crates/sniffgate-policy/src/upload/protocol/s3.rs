@@ -70,7 +70,7 @@ pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
     } else if head.is_bodiless() && head.method != Method::PUT {
         // The start of an upload in parts gives the object its label.
         if head.has_parameter("uploads") {
-            rules.files.check_claims(&claims(head)?).map(|()| None)
+            rules.files().check_claims(&claims(head)?).map(|()| None)
         } else {
             Ok(None)
         }
@@ -116,14 +116,14 @@ fn object(rules: &Rules, head: Head<'_>) -> Result<Box<dyn Reader>, Refusal> {
         },
         part: None,
     };
-    Ok(Box::new(Raw::new(rules, head, FileCheck::new(rules, rules.files.clone(), file)?, framing(head))?))
+    Ok(Box::new(Raw::new(rules, head, FileCheck::new(rules, rules.files(), file)?, framing(head))?))
 }
 
 fn read_call(rules: &Rules, head: Head<'_>, document: Document) -> Reading {
     // SDKs label their documents as XML, which is harmless once they have been read.
     let claims = head.claims()?;
     if !claims.say_at_most_xml() {
-        rules.files.check_claims(&claims)?;
+        rules.files().check_claims(&claims)?;
     }
     read_with(document)
 }
@@ -132,15 +132,15 @@ fn read_part(rules: &Rules, head: Head<'_>) -> Reading {
     require_in_parts(rules)?;
     unseen::is_first_range(head)?;
     let number = part_number(head).filter(|_| !head.headers.contains_key(header::CONTENT_RANGE));
-    rules.files.check_claims(&head.claims()?)?;
+    rules.files().check_claims(&head.claims()?)?;
     let file = match number {
         // Only the last part may be under 5 MiB, so a first part that ends within the window is the file.
         Some(1) => {
             let mut claims = Claims::default().with_label_elsewhere();
             claims.add_name(&head.path());
-            FileCheck::new(rules, rules.files.clone(), File { claims, ..File::default() })?
+            FileCheck::new(rules, rules.files(), File { claims, ..File::default() })?
         }
-        Some(2..) => FileCheck::of_later_piece(rules.files.clone(), 0),
+        Some(2..) => FileCheck::of_later_piece(rules.files(), 0),
         _ => {
             let message = "A part needs a PUT with one plain partNumber and uploadId. A store may keep it as an object.";
             return Err(Refusal::new(RefusalReason::Piece, message));

@@ -36,20 +36,16 @@ pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
         return Err(needs_protocol("A form", r#""form" or "http""#));
     }
     let total = head.number("upload-length")?;
-    rules.files.check_size(total)?;
+    rules.files().check_size(total)?;
     let claims = claims(rules, head)?;
 
     let file = match head.number("upload-offset")? {
-        Some(offset @ 1..) if is_patch(head) => FileCheck::of_later_piece(rules.files.clone(), offset),
+        Some(offset @ 1..) if is_patch(head) => FileCheck::of_later_piece(rules.files(), offset),
         _ => {
             let may_go_on = total != Some(0) && (total.is_none() || total != head.length);
             // An upload of no bytes is complete when it is created.
             let no_file_if = if total == Some(0) { NoFileIf::Never } else { NoFileIf::Empty };
-            FileCheck::new(
-                rules,
-                rules.files.clone(),
-                File { claims, may_go_on, no_file_if, ..File::default() },
-            )?
+            FileCheck::new(rules, rules.files(), File { claims, may_go_on, no_file_if, ..File::default() })?
         }
     };
     read_with(Raw::new(rules, head, file, Framing::None)?)
@@ -59,7 +55,7 @@ pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
 fn claims(rules: &Rules, head: Head<'_>) -> Result<Claims, Refusal> {
     let mut claims = head.claims()?.keeping(head.tus_metadata(&["filetype"])?.first().map(AsRef::as_ref));
     if head.method != Method::POST || head.any_field(&OVERRIDE_FIELDS).is_some() {
-        rules.files.check_claims(&claims)?;
+        rules.files().check_claims(&claims)?;
         claims = Claims::default();
     }
     Ok(claims.with_label_elsewhere())

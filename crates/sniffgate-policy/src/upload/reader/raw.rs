@@ -33,7 +33,7 @@ impl Raw {
         framing: Framing,
     ) -> Result<Self, Refusal> {
         let chunks = if framing == Framing::AwsChunked {
-            Some(AwsChunked::new(head, &rules.files)?)
+            Some(AwsChunked::new(head, &rules.files())?)
         } else {
             file.check_room(head.length.unwrap_or(0))?;
             None

@@ -114,8 +114,7 @@ impl Reader for Form {
 
 /// The length of a form that is at all of its limits, if every file has one.
 fn most_bytes(rules: &Rules) -> Option<u64> {
-    let of_fields = rules.fields.values().filter_map(|rule| rule.max_size);
-    let largest_part =
-        of_fields.fold(rules.files.max_size?, u64::max).saturating_add(2 * MAX_PART_HEAD as u64);
+    let of_fields = rules.fields.values().filter_map(|rule| rule.max_size).map(|size| size.0);
+    let largest_part = of_fields.fold(rules.max_size?.0, u64::max).saturating_add(2 * MAX_PART_HEAD as u64);
     Some(largest_part.saturating_mul(MAX_PARTS as u64).saturating_add(MAX_FIELDS))
 }

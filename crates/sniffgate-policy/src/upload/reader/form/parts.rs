@@ -66,7 +66,7 @@ impl Parts {
             return Ok(());
         }
 
-        let rule = own_rule.unwrap_or_else(|| rules.files.clone());
+        let rule = own_rule.unwrap_or_else(|| rules.files());
         rule.check_claims(&claims)?;
         if head.is_encoded && rule.allow.is_some() {
             let message =
@@ -111,7 +111,7 @@ impl Parts {
     fn size_of_fields(&self, rules: &Rules) -> Result<u64, Refusal> {
         let is_file = self.current.file.as_ref().is_some_and(FileCheck::is_file);
         let size = self.fields_size + if is_file { 0 } else { self.current.size };
-        if size > MAX_FIELDS && rules.files.max_size.is_some() {
+        if size > MAX_FIELDS && rules.max_size.is_some() {
             return Err(Refusal::too_large("text in the form's fields", MAX_FIELDS));
         }
         Ok(size)
