@@ -81,7 +81,7 @@ impl Signer {
         let signature = self.signature(&scope, &format!("{ALGORITHM}\n{time}\n{scope}\n{hash}"));
         let proof =
             format!("{ALGORITHM} Credential={key_id}/{scope}, SignedHeaders={names}, Signature={signature}");
-        head.headers.insert(header::AUTHORIZATION, proof.try_into()?);
+        head.headers.insert(header::AUTHORIZATION, HeaderValue::from_bytes(proof.as_bytes())?);
         Ok(())
     }
 
