@@ -24,19 +24,19 @@ FIELD = '--{}\r\nContent-Disposition: form-data; name="text"\r\n\r\n{}'
 ENCODERS = {"base64": base64.b64encode, "quoted-printable": quopri.encodestring}
 
 
-def bent_forms():
-    """Every bend by itself, and `COUNT` random mixtures. A form is given by the pieces that are bent."""
-    yield from KNOWN
+def bent_forms(passed):
+    """Every bend by itself, and then `COUNT` random mixtures. A form is given by the pieces that are bent.
+
+    A mixture adds one bend to two forms that have `passed` so far. Most blind mixtures would be refused.
+    """
     # The check may overlook a part only if it takes it for a field, so half of the forms start from one.
     like_a_field = {"filename": "", "label": "Content-Type: text/plain\r\n"}
-    for piece, choices in PIECES.items():
-        for choice in choices[1:]:
-            yield {piece: choice}
-            yield like_a_field | {piece: choice}
+    bends = [{piece: choice} for piece, choices in PIECES.items() for choice in choices[1:]]
+    yield from [*KNOWN, *bends, *(like_a_field | bend for bend in bends)]
     chance = random.Random(SEED)
     for _ in range(COUNT):
-        pieces = chance.sample(list(PIECES), chance.randint(2, 3))
-        yield chance.choice([{}, like_a_field]) | {piece: chance.choice(PIECES[piece]) for piece in pieces}
+        first, second = chance.sample(passed, 2)
+        yield first | second | chance.choice([{}, like_a_field]) | chance.choice(bends)
 
 
 def send(url, bends, content):
@@ -57,7 +57,8 @@ def send(url, bends, content):
 def is_allowed(file):
     if not file.name and not file.body:
         return True  # A file input that was left empty.
-    start = PDF[:5] if file.field == "cv" else PNG[:8]
+    # A bend can put a line break before the content. A PDF is still one then, but a PNG is not.
+    start = (PDF[:5], b"\r\n" + PDF[:5]) if file.field == "cv" else PNG[:8]
     return (
         file.body.startswith(start)
         and "html" not in (file.label or "")
@@ -73,19 +74,21 @@ def test_no_server_sees_a_file_that_the_check_did_not(server, proxy):
         rules["protocol"], rules["fields"]["file"] = "http", pictures
     url = proxy(server.address, rules) + "/upload"
 
-    forms, unseen, passed, dangerous = list(bent_forms()), [], 0, 0
-    for bends in forms:
+    count, dangerous, passed, unseen = 0, 0, [], []
+    for bends in bent_forms(passed):
+        count += 1
         for content in (PAGE, PDF, PNG):
             send(url, bends, content)
         stored = server.take()
         unseen += [(bends, file._replace(body=file.body[:20])) for file in stored if not is_allowed(file)]
-        passed += any(file.body in (PNG, PDF) for file in stored)
+        if any(file.body in (PNG, PDF) for file in stored):
+            passed.append(bends)
 
         send(server.url, bends, PAGE)
         dangerous += any(PAGE in body for body in server.take_bodies())
 
-    print(f"{len(forms)} forms: {dangerous} store a page without the check, {passed} a good file with it")
+    print(f"{count} forms: {dangerous} store a page without the check, {len(passed)} a good file with it")
     assert not unseen, "\n".join(map(str, unseen))
     # Neither a server that can read no form, nor a check that refuses them all, may pass this test.
-    assert dangerous > len(forms) / 10
-    assert passed > dangerous / 4
+    assert dangerous > count / 10
+    assert len(passed) > dangerous / 4
