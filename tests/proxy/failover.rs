@@ -136,6 +136,41 @@ fn a_broken_download_goes_on_from_the_next_origin_only_with_the_rest_of_the_same
     }
 }
 
+/// An origin that sends at most `most` bytes of each answer, and then dies.
+fn mortal(file: &[u8], tag: &'static str, most: usize) -> Origin {
+    let file = file.to_vec();
+    Origin::serving(move |request, wire| {
+        let range = request.get("range");
+        let start = range.split(['=', '-']).nth(1).map_or(0, |start| start.parse().unwrap());
+        let (status, size) = (if range.is_empty() { 200 } else { 206 }, file.len());
+        wire.send(format!(
+            "HTTP/1.1 {status} Fine\r\nETag: \"{tag}\"\r\nContent-Range: bytes {start}-{}/{size}\r\n\
+             Content-Length: {}\r\n\r\n",
+            size - 1,
+            size - start
+        ));
+        wire.send(&file[start..size.min(start + most)]);
+        *wire = Wire::new(std::io::empty());
+    })
+}
+
+#[test]
+fn a_download_that_moves_on_outlives_any_number_of_deaths_and_takes_nothing_from_another_version() {
+    let (file, other): (Vec<u8>, _) = ((0..251).cycle().take(900_000).collect(), vec![0; 900_000]);
+    let origins = [mortal(&file, "1", 50_000), mortal(&other, "2", 900_000), mortal(&file, "1", 50_000)];
+    let proxy = before(&origins.each_ref().map(|origin| origin.address), "");
+    assert!(proxy.get("/a").body == file);
+}
+
+#[test]
+fn a_download_that_does_not_move_on_is_given_up_once_each_origin_has_been_asked() {
+    let origins = [(); 2].map(|()| mortal(&[0; 9000], "1", 0));
+    let proxy = before(&origins.each_ref().map(|origin| origin.address), "");
+    assert!(proxy.connect().begin("GET /a", &[]).message().is_err());
+    let asked = |origin: &Origin| origin.requests().iter().filter(|request| request.target() == "/a").count();
+    assert_eq!(origins.each_ref().map(asked), [2, 1]);
+}
+
 #[test]
 fn with_all_down_each_is_still_tried_and_a_lone_origin_has_a_state_too() {
     let ((_one, one), (_other, other)) = (closed_port(), closed_port());

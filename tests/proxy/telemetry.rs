@@ -207,3 +207,20 @@ fn every_series_that_the_alert_rules_name_exists_from_the_start() {
         }
     }
 }
+
+#[test]
+fn the_series_of_a_route_go_with_it_although_one_of_its_requests_ends_later() {
+    let origin = Origin::manual();
+    let config =
+        |name| format!("[[route]]\nupstream = '{}'\nname = '{name}'\nmode = 'observe'", origin.address);
+    let proxy = Proxy::with_config(&config("old"), &mut sniffgate());
+    let before = proxy.metrics();
+    let mut client = proxy.connect();
+    client.begin("GET /", &[]);
+    let (mut server, _) = origin.accept();
+    proxy.reload(&config("new"));
+    proxy.event("reloaded", 1);
+    server.reply(200, &[], "late");
+    assert_eq!(client.response().text(), "late");
+    assert_eq!(series(&proxy.metrics()), series(&before.replace("route=\"old\"", "route=\"new\"")));
+}

@@ -3,6 +3,7 @@
 
 // Each module uses only those above it.
 
+mod in_flight;
 mod settings;
 
 pub mod net;
@@ -16,4 +17,7 @@ pub mod downstream;
 #[cfg(test)]
 mod tests;
 
-pub use self::settings::{Limits, Timeouts};
+pub use self::{
+    in_flight::{InFlight, Work},
+    settings::{Limits, Timeouts},
+};

@@ -3,7 +3,7 @@
 //! Bytes that arrive at a closed socket draw a reset, which destroys whatever the client has yet to receive.
 //! So we shut down our side first, and discard what comes until it is safe to let go.
 
-use std::time::Duration;
+use std::{rc::Rc, time::Duration};
 
 use bytes::Bytes;
 use http::Response;
@@ -19,24 +19,28 @@ use crate::net::Progress;
 const SILENCE: Duration = Duration::from_secs(5);
 /// In a drain, the same for one that only sends a request which it was told we would not answer.
 const DRAIN_SILENCE: Duration = Duration::from_millis(500);
-/// A client is listened to for no longer than this, once it has everything.
+/// A client is listened to for no longer than this, once it has everything and shows no sign of reading it.
 const MAX_LINGER: Duration = Duration::from_secs(30);
 /// How often we look whether the client has everything. Most have closed their side before the first look.
 const LOOK_EVERY: Duration = Duration::from_millis(250);
 
+/// `heard_at` is given if the client may still be sending: it is its last sign of that.
+///
 /// Gives up on a client that takes nothing for `timeouts.body`.
-pub async fn close(connection: &Connection, may_be_sending: bool) {
+pub async fn close(connection: &Rc<Connection>, mut heard_at: Option<Instant>) {
     connection.resets_if_cut.set(false);
     let stall = connection.downstream.timeouts.get().body;
     let mut socket = connection.socket.clone();
     if !matches!(timeout(stall, socket.shutdown()).await, Ok(Ok(()))) {
         return;
     }
+    let mut input = connection.io().into_inner();
+    let is_http2 = connection.is_http2.get();
     let mut progress = Progress::at(Instant::now());
-    let mut heard_at = may_be_sending.then(Instant::now);
+    let may_be_sending = heard_at.is_some();
     loop {
         let look_at = Instant::now() + LOOK_EVERY;
-        while let Ok(read) = timeout_at(look_at, discard_some(&mut socket)).await {
+        while let Ok(read) = timeout_at(look_at, discard_some(&mut input)).await {
             if !matches!(read, Ok(1..)) {
                 return;
             }
@@ -45,11 +49,18 @@ pub async fn close(connection: &Connection, may_be_sending: bool) {
                 break;
             }
         }
+        if connection.frames.borrow_mut().take_grant() {
+            progress = Progress::at(Instant::now());
+        }
         let backlog = socket.backlog();
         progress.look(Instant::now(), backlog);
-        let is_hurried = connection.downstream.is_draining() && !may_be_sending;
+        let is_hurried = connection.downstream.is_draining() && !may_be_sending && !is_http2;
         let silence = if is_hurried { DRAIN_SILENCE } else { SILENCE };
         let is_done = if backlog.is_some_and(|bytes| bytes > 0) {
+            // An HTTP/2 client that is this far behind will grant window as it catches up.
+            if is_http2 {
+                heard_at = Some(Instant::now());
+            }
             progress.has_stalled(stall)
         } else {
             heard_at.is_none_or(|at| at.elapsed() >= silence) || progress.has_stalled(MAX_LINGER)

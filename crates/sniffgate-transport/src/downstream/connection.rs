@@ -14,7 +14,7 @@ use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
 use super::{
-    held_frames::HeldFrames,
+    frames::Frames,
     shared::Downstream,
     splice::Splice,
     timeouts::{ConnectionTimeouts, Timeout, Timer, without_line_ends},
@@ -43,7 +43,7 @@ pub struct Connection {
     /// How many times the client has taken a piece of any response.
     pub turns: Cell<u64>,
     /// Only HTTP/2 has frames.
-    pub held_frames: RefCell<HeldFrames>,
+    pub frames: RefCell<Frames>,
 }
 
 impl Connection {
@@ -60,7 +60,7 @@ impl Connection {
             awaits_body_end: Cell::new(None),
             resets_if_cut: Cell::new(false),
             turns: Cell::new(0),
-            held_frames: RefCell::new(HeldFrames::new()),
+            frames: RefCell::new(Frames::new()),
         })
     }
 
@@ -176,7 +176,7 @@ impl AsyncRead for ConnectionIo {
         };
         connection.is_hyper_reading.set(polled.is_pending());
         if connection.is_http2.get() {
-            connection.held_frames.borrow_mut().read(buf.filled());
+            connection.frames.borrow_mut().read(buf.filled());
         } else if polled.is_ready() {
             connection.timeouts.borrow_mut().read(buf.filled());
         }

@@ -13,6 +13,7 @@ use std::{
 use futures_util::FutureExt;
 use http::{HeaderValue, Request, Response, Version, header};
 use hyper::{body::Incoming, server::conn::http1::Builder, service::service_fn};
+use tokio::time::Instant;
 
 use super::{
     Service,
@@ -47,6 +48,7 @@ pub async fn serve<S: Service>(
     timer: &mut Timer<'_>,
 ) -> ControlFlow<()> {
     let upgrade = Upgrade::default();
+    let if_uploading = || connection.has_unread_body.get().then(Instant::now);
     match run_hyper(connection, service, timer, &upgrade).await {
         End::TimedOut(Timeout::Park) => {
             connection.skip_line_ends();
@@ -54,14 +56,14 @@ pub async fn serve<S: Service>(
         }
         End::Finished(Ok(())) => match upgrade.take() {
             Some(origin) => Box::pin(tunnel::run(connection, *origin)).await,
-            None => Box::pin(close(connection, connection.has_unread_body.get())).await,
+            None => Box::pin(close(connection, if_uploading())).await,
         },
         End::Finished(Err(error)) if error.is_parse() => {
             let fault = if error.is_parse_too_large() { BadHead::TooLarge } else { BadHead::Malformed };
             (connection.downstream.on_bad_head)(fault);
-            Box::pin(close(connection, true)).await;
+            Box::pin(close(connection, Some(Instant::now()))).await;
         }
-        End::TimedOut(Timeout::Idle) => Box::pin(close(connection, connection.has_unread_body.get())).await,
+        End::TimedOut(Timeout::Idle) => Box::pin(close(connection, if_uploading())).await,
         End::TimedOut(Timeout::SlowHead) => {
             let response = (connection.downstream.on_bad_head)(BadHead::Slow);
             connection.resets_if_cut.set(false);

@@ -4,6 +4,7 @@ use std::{
     cell::{Cell, RefCell},
     convert::Infallible,
     future::poll_fn,
+    io,
     pin::pin,
     rc::{Rc, Weak},
     task::{Poll, ready},
@@ -12,7 +13,11 @@ use std::{
 use futures_util::FutureExt;
 use http::{Request, Response};
 use hyper::{body::Incoming, rt::Executor, server::conn::http2::Builder, service::service_fn};
-use tokio::{task::spawn_local, time::Instant};
+use tokio::{
+    io::AsyncWriteExt,
+    task::spawn_local,
+    time::{Instant, timeout},
+};
 
 use super::{
     Service,
@@ -36,18 +41,39 @@ const CANCELLED_ROUNDS: usize = 8;
 
 pub async fn serve<S: Service>(connection: &Rc<Connection>, service: &S, timer: &mut Timer<'_>) {
     connection.is_http2.set(true);
-    if let End::Orderly { was_busy } = run_hyper(connection, service, timer).await {
-        // A client grants window as it reads, and so may go on sending long after its kernel has everything.
-        Box::pin(close(connection, was_busy)).await;
+    match run_hyper(connection, service, timer).await {
+        End::Orderly { reading_at } => Box::pin(close(connection, reading_at)).await,
+        End::Unacknowledged { reading_at } => {
+            let stall = connection.downstream.timeouts.get().body;
+            if let Ok(Ok(())) = Box::pin(timeout(stall, say_last_goaway(connection))).await {
+                Box::pin(close(connection, reading_at)).await;
+            }
+        }
+        End::Evicted => drop(say_last_goaway(connection).now_or_never()),
+        End::Abrupt => {}
     }
 }
 
+/// `reading_at` is the last sign that the client had more to read. It grants window as it reads, and so may
+/// go on sending long after its kernel has everything.
 enum End {
-    /// `was_busy`: streams were open when we said GOAWAY.
     Orderly {
-        was_busy: bool,
+        reading_at: Option<Instant>,
     },
+    /// The client has not answered our GOAWAY.
+    Unacknowledged {
+        reading_at: Option<Instant>,
+    },
+    Evicted,
     Abrupt,
+}
+
+/// hyper names the last stream only once the client has answered its first GOAWAY. Without that, a client cannot
+/// know that a request which crosses our close is safe to send again.
+async fn say_last_goaway(connection: &Connection) -> io::Result<()> {
+    let (mut socket, frame) = (connection.socket.clone(), connection.frames.borrow().last_goaway());
+    socket.write_all(&frame).await?;
+    socket.flush().await
 }
 
 async fn run_hyper<S: Service>(connection: &Rc<Connection>, service: &S, timer: &mut Timer<'_>) -> End {
@@ -70,28 +96,34 @@ async fn run_hyper<S: Service>(connection: &Rc<Connection>, service: &S, timer: 
 
     let mut stalls = Stalls::new();
     let mut is_going_away = false;
-    let mut was_busy = false;
+    let mut reading_at = None;
     poll_fn(|cx| {
         loop {
             if hyper.as_mut().poll(cx).is_ready() {
-                return Poll::Ready(End::Orderly { was_busy });
+                return Poll::Ready(End::Orderly { reading_at });
+            }
+            let has_granted = connection.frames.borrow_mut().take_grant();
+            if has_granted {
+                connection.timeouts.borrow_mut().granted();
+            }
+            let is_busy = || connection.timeouts.borrow().in_flight() > 0;
+            if is_going_away && (has_granted || is_busy()) {
+                reading_at = Some(Instant::now());
             }
             // GOAWAY costs an honest client nothing but a new connection. A flood does not heed it.
             let unanswered = streams.0.unanswered.get().saturating_sub(limits.streams);
-            if unanswered > 2 * max_cancelled || connection.held_frames.borrow_mut().is_hoarding(window) {
+            if unanswered > 2 * max_cancelled || connection.frames.borrow_mut().is_hoarding(window) {
                 return Poll::Ready(End::Abrupt);
             }
             let must_go_away = unanswered > max_cancelled || connection.downstream.is_draining();
             if is_going_away || !must_go_away {
                 match ready!(connection.poll_timeout(cx, timer, false)) {
                     Timeout::Check if stalls.cut_streams(connection, &streams) == Remaining::Live => continue,
-                    Timeout::Idle if is_going_away => return Poll::Ready(End::Orderly { was_busy }),
-                    Timeout::Idle => {}
-                    Timeout::Evicted => {
-                        hyper.as_mut().graceful_shutdown();
-                        let _ = hyper.as_mut().poll(cx);
-                        return Poll::Ready(End::Abrupt);
+                    Timeout::Idle if is_going_away => {
+                        return Poll::Ready(End::Unacknowledged { reading_at });
                     }
+                    Timeout::Idle => {}
+                    Timeout::Evicted => return Poll::Ready(End::Evicted),
                     _ => {
                         connection.socket.reset_on_close();
                         return Poll::Ready(End::Abrupt);
@@ -99,7 +131,7 @@ async fn run_hyper<S: Service>(connection: &Rc<Connection>, service: &S, timer: 
                 }
             }
             is_going_away = true;
-            was_busy = connection.timeouts.borrow().in_flight() > 0;
+            reading_at = (is_busy() || connection.socket.has_backlog()).then(Instant::now);
             hyper.as_mut().graceful_shutdown();
             connection.timeouts.borrow_mut().go_away();
         }

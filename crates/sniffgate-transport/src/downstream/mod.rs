@@ -4,7 +4,7 @@
 
 mod close;
 mod connection;
-mod held_frames;
+mod frames;
 mod http1;
 mod http2;
 mod request_body;
@@ -78,7 +78,7 @@ pub async fn serve(
                 }
             }
             Ok(Arrival::Http2) => return Box::pin(http2::serve(&connection, &service, &mut timer)).await,
-            Err(Timeout::Idle) => return Box::pin(close::close(&connection, false)).await,
+            Err(Timeout::Idle) => return Box::pin(close::close(&connection, None)).await,
             Ok(Arrival::Closed) | Err(_) => return,
         }
     }

@@ -90,14 +90,14 @@ impl Drop for RequestBody {
 
 impl Unread {
     fn new(body: Incoming, transfer: &Rc<Transfer>) -> Self {
-        transfer.connection.held_frames.borrow_mut().upload_began();
+        transfer.connection.frames.borrow_mut().upload_began();
         Self { body, transfer: Rc::clone(transfer), on_data: None }
     }
 
     fn poll_frame(&mut self, cx: &mut Context<'_>) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         let frame = ready!(Pin::new(&mut self.body).poll_frame(cx)).transpose()?;
         if frame.as_ref().and_then(Frame::data_ref).is_some_and(|data| !data.is_empty()) {
-            self.transfer.connection.held_frames.borrow_mut().upload_took_frame();
+            self.transfer.connection.frames.borrow_mut().upload_took_frame();
         }
         Poll::Ready(frame.map(Ok))
     }
@@ -117,6 +117,6 @@ impl Unread {
 
 impl Drop for Unread {
     fn drop(&mut self) {
-        self.transfer.connection.held_frames.borrow_mut().upload_ended();
+        self.transfer.connection.frames.borrow_mut().upload_ended();
     }
 }

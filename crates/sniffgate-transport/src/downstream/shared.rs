@@ -1,6 +1,6 @@
 //! The settings and the drain state that all the client connections of one worker share.
 
-use std::{cell::Cell, rc::Rc};
+use std::{cell::Cell, rc::Rc, time::Duration};
 
 use bytes::Bytes;
 use http::Response;
@@ -24,7 +24,8 @@ pub struct Downstream {
     pub(super) limits: Cell<Limits>,
     pub(super) timeouts: Cell<Timeouts>,
     pub(super) on_bad_head: Box<dyn Fn(BadHead) -> Response<Bytes>>,
-    is_draining: Cell<bool>,
+    /// Set once it drains.
+    pub(super) drain_grace: Cell<Option<Duration>>,
     drain: Notify,
 }
 
@@ -41,7 +42,7 @@ impl Downstream {
             limits: Cell::new(limits),
             timeouts: Cell::new(timeouts),
             on_bad_head: Box::new(on_bad_head),
-            is_draining: Cell::new(false),
+            drain_grace: Cell::new(None),
             drain: Notify::new(),
         })
     }
@@ -53,13 +54,16 @@ impl Downstream {
     }
 
     /// Has every connection close once its requests are over.
-    pub fn drain(&self) {
-        self.is_draining.set(true);
+    ///
+    /// One that was in use within the last `grace` may have a request on its way. Closing would fail that request.
+    /// Waiting lets it be answered, with `Connection: close`.
+    pub fn drain(&self, grace: Duration) {
+        self.drain_grace.set(Some(grace));
         self.drain.notify_waiters();
     }
 
     pub(super) fn is_draining(&self) -> bool {
-        self.is_draining.get()
+        self.drain_grace.get().is_some()
     }
 
     /// Completes when the drain begins.

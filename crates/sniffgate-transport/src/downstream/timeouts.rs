@@ -3,12 +3,13 @@
 //! [`ConnectionTimeouts`] knows only reads, writes and requests in flight.
 
 use std::{
-    pin::Pin,
+    mem,
+    pin::{Pin, pin},
     task::{Context, Poll, ready},
     time::Duration,
 };
 
-use tokio::{sync::futures::Notified, time::Instant};
+use tokio::{sync::futures::Notified, task::yield_now, time::Instant};
 
 use super::shared::Downstream;
 use crate::{
@@ -18,13 +19,14 @@ use crate::{
 
 /// After this long without a request, an HTTP/1 connection gives up its buffers.
 const PARK_AFTER: Duration = Duration::from_millis(50);
-/// In a drain, a connection that was in use this recently may have a request on its way. Closing would
-/// fail that request; waiting lets it be answered, with `Connection: close`.
-const DRAIN_GRACE: Duration = Duration::from_millis(500);
-/// The same for a connection that is yet to be used. On a slow link, its TLS handshake alone takes seconds.
+/// The least [grace](Downstream::drain) for a connection that is yet to be used. On a slow link, its TLS handshake
+/// alone takes seconds.
 const FIRST_DRAIN_GRACE: Duration = Duration::from_secs(2);
-/// How long an idle HTTP/2 client has to acknowledge our GOAWAY.
+/// Outside a drain, how long an idle HTTP/2 client has to acknowledge our GOAWAY.
 const GOAWAY_GRACE: Duration = Duration::from_secs(2);
+/// One that has not acknowledged it may be behind in its reading, and still send requests. It is waited for until
+/// this long after its last sign of life.
+const GOAWAY_PATIENCE: Duration = Duration::from_secs(3);
 /// A connection that has been idle for this long gives way when descriptors run short.
 const EVICTABLE_AFTER: Duration = Duration::from_secs(1);
 
@@ -49,7 +51,8 @@ pub struct ConnectionTimeouts {
     /// Set while the socket takes nothing of what there is to write.
     blocked: Option<Progress>,
     has_had_request: bool,
-    is_going_away: bool,
+    /// When HTTP/2 said GOAWAY.
+    went_away_at: Option<Instant>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -62,7 +65,7 @@ enum Activity {
 impl ConnectionTimeouts {
     pub fn new() -> Self {
         let activity = Activity::Idle { since: Instant::now() };
-        Self { activity, blocked: None, has_had_request: false, is_going_away: false }
+        Self { activity, blocked: None, has_had_request: false, went_away_at: None }
     }
 
     pub fn has_had_request(&self) -> bool {
@@ -135,16 +138,27 @@ impl ConnectionTimeouts {
         }
     }
 
-    /// HTTP/2 has said GOAWAY.
-    pub fn go_away(&mut self) {
-        self.is_going_away = true;
-        if let Activity::Idle { since } = &mut self.activity {
+    /// An HTTP/2 client has granted window. Between requests, that means it is still reading the last response.
+    pub fn granted(&mut self) {
+        if let Activity::Idle { since } = &mut self.activity
+            && self.has_had_request
+        {
             *since = Instant::now();
         }
     }
 
+    /// HTTP/2 has said GOAWAY.
+    pub fn go_away(&mut self) {
+        self.went_away_at = Some(Instant::now());
+    }
+
     /// The next timeout, and when it may be due. Then [`is_due`](Self::is_due) has the last word.
-    pub fn next(&self, timeouts: &Timeouts, is_draining: bool, may_park: bool) -> (Instant, Timeout) {
+    pub fn next(
+        &self,
+        timeouts: &Timeouts,
+        drain_grace: Option<Duration>,
+        may_park: bool,
+    ) -> (Instant, Timeout) {
         if let Some(progress) = &self.blocked {
             return (progress.next_look(timeouts.body), Timeout::Stalled);
         }
@@ -152,14 +166,20 @@ impl ConnectionTimeouts {
             // Requests can end in other tasks, so this is also when we notice that the last one has.
             Activity::InFlight { checked_at, .. } => {
                 let period =
-                    Progress::look_period(timeouts.body).min(self.idle_timeout(timeouts, is_draining));
+                    Progress::look_period(timeouts.body).min(self.idle_timeout(timeouts, drain_grace));
                 (checked_at + period, Timeout::Check)
             }
             Activity::ReadingHead { since } => (since + timeouts.client_head, Timeout::SlowHead),
             Activity::Idle { since } if may_park && self.has_had_request => {
                 (since + PARK_AFTER, Timeout::Park)
             }
-            Activity::Idle { since } => (since + self.idle_timeout(timeouts, is_draining), Timeout::Idle),
+            Activity::Idle { since } => {
+                let timeout = self.idle_timeout(timeouts, drain_grace);
+                let at = self
+                    .went_away_at
+                    .map_or(since + timeout, |at| (at + timeout).max(since + GOAWAY_PATIENCE));
+                (at, Timeout::Idle)
+            }
         }
     }
 
@@ -175,15 +195,14 @@ impl ConnectionTimeouts {
         true
     }
 
-    fn idle_timeout(&self, timeouts: &Timeouts, is_draining: bool) -> Duration {
-        if is_draining {
-            if self.has_had_request || self.is_going_away { DRAIN_GRACE } else { FIRST_DRAIN_GRACE }
-        } else if self.is_going_away {
-            GOAWAY_GRACE
-        } else if self.has_had_request {
-            timeouts.idle
-        } else {
-            timeouts.client_head
+    fn idle_timeout(&self, timeouts: &Timeouts, drain_grace: Option<Duration>) -> Duration {
+        let is_going_away = self.went_away_at.is_some();
+        match drain_grace {
+            Some(grace) if self.has_had_request || is_going_away => grace,
+            Some(grace) => grace.max(FIRST_DRAIN_GRACE),
+            None if is_going_away => GOAWAY_GRACE,
+            None if self.has_had_request => timeouts.idle,
+            None => timeouts.client_head,
         }
     }
 }
@@ -195,12 +214,21 @@ pub struct Timer<'a> {
     drain: Pin<Box<Notified<'a>>>,
     awaits_drain: bool,
     eviction: Option<Pin<Box<Notified<'static>>>>,
+    /// Whether the last poll put off an idle timeout.
+    has_yielded: bool,
 }
 
 impl<'a> Timer<'a> {
     pub fn new(downstream: &'a Downstream) -> Self {
         let drain = Box::pin(downstream.drain_begins());
-        Self { downstream, deadline: Deadline::new(), drain, awaits_drain: false, eviction: None }
+        Self {
+            downstream,
+            deadline: Deadline::new(),
+            drain,
+            awaits_drain: false,
+            eviction: None,
+            has_yielded: false,
+        }
     }
 
     /// Poll it after the connection, which may just have changed what is awaited.
@@ -216,8 +244,9 @@ impl<'a> Timer<'a> {
             let _ = self.drain.as_mut().poll(cx);
         }
         let timeouts = self.downstream.timeouts.get();
+        let has_yielded = mem::take(&mut self.has_yielded);
         loop {
-            let (at, timeout) = connection.next(&timeouts, self.downstream.is_draining(), may_park);
+            let (at, timeout) = connection.next(&timeouts, self.downstream.drain_grace.get(), may_park);
             let evictable_at = connection.idle_since().map(|since| since + EVICTABLE_AFTER);
             match evictable_at.filter(|&evictable_at| evictable_at < at) {
                 Some(evictable_at) => {
@@ -228,12 +257,21 @@ impl<'a> Timer<'a> {
                         self.eviction.get_or_insert_with(|| Box::pin(descriptors::wanted_from_client()));
                     if eviction.as_mut().poll(cx).is_ready() {
                         self.eviction = None;
+                        // A client that is still taking a response out of the kernel is not idle.
+                        if backlog().is_some_and(|bytes| bytes > 0) {
+                            continue;
+                        }
                         return Poll::Ready(Timeout::Evicted);
                     }
                 }
                 None => self.eviction = None,
             }
             ready!(self.deadline.poll_until(at, cx));
+            // A process that was not run for a while can hear of its timers before it hears of its sockets.
+            if timeout == Timeout::Idle && !has_yielded {
+                self.has_yielded = true;
+                ready!(pin!(yield_now()).poll(cx));
+            }
             if connection.is_due(&timeouts, &backlog) {
                 return Poll::Ready(timeout);
             }

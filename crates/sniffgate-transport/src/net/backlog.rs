@@ -6,25 +6,37 @@
 
 use tokio::net::TcpStream;
 
+#[cfg(target_os = "linux")]
+thread_local! {
+    /// The socket through which this thread asks.
+    static KERNEL: Option<std::os::fd::OwnedFd> = {
+        use rustix::net::{AddressFamily, SocketFlags, SocketType, netlink, socket_with};
+        socket_with(AddressFamily::NETLINK, SocketType::DGRAM, SocketFlags::CLOEXEC, Some(netlink::SOCK_DIAG)).ok()
+    };
+}
+
+/// Opens this thread's socket now, and not at its first use.
+pub fn prepare() {
+    #[cfg(target_os = "linux")]
+    KERNEL.with(|_| {});
+}
+
 /// The bytes that the peer has not acknowledged. `None` where the system does not say.
 #[cfg(target_os = "linux")]
 pub fn of(tcp: &TcpStream) -> Option<u32> {
-    use rustix::net::{
-        AddressFamily, RecvFlags, SendFlags, SocketFlags, SocketType, netlink, recv, send, socket_with,
-    };
+    use rustix::net::{RecvFlags, SendFlags, recv, send};
 
     /// Where `nlmsg_type` and `idiag_wqueue` are in the answer.
     const TYPE: std::ops::Range<usize> = 4..6;
     const SEND_QUEUE: std::ops::Range<usize> = 76..80;
 
     let query = query(tcp.local_addr().ok()?, tcp.peer_addr().ok()?);
-    let protocol = Some(netlink::SOCK_DIAG);
-    let kernel =
-        socket_with(AddressFamily::NETLINK, SocketType::DGRAM, SocketFlags::CLOEXEC, protocol).ok()?;
-    send(&kernel, &query, SendFlags::DONTWAIT).ok()?;
-    // The kernel answers within the call above.
     let mut answer = [0; 128];
-    let (length, _) = recv(&kernel, &mut answer, RecvFlags::DONTWAIT).ok()?;
+    let (length, _) = KERNEL.with(|kernel| {
+        send(kernel.as_ref()?, &query, SendFlags::DONTWAIT).ok()?;
+        // The kernel answers within the call above.
+        recv(kernel.as_ref()?, &mut answer, RecvFlags::DONTWAIT).ok()
+    })?;
     let answer = &answer[..length];
     if answer.get(TYPE)? != SOCK_DIAG_BY_FAMILY.to_ne_bytes() {
         return None;

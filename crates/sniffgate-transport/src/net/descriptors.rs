@@ -5,14 +5,20 @@
 use std::{io, time::Duration};
 
 use tokio::{
+    net::TcpSocket,
     sync::{Notify, futures::Notified},
     time::sleep,
 };
+
+use super::{Pipe, backlog};
 
 /// Long enough for other threads to close what they were asked to.
 const PAUSE: Duration = Duration::from_millis(20);
 /// How many idle clients are asked to go at a time.
 const CLIENTS_AT_ONCE: usize = 16;
+
+/// How often something is tried while descriptors are short.
+const ATTEMPTS: usize = 5;
 
 static POOLS: Notify = Notify::const_new();
 static CLIENTS: Notify = Notify::const_new();
@@ -23,10 +29,33 @@ pub fn is_shortage(error: &io::Error) -> bool {
     cfg!(unix) && matches!(error.raw_os_error(), Some(23 | 24))
 }
 
+/// Opens those that a thread keeps for good. They are needed most when no more can be had.
+pub fn reserve() {
+    drop(Pipe::take());
+    backlog::prepare();
+}
+
+/// Fails unless a few descriptors are free. It is for work whose own errors would hide that cause.
+pub fn check() -> io::Result<()> {
+    let few = [(); 4].map(|()| TcpSocket::new_v4());
+    few.into_iter().filter_map(Result::err).find(is_shortage).map_or(Ok(()), Err)
+}
+
+/// Opens something. If that fails for want of a descriptor, it has idle connections give way, and tries again.
+pub async fn with_room<T, F: Future<Output = io::Result<T>>>(mut open: impl FnMut() -> F) -> io::Result<T> {
+    for failures in 1..ATTEMPTS {
+        match open().await {
+            Err(error) if is_shortage(&error) => make_room(failures).await,
+            outcome => return outcome,
+        }
+    }
+    open().await
+}
+
 /// Asks for descriptors after `failures` attempts in a row have failed, and waits for them.
 ///
 /// Idle connections to origins go first, since no client misses them.
-pub async fn make_room(failures: usize) {
+pub(crate) async fn make_room(failures: usize) {
     POOLS.notify_waiters();
     if failures > 1 {
         (0..CLIENTS_AT_ONCE).for_each(|_| CLIENTS.notify_one());
@@ -35,11 +64,11 @@ pub async fn make_room(failures: usize) {
 }
 
 /// Completes when idle connections to origins should close.
-pub fn wanted_from_pools() -> Notified<'static> {
+pub(crate) fn wanted_from_pools() -> Notified<'static> {
     POOLS.notified()
 }
 
 /// Completes when an idle client should go. The one that has waited here longest goes first.
-pub fn wanted_from_client() -> Notified<'static> {
+pub(crate) fn wanted_from_client() -> Notified<'static> {
     CLIENTS.notified()
 }

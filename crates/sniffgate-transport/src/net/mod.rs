@@ -3,7 +3,7 @@
 mod backlog;
 pub(crate) mod buffer;
 mod deadline;
-pub(crate) mod descriptors;
+pub mod descriptors;
 mod endpoint;
 mod listener;
 mod pipe;

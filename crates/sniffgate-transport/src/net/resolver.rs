@@ -16,6 +16,8 @@ use tokio::{
     time::{Instant, sleep},
 };
 
+use super::descriptors;
+
 /// How long the result of a lookup is used, a failure included. The resolver does not tell the real TTL.
 const CACHE_TIME: Duration = Duration::from_secs(2);
 /// How long one address is tried alone before the next joins in (RFC 8305).
@@ -38,6 +40,13 @@ pub struct Host {
 struct Lookup {
     addresses: io::Result<Vec<SocketAddr>>,
     ended_at: Instant,
+}
+
+impl Lookup {
+    /// A want of descriptors says nothing of the name, and the next attempt may find one free.
+    fn still_holds(&self) -> bool {
+        self.ended_at.elapsed() < CACHE_TIME && !self.addresses.as_ref().is_err_and(descriptors::is_shortage)
+    }
 }
 
 impl Host {
@@ -71,9 +80,7 @@ impl Host {
     ) -> io::Result<Vec<SocketAddr>> {
         let mut lookup = {
             let mut latest = lock(&self.lookup);
-            let is_usable = |lookup: &Option<Lookup>| {
-                lookup.as_ref().is_none_or(|lookup| lookup.ended_at.elapsed() < CACHE_TIME)
-            };
+            let is_usable = |lookup: &Option<Lookup>| lookup.as_ref().is_none_or(Lookup::still_holds);
             match latest.as_ref().filter(|lookup| is_usable(&lookup.borrow())) {
                 Some(lookup) => lookup.clone(),
                 None => latest.insert(self.start_lookup(look_up)?).clone(),
@@ -95,7 +102,8 @@ impl Host {
         let (sender, receiver) = watch::channel(None);
         let host = Arc::clone(self);
         thread::Builder::new().name("resolver".to_owned()).spawn(move || {
-            let addresses = look_up(&host.name);
+            // A resolver that can open no file or socket may say that the name does not exist.
+            let addresses = look_up(&host.name).or_else(|error| descriptors::check().and(Err(error)));
             sender.send_replace(Some(Lookup { addresses, ended_at: Instant::now() }));
         })?;
         Ok(receiver)

@@ -28,7 +28,8 @@ use crate::{
 
 /// A response's body as it comes from the origin.
 ///
-/// Each frame is one read from the socket. Dropped before its end, the body closes the origin's connection.
+/// Each frame is one read from the socket. Dropped before its end, the body closes the origin's connection,
+/// once the origin has all of an upload that it has accepted.
 pub struct UpstreamBody {
     /// Read, and not yet handed on.
     data: Bytes,
@@ -96,6 +97,14 @@ impl UpstreamBody {
     fn finish(&mut self, end: End) {
         if let Then::Read(reader) = mem::replace(&mut self.then, Then::End) {
             self.then = reader.finish(end);
+        }
+    }
+}
+
+impl Drop for UpstreamBody {
+    fn drop(&mut self) {
+        if let Then::Read(reader) = mem::replace(&mut self.then, Then::End) {
+            reader.exchange.finish(false, reader.is_success);
         }
     }
 }

@@ -3,7 +3,6 @@
 use std::{error::Error, io};
 
 use super::framing::Invalid;
-use crate::net::descriptors;
 
 pub type BoxError = Box<dyn Error + Send + Sync>;
 
@@ -37,6 +36,9 @@ pub enum UpstreamError {
     /// The origin stopped reading the request's body.
     #[error("it stopped reading the request's body")]
     UploadTimeout,
+    /// The origin answered with a success, and then closed the connection before it had the request's whole body.
+    #[error("it accepted an upload, and closed the connection before its end")]
+    UploadCut,
     /// The response's body broke off, or is not valid.
     #[error("the response's body broke off: {0}")]
     Body(io::Error),
@@ -69,15 +71,6 @@ impl UpstreamError {
         "body-timeout",
     ];
 
-    /// Whether the origin gave no answer at all, so that others should be tried first.
-    pub fn shows_origin_down(&self) -> bool {
-        match self {
-            Self::Connect(error) => !descriptors::is_shortage(error),
-            Self::ConnectTimeout | Self::Closed(_) | Self::HeadTimeout => true,
-            _ => false,
-        }
-    }
-
     /// The name in metrics and logs.
     pub fn kind(&self) -> &'static str {
         match self {
@@ -85,7 +78,7 @@ impl UpstreamError {
             Self::Connect(_) => "connect",
             Self::ConnectTimeout => "connect-timeout",
             Self::TooManyConnections => "too-many-connections",
-            Self::Stale { .. } | Self::Closed(_) => "closed",
+            Self::Stale { .. } | Self::Closed(_) | Self::UploadCut => "closed",
             Self::Invalid(_) => "invalid",
             Self::HeadTimeout => "head-timeout",
             Self::UploadTimeout => "upload-timeout",

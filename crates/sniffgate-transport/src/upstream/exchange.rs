@@ -10,9 +10,9 @@ use std::{
 };
 
 use tokio::{
-    io::{AsyncRead, ReadBuf},
+    io::{AsyncRead, ReadBuf, copy, sink},
     task::spawn_local,
-    time::Instant,
+    time::{Instant, sleep},
 };
 
 use super::{
@@ -21,6 +21,11 @@ use super::{
     upload::{Upload, UploadState},
 };
 use crate::net::{Progress, Socket, buffer::Buffer};
+
+/// An origin's kernel takes this much even while the origin reads nothing. So we do not ask whether it has.
+const SURELY_TAKEN: u64 = 64 << 10;
+/// How often we look whether an origin has the end of an upload.
+const LOOK_EVERY: Duration = Duration::from_millis(250);
 
 /// Dropping it closes the connection and stops the upload.
 pub struct Exchange {
@@ -95,14 +100,22 @@ impl Exchange {
         })
     }
 
-    /// After the whole response. The connection is kept only if the whole request went out too.
+    /// Once no more of the response is wanted. The connection is kept only if the whole request went out too.
     ///
     /// An origin may accept a request before it has all of it, and then gets the rest. One that refuses wants no more.
     pub fn finish(self, is_reusable: bool, is_success: bool) {
-        match self.upload_state() {
-            UploadState::Sent if is_reusable => self.origin.keep(self.connection),
-            state if state.is_under_way() && is_success => drop(spawn_local(self.finish_upload())),
-            _ => {}
+        if is_success && self.upload.as_ref().is_some_and(|upload| self.is_undelivered(upload)) {
+            spawn_local(self.finish_upload());
+        } else if is_reusable && self.upload_state() == UploadState::Sent {
+            self.origin.keep(self.connection);
+        }
+    }
+
+    /// What is still in our kernel counts, since it is lost with a reset or with the process's container.
+    fn is_undelivered(&self, upload: &Upload) -> bool {
+        match upload.state() {
+            UploadState::Sent => upload.written() > SURELY_TAKEN && self.connection.socket.has_backlog(),
+            state => state.is_under_way(),
         }
     }
 
@@ -112,18 +125,39 @@ impl Exchange {
     }
 
     async fn finish_upload(mut self) {
-        self.end_wait();
-        let timeout = self.origin.timeouts.body;
-        let failure = poll_fn(|cx| {
-            let failure = self.poll_failure(cx, timeout, UpstreamError::UploadTimeout).map(Some);
-            if failure.is_pending() && !self.upload_state().is_under_way() {
-                Poll::Ready(None)
-            } else {
-                failure
-            }
-        });
-        if let Some(failure) = failure.await {
+        // An origin that echoes stops reading unless it is read. And closing with bytes unread would be a reset.
+        let (mut socket, mut nowhere) = (self.connection.socket.clone(), sink());
+        let outcome = tokio::select! {
+            biased;
+            outcome = self.deliver() => outcome,
+            Err(_) = copy(&mut socket, &mut nowhere) => Err(UpstreamError::UploadCut),
+        };
+        if let Err(failure) = outcome {
             (self.origin.on_late_failure)(&failure);
         }
+    }
+
+    /// Waits for the upload to be written, and then for the origin to take it.
+    async fn deliver(&mut self) -> Result<(), UpstreamError> {
+        self.end_wait();
+        let timeout = self.origin.timeouts.body;
+        poll_fn(|cx| {
+            match (self.poll_failure(cx, timeout, UpstreamError::UploadTimeout), self.upload_state()) {
+                (Poll::Ready(failure), _) => Poll::Ready(Err(failure)),
+                (_, UploadState::Refused) => Poll::Ready(Err(UpstreamError::UploadCut)),
+                (_, UploadState::Sent) => Poll::Ready(Ok(())),
+                _ => Poll::Pending,
+            }
+        })
+        .await?;
+        let mut progress = Progress::at(Instant::now());
+        while let backlog @ Some(1..) = self.connection.socket.backlog() {
+            progress.look(Instant::now(), backlog);
+            if progress.has_stalled(timeout) {
+                return Err(UpstreamError::UploadTimeout);
+            }
+            sleep(LOOK_EVERY).await;
+        }
+        Ok(())
     }
 }

@@ -16,12 +16,10 @@ use tokio::{
 
 use super::error::UpstreamError;
 use crate::{
-    Limits, Timeouts,
+    InFlight, Limits, Timeouts,
     net::{Connector, Deadline, Socket, descriptors},
 };
 
-/// How often a connection is tried while descriptors are short.
-const ATTEMPTS: usize = 5;
 /// The most idle connections.
 const MAX_IDLE: usize = 1024;
 /// How often idle connections are checked for their age, and for a close by the origin.
@@ -67,15 +65,7 @@ impl Origin {
     }
 
     pub(super) async fn connect(&self) -> Result<Connection, UpstreamError> {
-        let connecting = async {
-            for failures in 1..ATTEMPTS {
-                match (self.connector)().await {
-                    Err(error) if descriptors::is_shortage(&error) => descriptors::make_room(failures).await,
-                    outcome => return outcome,
-                }
-            }
-            (self.connector)().await
-        };
+        let connecting = descriptors::with_room(&self.connector);
         let socket =
             timeout(self.timeouts.connect, connecting).await.map_err(|_| UpstreamError::ConnectTimeout)?;
         Ok(Connection { socket: socket.map_err(UpstreamError::Connect)?, deadline: Deadline::new() })
@@ -106,13 +96,14 @@ pub struct Pool {
     slots: RefCell<Arc<Semaphore>>,
     /// Connections that were opened under settings of another generation are not kept.
     generation: Cell<u64>,
+    pub(super) in_flight: InFlight,
 }
 
 opaque_debug::implement!(Pool);
 
 impl Pool {
-    /// An empty pool. An [`Origin`] gives it its limit.
-    pub fn new() -> Rc<Self> {
+    /// An empty pool. An [`Origin`] gives it its limit. Each upload over it counts as `in_flight`.
+    pub fn new(in_flight: InFlight) -> Rc<Self> {
         Rc::new(Self {
             idle: RefCell::default(),
             idle_timeout: Cell::default(),
@@ -120,6 +111,7 @@ impl Pool {
             limit: Cell::new(0),
             slots: RefCell::new(Arc::new(Semaphore::new(0))),
             generation: Cell::new(0),
+            in_flight,
         })
     }
 

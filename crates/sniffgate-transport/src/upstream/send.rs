@@ -96,7 +96,8 @@ where
     drop(head);
     if length != Some(0) {
         let socket = exchange.connection.socket.clone();
-        exchange.upload = Some(Upload::start(socket, &request.headers, body, length));
+        exchange.upload =
+            Some(Upload::start(socket, &request.headers, body, length, origin.pool.in_flight.begin()));
     }
 
     let may_switch = request.headers.contains_key(header::UPGRADE);

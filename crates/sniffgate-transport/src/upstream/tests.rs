@@ -11,11 +11,12 @@ use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, DuplexStream, duplex},
     sync::mpsc,
     task::{JoinHandle, spawn_local},
-    time::{Instant, sleep},
+    time::{Instant, sleep, timeout},
 };
 
 use super::{Origin, Pool, Reuse, UpstreamBody, UpstreamError, send};
 use crate::{
+    InFlight,
     net::Socket,
     tests::{LIMITS, TIMEOUTS, head, rest, run_paused},
 };
@@ -32,6 +33,8 @@ struct Rig {
     origin: Rc<Origin>,
     /// The origin's ends of the connections that it has yet to accept. Each buffers 4 KiB.
     opened: Rc<RefCell<VecDeque<DuplexStream>>>,
+    in_flight: InFlight,
+    late_failures: Rc<RefCell<Vec<&'static str>>>,
 }
 
 /// Runs a test before an origin that may have two connections.
@@ -43,8 +46,12 @@ fn run(test: impl AsyncFnOnce(Rig)) {
         backlog.borrow_mut().push_back(theirs);
         Box::pin(async { Ok(Socket::new(ours)) }) as _
     };
-    let origin = Origin::new(Box::new(connector), Pool::new(), LIMITS, TIMEOUTS, |_| {});
-    run_paused(test(Rig { origin, opened }));
+    let (in_flight, late_failures) = (InFlight::default(), Rc::<RefCell<Vec<_>>>::default());
+    let heard = Rc::clone(&late_failures);
+    let on_late_failure = move |error: &UpstreamError| heard.borrow_mut().push(error.kind());
+    let origin =
+        Origin::new(Box::new(connector), Pool::new(in_flight.clone()), LIMITS, TIMEOUTS, on_late_failure);
+    run_paused(test(Rig { origin, opened, in_flight, late_failures }));
 }
 
 impl Rig {
@@ -133,6 +140,44 @@ fn an_upload_moves_while_the_response_waits_for_its_reader() {
         server.write_all(b"k").await.unwrap();
         assert_eq!(unread.collect().await.unwrap().to_bytes(), "ok");
     });
+}
+
+#[test]
+fn an_accepted_upload_stays_in_flight_to_its_end_although_nobody_wants_the_response() {
+    // The second origin echoes, and so reads only while it is read.
+    for (length, echo) in [(0, 0), (1 << 20, 1024)] {
+        run(async |rig| {
+            let exchange = rig.put(1 << 20);
+            let mut server = rig.accept().await;
+            server
+                .write_all(format!("HTTP/1.1 200 OK\r\nContent-Length: {length}\r\n\r\n").as_bytes())
+                .await
+                .unwrap();
+            drop(exchange.await.unwrap().unwrap());
+            assert!(timeout(TIMEOUT / 2, rig.in_flight.ended()).await.is_err());
+            for _ in 0..1024 {
+                server.read_exact(&mut [0; 1024]).await.unwrap();
+                let _ = server.write_all(&vec![0; echo]).await;
+            }
+            timeout(MOMENT, rig.in_flight.ended()).await.unwrap();
+            assert!(rig.late_failures.borrow().is_empty());
+        });
+    }
+}
+
+#[test]
+fn the_loss_of_an_accepted_upload_is_reported() {
+    for (closes, expected) in [(true, "closed"), (false, "upload-timeout")] {
+        run(async |rig| {
+            let exchange = rig.put(1 << 20);
+            let mut server = rig.accept().await;
+            server.write_all(OK).await.unwrap();
+            outcome(exchange).await.unwrap();
+            let _kept = (!closes).then_some(server);
+            rig.in_flight.ended().await;
+            assert_eq!(*rig.late_failures.borrow(), [expected]);
+        });
+    }
 }
 
 #[test]

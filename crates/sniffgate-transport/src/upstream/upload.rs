@@ -14,7 +14,7 @@ use tokio::{
 };
 
 use super::{error::BoxError, framing::request};
-use crate::{message::hop, net::Socket};
+use crate::{Work, message::hop, net::Socket};
 
 /// How long an origin has to answer `Expect: 100-continue`. Some never do.
 const CONTINUE_TIMEOUT: Duration = Duration::from_secs(1);
@@ -23,11 +23,13 @@ const CONTINUE_TIMEOUT: Duration = Duration::from_secs(1);
 pub struct Upload {
     shared: Rc<Shared>,
     task: Option<JoinHandle<()>>,
+    _work: Work,
 }
 
 struct Shared {
     state: Cell<UploadState>,
     moved_at: Cell<Instant>,
+    written: Cell<u64>,
     may_start: Notify,
     body_error: Cell<Option<BoxError>>,
 }
@@ -54,7 +56,7 @@ impl UploadState {
 
 impl Upload {
     /// Starts on a body whose head has been sent, and said `length` or else chunked.
-    pub fn start<B>(socket: Socket, headers: &HeaderMap, body: B, length: Option<u64>) -> Self
+    pub fn start<B>(socket: Socket, headers: &HeaderMap, body: B, length: Option<u64>, work: Work) -> Self
     where
         B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static,
     {
@@ -63,6 +65,7 @@ impl Upload {
         let shared = Rc::new(Shared {
             state: Cell::new(state),
             moved_at: Cell::new(Instant::now()),
+            written: Cell::new(0),
             may_start: Notify::new(),
             body_error: Cell::new(None),
         });
@@ -78,7 +81,7 @@ impl Upload {
             };
             sender.shared.state.set(outcome.err().unwrap_or(UploadState::Sent));
         });
-        Self { shared, task: Some(task) }
+        Self { shared, task: Some(task), _work: work }
     }
 
     pub fn state(&self) -> UploadState {
@@ -99,6 +102,11 @@ impl Upload {
     /// When the client last gave bytes, or the origin took some.
     pub fn moved_at(&self) -> Instant {
         self.shared.moved_at.get()
+    }
+
+    /// How many bytes the socket has been given.
+    pub fn written(&self) -> u64 {
+        self.shared.written.get()
     }
 
     /// Starts an upload that was waiting for the origin's word, or calls it off.
@@ -173,6 +181,7 @@ impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin> Sender<B> {
 
     async fn write(&mut self, mut bytes: impl Buf) -> Result<(), UploadState> {
         self.shared.state.set(UploadState::AwaitsOrigin);
+        self.shared.written.set(self.shared.written.get() + bytes.remaining() as u64);
         while bytes.has_remaining() {
             let Ok(1..) = self.socket.write_buf(&mut bytes).await else { return Err(UploadState::Refused) };
             self.shared.moved_at.set(Instant::now());

@@ -3,12 +3,18 @@
 use std::{cell::Cell, rc::Rc};
 
 use bytes::Bytes;
-use http::{Method, Response, StatusCode, header, request::Parts};
+use http::{Method, Response, header, request::Parts};
 use http_body::Body;
 use sniffgate_transport::upstream::{UpstreamBody, UpstreamError};
+use tokio::time::Instant;
 use tower::BoxError;
 
-use super::{node::Node, replay::ReplayBody};
+use super::{
+    health::{Kind, Rank},
+    node::{Node, is_unavailable, kind_of},
+    replay::ReplayBody,
+    watch::{self, Wait},
+};
 use crate::s3::Signer;
 
 /// How a request is made out to the origin whose turn it is.
@@ -33,7 +39,7 @@ impl Failover {
     /// There must be at least one origin.
     pub fn new(origins: Vec<Rc<Node>>, addressing: Addressing) -> Self {
         let failover = Self { origins, addressing, turn: Cell::new(0) };
-        failover.watch_those_down();
+        failover.watch();
         failover
     }
 
@@ -41,50 +47,89 @@ impl Failover {
         self.origins.len()
     }
 
-    /// Tries each origin at most once, and `suspect` last. It gives the last one's index with its response.
+    /// Tries each origin at most once. It gives the last one's index with its response.
     pub async fn send<B>(
         &self,
         head: &Parts,
         body: B,
-        suspect: Option<usize>,
     ) -> Result<(usize, Response<UpstreamBody>), UpstreamError>
     where
         B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static,
     {
         let mut body = ReplayBody::new(body, head.method.is_idempotent());
-        let mut order = self.order();
-        order.sort_by_key(|&index| Some(index) == suspect);
-        let mut place = 0;
+        let kind = kind_of(head, &body);
+        let mut untried = self.order(kind);
         loop {
-            let index = order[place];
-            let origin = &self.origins[index];
-            let mut addressed = self.address(head, origin)?;
-            let outcome = origin.send(&mut addressed, body.clone()).await;
-            self.watch_those_down();
-            place += 1;
-            let goes_on = place < order.len() && may_go_on(&head.method, &outcome);
-            match goes_on.then(|| body.rewind()).flatten() {
-                Some(rewound) => body = rewound,
-                None => return outcome.map(|response| (index, response)),
+            let index = untried.remove(0);
+            let began = Instant::now();
+            let outcome = self.send_to(index, head, &body, began).await;
+            let goes_on = !untried.is_empty() && may_go_on(&head.method, &outcome);
+            if let Some(rewound) = goes_on.then(|| body.rewind()).flatten() {
+                body = rewound;
+                continue;
             }
+            let response = outcome?;
+            if kind == Kind::Read && !response.status().is_informational() {
+                self.send_copies(head, &untried, began);
+            }
+            return Ok((index, response));
         }
     }
 
-    /// Those that are up take turns at being first. The others are a last resort.
-    fn order(&self) -> Vec<usize> {
-        let (mut order, down): (Vec<_>, Vec<_>) =
-            (0..self.origins.len()).partition(|&index| self.origins[index].is_up());
-        let turn = self.turn.replace(self.turn.get().wrapping_add(1));
-        let first = turn.checked_rem(order.len()).unwrap_or(0);
-        order.rotate_left(first);
-        order.extend(down);
-        order
+    /// Sends a request to the origin with this index alone.
+    pub async fn send_to<B>(
+        &self,
+        index: usize,
+        head: &Parts,
+        body: &ReplayBody<B>,
+        now: Instant,
+    ) -> Result<Response<UpstreamBody>, UpstreamError>
+    where
+        B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static,
+    {
+        let node = &self.origins[index];
+        let mut addressed = self.address(head, node)?;
+        let wait = Wait::begin(node, kind_of(head, body), body, now);
+        let outcome = node.send(&mut addressed, body.clone()).await;
+        wait.end(outcome.is_ok());
+        if outcome.is_err() {
+            self.watch();
+        }
+        outcome
     }
 
-    /// An origin that is passed over gets no request that could show that it is back. A lone one still does.
-    fn watch_those_down(&self) {
-        if self.origins.len() > 1 {
-            self.origins.iter().for_each(Node::watch_if_down);
+    /// The origins' indexes, the best choice first. Those of one rank take turns.
+    pub fn order(&self, kind: Kind) -> Vec<usize> {
+        if self.count() == 1 {
+            return vec![0];
+        }
+        self.watch();
+        let mut ranked: Vec<_> = self.origins.iter().map(|node| node.health.rank(kind)).zip(0..).collect();
+        ranked.sort_unstable();
+        let (best, _) = ranked[0];
+        let equals = ranked.partition_point(|&(rank, _)| rank == best);
+        ranked[..equals].rotate_left(self.turn.replace(self.turn.get().wrapping_add(1)) % equals);
+        if best == Rank::DueForTrial {
+            let node: &Node = &self.origins[ranked[0].1];
+            node.health.begin_trial(node.timeouts.body.max(node.timeouts.origin_head));
+        }
+        ranked.into_iter().map(|(_, index)| index).collect()
+    }
+
+    /// A lone origin gets every request whatever its health, so those show when it is back.
+    fn watch(&self) {
+        if self.count() > 1 {
+            let now = Instant::now();
+            self.origins.iter().for_each(|node| watch::look_at(node, now));
+        }
+    }
+
+    /// Of a read that has been answered, to those of the other origins that have yet to show that they can.
+    fn send_copies(&self, head: &Parts, others: &[usize], began: Instant) {
+        for node in others.iter().map(|&index| &self.origins[index]).filter(|node| node.health.claim_copy()) {
+            if let Ok(copy) = self.address(head, node) {
+                watch::send_copy(node, copy, began.elapsed());
+            }
         }
     }
 
@@ -111,7 +156,6 @@ fn may_go_on(method: &Method, outcome: &Result<Response<UpstreamBody>, UpstreamE
         // It may still be at work, and a write that it finished late could undo a newer one.
         Err(HeadTimeout) => method.is_safe(),
         Err(_) => false,
-        // A store says so while it starts or stops.
-        Ok(response) => response.status() == StatusCode::SERVICE_UNAVAILABLE && method.is_safe(),
+        Ok(response) => is_unavailable(response) && method.is_safe(),
     }
 }

@@ -18,6 +18,7 @@ mod resume;
 mod stack;
 mod tracker;
 mod validate;
+mod watch;
 mod way_back;
 
 pub use self::{forwarded::Client, health::HealthBoard, node::Pools, stack::RouteTable};

@@ -1,96 +1,105 @@
-//! One upstream server as a worker sees it: sending it a request, and keeping track of whether it is up.
+//! One upstream server as a worker sees it: sending it a request, and what the outcome says of its health.
 
-use std::{
-    cell::Cell,
-    rc::{Rc, Weak},
-    sync::Arc,
-    time::Duration,
-};
+use std::{cell::Cell, rc::Rc, sync::Arc};
 
 use bytes::Bytes;
-use http::{Method, Request, Response, StatusCode, header, request::Parts};
+use http::{Response, StatusCode, request::Parts};
 use http_body::Body;
-use http_body_util::Empty;
 use sniffgate_policy::is_event_stream;
 use sniffgate_transport::{
-    net::Endpoint,
+    InFlight,
+    net::{Connector, Endpoint, descriptors},
     upstream::{self, Origin, Pool, Reuse, UpstreamBody, UpstreamError},
 };
-use tokio::{
-    task::spawn_local,
-    time::{sleep, timeout},
-};
+use tokio::time::Instant;
 use tower::BoxError;
 use tower_sniffgate::Refusal;
 
 use super::{
-    health::{Health, HealthBoard},
+    health::{Evidence, Health, HealthBoard, Kind},
     replay::ReplayBody,
 };
 use crate::{
-    config::{Config, Upstream},
+    config::{Config, Timeouts, Upstream},
     rejection::Rejection,
     telemetry::Metrics,
     text::Printable,
 };
 
-/// Between two questions to a node that is down.
-const WATCH_PAUSE: Duration = Duration::from_secs(1);
-
 /// An upstream under one configuration.
 pub struct Node {
     pub endpoint: Endpoint,
-    origin: Rc<Origin>,
-    health: Health,
-    /// Whether this worker is asking it whether it is back, and how long it waits for each answer.
-    is_watched: Cell<bool>,
-    watch_timeout: Duration,
+    pub(super) origin: Rc<Origin>,
+    pub(super) health: Health,
+    pub(super) timeouts: Timeouts,
+    pub(super) watch: Watch,
     metrics: Arc<Metrics>,
 }
 
-/// One worker's pools. They outlive a configuration, so a reload neither strands a connection nor resets a limit.
+/// What one worker keeps to [watch](super::watch) a node that is in a list.
 #[derive(Default)]
-pub struct Pools(Vec<(Upstream, Rc<Pool>)>);
+pub(super) struct Watch {
+    pub is_probing: Cell<bool>,
+    /// When it was first sent a request after its last answer.
+    pub quiet_since: Cell<Option<Instant>>,
+    /// How many requests of each [`Kind`] it has answered.
+    pub answers: [Cell<u64>; 2],
+}
+
+/// One worker's pools. They outlive a configuration, so a reload neither strands a connection nor resets a limit.
+pub struct Pools {
+    pools: Vec<(Upstream, Rc<Pool>)>,
+    connector: Box<dyn Fn(&Upstream) -> Connector>,
+    in_flight: InFlight,
+}
 
 impl Pools {
+    /// `connector` gives the way to reach an upstream. Uploads count as `in_flight`.
+    pub fn new(connector: impl Fn(&Upstream) -> Connector + 'static, in_flight: InFlight) -> Self {
+        Self { pools: Vec::new(), connector: Box::new(connector), in_flight }
+    }
+
     /// A node for each of the configuration's upstreams, in their order.
     pub fn nodes(&mut self, config: &Config, health: &HealthBoard, metrics: &Arc<Metrics>) -> Vec<Rc<Node>> {
-        let mut old = std::mem::take(&mut self.0);
+        let mut old = std::mem::take(&mut self.pools);
         for upstream in &config.upstreams {
             let kept = old.iter().position(|(before, _)| before.is_same_as(upstream));
-            let pool = kept.map_or_else(Pool::new, |index| old.swap_remove(index).1);
+            let pool =
+                kept.map_or_else(|| Pool::new(self.in_flight.clone()), |index| old.swap_remove(index).1);
             // The authorities that vouched for its connections may have changed on disk.
             if upstream.tls.is_some() {
                 pool.retire_connections();
             }
-            self.0.push((upstream.clone(), pool));
+            self.pools.push((upstream.clone(), pool));
         }
         old.iter().for_each(|(_, pool)| pool.retire_connections());
 
-        let node = |(upstream, pool): &(Upstream, _)| Node {
-            endpoint: upstream.endpoint.clone(),
-            origin: origin(upstream, Rc::clone(pool), config, Arc::clone(metrics)),
-            health: health.of(&upstream.endpoint.to_string()),
-            is_watched: Cell::new(false),
-            watch_timeout: config.timeouts.connect,
-            metrics: Arc::clone(metrics),
+        let node = |(upstream, pool): &(Upstream, _)| {
+            let endpoint = upstream.endpoint.clone();
+            let health = health.of(&endpoint.to_string());
+            let origin = Origin::new(
+                (self.connector)(upstream),
+                Rc::clone(pool),
+                config.limits.into(),
+                config.timeouts.into(),
+                on_late_failure(endpoint.clone(), health.clone(), Arc::clone(metrics)),
+            );
+            let (timeouts, metrics) = (config.timeouts, Arc::clone(metrics));
+            Rc::new(Node { endpoint, origin, health, timeouts, watch: Watch::default(), metrics })
         };
-        self.0.iter().map(node).map(Rc::new).collect()
+        self.pools.iter().map(node).collect()
     }
 }
 
-fn origin(upstream: &Upstream, pool: Rc<Pool>, config: &Config, metrics: Arc<Metrics>) -> Rc<Origin> {
-    let endpoint = upstream.endpoint.clone();
-    let on_late_failure = move |error: &_| match upload_refusal(error) {
+fn on_late_failure(endpoint: Endpoint, health: Health, metrics: Arc<Metrics>) -> impl Fn(&UpstreamError) {
+    move |error| match upload_refusal(error) {
         Some(refusal) => {
             let reason = refusal.reason();
             metrics.count_upload_refusal(reason);
             tracing::warn!(upstream = %endpoint, %reason, "refused an upload that the origin had already answered");
         }
-        None => report(&endpoint, &metrics, error),
-    };
-    let connect = upstream.endpoint.connector(upstream.tls.clone());
-    Origin::new(connect, pool, config.limits.into(), config.timeouts.into(), on_late_failure)
+        None => report(&endpoint, &health, &metrics, error, Kind::Read),
+    }
 }
 
 impl Node {
@@ -106,6 +115,7 @@ impl Node {
     where
         B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static,
     {
+        let kind = kind_of(head, &body);
         let mut outcome = upstream::send(&self.origin, head, body.clone(), Reuse::Allowed).await;
         if let Err(UpstreamError::Stale { was_sent }) = outcome
             && (head.method.is_idempotent() || !was_sent)
@@ -114,66 +124,35 @@ impl Node {
             outcome = Box::pin(upstream::send(&self.origin, head, body, Reuse::Never)).await;
         }
         match &mut outcome {
+            Ok(response) if is_unavailable(response) => self.health.note(Evidence::Suspect(kind)),
             Ok(response) => {
-                self.note_answer();
+                self.note_answer(Some(kind));
                 if response.body().is_arriving() && is_event_stream(response.headers()) {
                     response.body_mut().allow_long_silence();
                 }
             }
             // The upload check answers in the origin's place, and that answer is counted.
             Err(error) if upload_refusal(error).is_some() => {}
-            Err(error) => {
-                if error.shows_origin_down() {
-                    self.health.set(false);
-                }
-                report(&self.endpoint, &self.metrics, error);
-            }
+            Err(error) => report(&self.endpoint, &self.health, &self.metrics, error, kind),
         }
         outcome
     }
 
-    pub fn is_up(&self) -> bool {
-        self.health.is_up()
-    }
-
-    /// The state is shared, so it is written only when it changes.
-    fn note_answer(&self) {
-        if !self.is_up() {
-            self.health.set(true);
+    /// See [`Health::note_answer`].
+    pub(super) fn note_answer(&self, kind: Option<Kind>) {
+        if self.health.note_answer(kind) {
             tracing::info!(upstream = %self.endpoint, "the origin is back");
         }
     }
-
-    /// Asks the node for `OPTIONS /` until it answers, unless that is under way.
-    ///
-    /// A client's request would have to wait out a timeout to learn the same. A bare connection would not
-    /// tell, since a frozen process and a forwarded port both accept one.
-    pub fn watch_if_down(self: &Rc<Self>) {
-        if !self.is_up() && !self.is_watched.replace(true) {
-            spawn_local(watch(Rc::downgrade(self)));
-        }
-    }
-
-    async fn answers(&self) -> bool {
-        let (mut head, body) = Request::new(Empty::<Bytes>::new()).into_parts();
-        head.method = Method::OPTIONS;
-        head.headers.insert(header::HOST, self.endpoint.host_field());
-        let outcome =
-            timeout(self.watch_timeout, upstream::send(&self.origin, &mut head, body, Reuse::Never));
-        matches!(outcome.await, Ok(Ok(response)) if response.status() != StatusCode::SERVICE_UNAVAILABLE)
-    }
 }
 
-/// It also ends once a reload has replaced the node.
-async fn watch(node: Weak<Node>) {
-    loop {
-        sleep(WATCH_PAUSE).await;
-        let Some(node) = node.upgrade() else { return };
-        if node.is_up() || node.answers().await {
-            node.note_answer();
-            return node.is_watched.set(false);
-        }
-    }
+pub(super) fn kind_of<B>(head: &Parts, body: &ReplayBody<B>) -> Kind {
+    if head.method.is_safe() && body.is_absent() { Kind::Read } else { Kind::Write }
+}
+
+/// A store says so while it starts or stops.
+pub(super) fn is_unavailable<B>(response: &Response<B>) -> bool {
+    response.status() == StatusCode::SERVICE_UNAVAILABLE
 }
 
 /// The upload check's reason, if it was the check that broke the request's body off.
@@ -181,12 +160,30 @@ fn upload_refusal(error: &UpstreamError) -> Option<&Refusal> {
     if let UpstreamError::BrokenUpload(cause) = error { cause.downcast_ref() } else { None }
 }
 
-/// Counts a failure, and logs it if it is the origin's.
-fn report(endpoint: &Endpoint, metrics: &Metrics, error: &UpstreamError) {
+/// Counts a failure. If it is the origin's, it is also logged and held against the node.
+fn report(endpoint: &Endpoint, health: &Health, metrics: &Metrics, error: &UpstreamError, kind: Kind) {
     if let Some(rejection) = Rejection::of(error) {
         return metrics.count_rejection(rejection);
+    }
+    if let Some(evidence) = evidence(error, kind) {
+        health.note(evidence);
     }
     metrics.count_origin_error(error.kind());
     let cause = Printable(error.to_string());
     tracing::warn!(upstream = %endpoint, kind = error.kind(), %cause, "the origin failed");
+}
+
+/// What the failure of a request of this kind says of the node.
+pub(super) fn evidence(error: &UpstreamError, kind: Kind) -> Option<Evidence> {
+    use UpstreamError::*;
+    match error {
+        Connect(cause) if descriptors::is_shortage(cause) => None,
+        Connect(_) | ConnectTimeout => Some(Evidence::Unreachable),
+        Closed(_) | HeadTimeout => Some(Evidence::Failed(kind)),
+        UploadTimeout => Some(Evidence::Failed(Kind::Write)),
+        Invalid(_) | Body(_) | BodyTimeout => Some(Evidence::Suspect(kind)),
+        // A well server may close a kept connection, or want no more of an upload.
+        Stale { .. } | UploadCut => None,
+        TooManyConnections | BadTarget | SlowUpload | BrokenUpload(_) => None,
+    }
 }

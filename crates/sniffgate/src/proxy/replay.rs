@@ -24,6 +24,7 @@ struct Shared<B> {
     max_copy: usize,
     /// Whether the copy is the next frame.
     replays: bool,
+    awaits_client: bool,
 }
 
 impl<B: Body> ReplayBody<B> {
@@ -38,6 +39,7 @@ impl<B: Body> ReplayBody<B> {
                 copy: Some(Vec::new()),
                 max_copy,
                 replays: false,
+                awaits_client: false,
             }))
         }))
     }
@@ -49,6 +51,18 @@ impl<B: Body> ReplayBody<B> {
             shared.replays = !shared.copy.as_ref()?.is_empty();
         }
         Some(self)
+    }
+}
+
+impl<B> ReplayBody<B> {
+    /// Whether the request has no body.
+    pub fn is_absent(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Whether its reader is waiting for the client to send more.
+    pub fn awaits_client(&self) -> bool {
+        self.0.as_ref().is_some_and(|shared| shared.borrow().awaits_client)
     }
 }
 
@@ -86,7 +100,9 @@ impl<B: Body<Data = Bytes> + Unpin> Shared<B> {
         if self.has_ended {
             return Poll::Ready(None);
         }
-        let Some(frame) = ready!(Pin::new(&mut self.body).poll_frame(cx)) else {
+        let polled = Pin::new(&mut self.body).poll_frame(cx);
+        self.awaits_client = polled.is_pending();
+        let Some(frame) = ready!(polled) else {
             self.has_ended = true;
             return Poll::Ready(None);
         };

@@ -2,6 +2,9 @@
 //!
 //! The client has the head by then. So this works only for a file with a length and a strong `ETag`, and only
 //! if the next origin sends just the missing range of that same file. Otherwise the download is cut.
+//!
+//! Each origin is asked at most once for each byte at which the download breaks. So one that moves on outlives any number of
+//! deaths, and one that does not is given up.
 
 use std::{
     pin::Pin,
@@ -22,9 +25,10 @@ use sniffgate_transport::{
     net::Pipe,
     upstream::{UpstreamBody, UpstreamError},
 };
+use tokio::time::Instant;
 use tower::BoxError;
 
-use super::failover::Failover;
+use super::{failover::Failover, health::Kind, node::is_unavailable, replay::ReplayBody};
 
 /// The fields that two parts of one file agree in.
 const IDENTITY: [HeaderName; 2] = [header::ETAG, header::CONTENT_ENCODING];
@@ -39,12 +43,20 @@ where
 {
     let (head, body) = request.into_parts();
     let is_download = head.method == Method::GET && body.is_end_stream();
-    let (sender, response) = origins.send(&head, body, None).await?;
+    let (sender, response) = origins.send(&head, body).await?;
     let may_break = is_download && origins.count() > 1 && response.body().is_arriving();
     let download = may_break.then(|| part(&response)).flatten().map(|missing| {
         let file =
             File { origins: Rc::clone(origins), request: head, identity: identity(response.headers()) };
-        Box::new(Download { file: Rc::new(file), missing, sender, tries_left: origins.count(), asking: None })
+        Box::new(Download {
+            file: Rc::new(file),
+            missing,
+            sender,
+            broke_at: None,
+            untried: Vec::new(),
+            last_resort: None,
+            asking: None,
+        })
     });
     Ok(response.map(|body| ResumableBody { body, download }))
 }
@@ -72,31 +84,47 @@ struct File {
     identity: [Option<HeaderValue>; 2],
 }
 
-/// The index of the origin that has the rest of a file, and those bytes.
-type Rest = Option<(usize, UpstreamBody)>;
+/// An origin's answer to the request for the rest of a file.
+enum Rest {
+    Found(UpstreamBody),
+    /// It has another version, or none, or it sends no ranges.
+    Unfit,
+    NoAnswer,
+}
 
 impl File {
-    async fn ask_for(self: Rc<Self>, missing: ContentRange, failed: usize) -> Rest {
+    async fn ask_for(self: Rc<Self>, missing: ContentRange, origin: usize) -> Rest {
         let mut request = self.request.clone();
         let range = format!("bytes={}-{}", missing.start, missing.end - 1);
-        request.headers.insert(header::RANGE, range.try_into().ok()?);
+        request.headers.insert(header::RANGE, range.try_into().expect("a range is visible ASCII"));
         // The answer is compared with the first, which has met the conditions.
         for condition in [header::IF_RANGE, header::IF_NONE_MATCH, header::IF_MODIFIED_SINCE] {
             request.headers.remove(condition);
         }
-        let (sender, response) = self.origins.send(&request, Empty::new(), Some(failed)).await.ok()?;
-        let fits = part(&response) == Some(missing) && identity(response.headers()) == self.identity;
-        fits.then(|| (sender, response.into_body()))
+        let body = ReplayBody::new(Empty::new(), false);
+        let fits = |response: &Response<_>| {
+            part(response) == Some(missing) && identity(response.headers()) == self.identity
+        };
+        match self.origins.send_to(origin, &request, &body, Instant::now()).await {
+            Ok(response) if fits(&response) => Rest::Found(response.into_body()),
+            Ok(response) if !is_unavailable(&response) => Rest::Unfit,
+            _ => Rest::NoAnswer,
+        }
     }
 }
 
 struct Download {
     file: Rc<File>,
     missing: ContentRange,
-    /// The index of the origin that is being read.
+    /// The index of the origin that is being read, or asked.
     sender: usize,
-    tries_left: usize,
-    /// After that origin has failed: the request to the others, and the error that stands if none has the rest.
+    /// The first missing byte at the last break.
+    broke_at: Option<u64>,
+    /// The other origins that have not been asked for that byte, the best last.
+    untried: Vec<usize>,
+    /// The origin that broke off there. It is asked last, and only if no other has answered.
+    last_resort: Option<usize>,
+    /// After a break: the request for the rest, and the error that stands if no origin has it.
     asking: Option<(LocalBoxFuture<'static, Rest>, UpstreamError)>,
 }
 
@@ -105,13 +133,18 @@ impl Download {
         self.missing.end - self.missing.start
     }
 
-    /// Starts to ask the other origins, or gives the error back.
+    /// Starts to ask the next origin, or gives the error back.
     fn recover(&mut self, error: UpstreamError) -> Result<(), UpstreamError> {
-        if self.tries_left == 0 || self.remaining() == 0 {
-            return Err(error);
+        if self.broke_at.replace(self.missing.start) != Some(self.missing.start) {
+            self.untried = self.file.origins.order(Kind::Read);
+            self.untried.retain(|&index| index != self.sender);
+            self.untried.reverse();
+            self.last_resort = Some(self.sender);
         }
-        self.tries_left -= 1;
-        self.asking = Some((Box::pin(Rc::clone(&self.file).ask_for(self.missing, self.sender)), error));
+        let next = self.untried.pop().or_else(|| self.last_resort.take());
+        let Some(next) = next.filter(|_| self.remaining() > 0) else { return Err(error) };
+        self.sender = next;
+        self.asking = Some((Box::pin(Rc::clone(&self.file).ask_for(self.missing, next)), error));
         Ok(())
     }
 }
@@ -140,11 +173,19 @@ impl Body for ResumableBody {
         let Self { body, download } = self.get_mut();
         let Some(download) = download else { return Pin::new(body).poll_frame(cx) };
         loop {
-            if let Some((asking, _)) = &mut download.asking {
-                let rest = ready!(asking.as_mut().poll(cx));
-                let error = download.asking.take().map(|(_, error)| error);
-                let Some(rest) = rest else { return Poll::Ready(error.map(Err)) };
-                (download.sender, *body) = rest;
+            while let Some((mut asking, error)) = download.asking.take() {
+                match asking.as_mut().poll(cx) {
+                    Poll::Ready(Rest::Found(rest)) => *body = rest,
+                    Poll::Ready(Rest::Unfit) => {
+                        download.last_resort = None;
+                        download.recover(error)?;
+                    }
+                    Poll::Ready(Rest::NoAnswer) => download.recover(error)?,
+                    Poll::Pending => {
+                        download.asking = Some((asking, error));
+                        return Poll::Pending;
+                    }
+                }
             }
             match ready!(Pin::new(&mut *body).poll_frame(cx)).transpose() {
                 Ok(frame) => {

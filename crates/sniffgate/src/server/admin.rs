@@ -2,17 +2,24 @@
 
 use std::{collections::VecDeque, convert::Infallible, time::Duration};
 
+use futures_util::future::join_all;
 use http::{HeaderValue, Method, Request, Response, StatusCode, header};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::{TokioIo, TokioTimer};
-use tokio::{sync::watch, task::JoinHandle};
+use tokio::{
+    sync::watch,
+    task::{JoinHandle, spawn_blocking},
+    time::timeout,
+};
 
-use super::{phase::Phase, port::Port, worker::Shared};
+use super::{phase::Phase, port::Port, workers::Shared};
 use crate::rejection::plain_text;
 
 /// Past this the oldest connection is closed, so that a crowd of silent ones cannot keep a health check out.
 const MAX_CONNECTIONS: usize = 256;
 const HEAD_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long a process that was replaced stays for the checks that it had accepted.
+const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
 pub struct Admin {
@@ -21,14 +28,14 @@ pub struct Admin {
 }
 
 impl Admin {
-    /// Accepts connections until the process is replaced.
+    /// Accepts connections until the process is replaced, and then gives them a moment to finish.
     pub async fn serve(self, port: Port) {
         let mut phase = self.phase.clone();
         let mut connections: VecDeque<JoinHandle<()>> = VecDeque::new();
         loop {
             let (socket, _) = tokio::select! {
                 accepted = port.accept() => accepted,
-                _ = phase.wait_for(|&phase| phase == Phase::Replaced) => return,
+                _ = phase.wait_for(|&phase| phase == Phase::Replaced) => break,
             };
             connections.retain(|task| !task.is_finished());
             if connections.len() == MAX_CONNECTIONS {
@@ -42,6 +49,8 @@ impl Admin {
                 let _ = builder.serve_connection(TokioIo::new(socket), service).await;
             }));
         }
+        drop(port);
+        let _ = timeout(GRACE, join_all(connections)).await;
     }
 
     async fn answer(&self, request: Request<Incoming>) -> Result<Response<String>, Infallible> {
@@ -67,9 +76,7 @@ impl Admin {
             "/readyz" if is_draining => text(StatusCode::SERVICE_UNAVAILABLE, "draining\n"),
             "/readyz" => text(StatusCode::OK, "ready\n"),
             "/metrics" => {
-                let Shared { workers, open, health, metrics } = &self.shared;
-                workers.flush().await;
-                let mut response = Response::new(metrics.render(open.count(), health.snapshot()));
+                let mut response = Response::new(self.scrape().await);
                 response
                     .headers_mut()
                     .insert(header::CONTENT_TYPE, HeaderValue::from_static(prometheus::TEXT_FORMAT));
@@ -77,5 +84,18 @@ impl Admin {
             }
             _ => text(StatusCode::NOT_FOUND, "try /healthz, /readyz or /metrics\n"),
         }
+    }
+
+    /// With thousands of routes the text takes long to make, and this thread must go on accepting clients.
+    async fn scrape(&self) -> String {
+        let Shared { workers, open, health, metrics, reporting } = self.shared.clone();
+        let turn = reporting.lock_owned().await;
+        // A task of its own keeps the turn, even if the scraper leaves.
+        let scraping = tokio::spawn(async move {
+            let _turn = turn;
+            workers.flush().await;
+            spawn_blocking(move || metrics.render(open.count(), health.snapshot())).await
+        });
+        scraping.await.ok().and_then(Result::ok).unwrap_or_default()
     }
 }

@@ -2,7 +2,12 @@
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::{sync::watch, time::sleep};
+use sniffgate_transport::net::descriptors;
+use tokio::{
+    sync::watch,
+    task::{JoinHandle, spawn_blocking},
+    time::sleep,
+};
 use tracing::{error, info, warn};
 
 use super::{
@@ -12,7 +17,7 @@ use super::{
     phase::Phase,
     port::{Port, Succession, TakeOver},
     signals::{Signal, Signals},
-    worker::{Shared, Workers},
+    workers::{Shared, Workers},
 };
 use crate::{
     config::{Config, Options},
@@ -21,12 +26,18 @@ use crate::{
     text::Printable,
 };
 
+/// How long a drain waits for the next request on a connection that is in use.
+pub const STOP_GRACE: Duration = Duration::from_millis(500);
+/// Nothing waits for a process that was replaced, so it can allow for clients on a machine that is overloaded.
+pub const HANDOVER_GRACE: Duration = Duration::from_secs(3);
+
 pub struct Server {
     config: Arc<Config>,
     listeners: Listeners,
     shared: Shared,
     phase: watch::Sender<Phase>,
     signals: Signals,
+    admin: Option<JoinHandle<()>>,
 }
 
 impl Server {
@@ -44,7 +55,8 @@ impl Server {
         let health = HealthBoard::default();
         describe(&config, &health, &metrics);
         let workers = Arc::new(Workers::start(&config, &health, &metrics)?);
-        let shared = Shared { workers, open: OpenConnections::default(), health, metrics };
+        let shared =
+            Shared { workers, open: OpenConnections::default(), health, metrics, reporting: Arc::default() };
         let mut listeners = Listeners::new(shared.clone());
         listeners.configure(&config, |address| succession.open(address))?;
 
@@ -53,16 +65,17 @@ impl Server {
             warn!(cause = %Printable(cause.to_string()), "a certificate is out of date");
         }
 
-        if let Some(port) = admin {
+        if let Some(port) = &admin {
             info!(address = %port.address()?, "serving health and metrics");
-            tokio::spawn(Admin { phase: phase.subscribe(), shared: shared.clone() }.serve(port));
         }
+        let admin = admin
+            .map(|port| tokio::spawn(Admin { phase: phase.subscribe(), shared: shared.clone() }.serve(port)));
         if succession.replaces_a_server() {
             // As in a reload, the certificates that are being served may be better.
             config.check_dates()?;
         }
         succession.finish();
-        Ok(Self { config, listeners, shared, phase, signals })
+        Ok(Self { config, listeners, shared, phase, signals, admin })
     }
 
     /// Where it listens, with the ports that the system chose.
@@ -92,7 +105,9 @@ impl Server {
 
     async fn reload(&mut self, options: &Options) -> anyhow::Result<()> {
         let options = options.clone();
-        let mut config = tokio::task::spawn_blocking(move || options.load()).await??;
+        // If no room can be made, the file's own error says so.
+        let _ = descriptors::with_room(|| async { descriptors::check() }).await;
+        let mut config = spawn_blocking(move || options.load()).await??;
         config.check_dates()?;
         self.listeners.configure(&config, |address| Port::bind(address, &self.phase))?;
         log_warnings(&config);
@@ -100,8 +115,10 @@ impl Server {
             warn!("workers, admin, and the log's format and level change only with a restart");
             config.process = self.config.process;
         }
-        describe(&config, &self.shared.health, &self.shared.metrics);
         self.config = Arc::new(config);
+        let (config, Shared { health, metrics, .. }) = (Arc::clone(&self.config), self.shared.clone());
+        let _turn = self.shared.reporting.lock().await;
+        spawn_blocking(move || describe(&config, &health, &metrics)).await?;
         self.shared.workers.configure(&self.config);
         Ok(())
     }
@@ -122,8 +139,10 @@ impl Server {
                 () = replaced(&self.phase) => {}
             }
             self.listeners.close().await;
-            self.shared.workers.drain();
-            self.shared.open.all_closed().await;
+            self.shared.workers.drain(if is_replaced { HANDOVER_GRACE } else { STOP_GRACE }).await;
+            if let Some(admin) = self.admin.take_if(|_| *self.phase.borrow() == Phase::Replaced) {
+                let _ = admin.await;
+            }
         };
         let out_of_time = async {
             // Nothing waits for a process that was replaced, so its downloads take as long as they need.
@@ -136,12 +155,8 @@ impl Server {
         };
         tokio::select! {
             biased;
-            () = drained => {}
-            () = out_of_time => {}
-        }
-        match self.shared.open.count() {
-            0 => info!("stopped"),
-            connections => warn!(connections, "stopped before every connection had finished"),
+            () = drained => info!("stopped"),
+            () = out_of_time => warn!(connections = self.shared.open.count(), "stopped before every connection had finished"),
         }
         self.shared.workers.stop().await;
     }
@@ -163,6 +178,7 @@ fn describe(config: &Config, health: &HealthBoard, metrics: &Metrics) {
     health.configure(config);
     metrics.set_max_connections(config.limits.connections);
     metrics.set_certificates(config.certificates());
+    metrics.keep_routes(&config.routes.iter().map(|route| &*route.name).collect());
     for route in &config.routes {
         metrics.declare_route(&route.name, route.policy.mode());
     }

@@ -13,7 +13,7 @@ use tracing::info;
 
 use super::{
     port::Port,
-    worker::{Accepted, Shared},
+    workers::{Accepted, Shared},
 };
 use crate::{config::Config, rejection::Rejection};
 

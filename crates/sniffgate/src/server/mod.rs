@@ -13,6 +13,7 @@ mod phase;
 mod port;
 mod signals;
 mod worker;
+mod workers;
 
 use anyhow::Context;
 

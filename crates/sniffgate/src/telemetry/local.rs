@@ -4,7 +4,7 @@
 
 use std::{
     cell::{Cell, RefCell},
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     rc::Rc,
     sync::Arc,
     time::Duration,
@@ -13,9 +13,13 @@ use std::{
 use http::StatusCode;
 use prometheus::{IntCounterVec, local::LocalHistogram};
 use sniffgate_engine::Rule;
+use tokio::task::yield_now;
 use tower_sniffgate::{Action, Decision, Mode, Skipped};
 
 use super::metrics::{Metrics, NO_ROUTE, STATUS_CLASSES};
+
+/// How many routes are flushed before the worker's requests get a turn.
+const ROUTES_AT_ONCE: usize = 64;
 
 pub struct LocalMetrics {
     /// Failures are rare enough to be counted here at once.
@@ -52,6 +56,11 @@ impl LocalMetrics {
         Rc::clone(self.routes.borrow_mut().entry((name.to_owned(), mode)).or_default())
     }
 
+    /// Forgets the routes of other names. What their last requests count is never flushed.
+    pub fn keep_routes(&self, names: &HashSet<&str>) {
+        self.routes.borrow_mut().retain(|(name, _), _| name == NO_ROUTE || names.contains(&**name));
+    }
+
     /// For the requests that have no route.
     pub fn unrouted(&self) -> Rc<RouteMetrics> {
         // They are never decided, so their mode never shows.
@@ -73,9 +82,11 @@ impl LocalMetrics {
     }
 
     /// Adds the counts to the process's.
-    pub fn flush(&self) {
-        for ((name, mode), route) in self.routes.borrow().iter() {
-            route.flush(&self.shared, name, *mode);
+    pub async fn flush(self: Rc<Self>) {
+        let routes: Vec<_> = self.routes.borrow().clone().into_iter().collect();
+        for some in routes.chunks(ROUTES_AT_ONCE) {
+            some.iter().for_each(|((name, mode), route)| route.flush(&self.shared, name, *mode));
+            yield_now().await;
         }
         for (count, skipped) in self.skipped.iter().zip(Skipped::ALL) {
             count.flush(&self.shared.skipped, &[skipped.name()]);

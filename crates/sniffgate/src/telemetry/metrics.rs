@@ -2,7 +2,10 @@
 //!
 //! Each series exists at zero before its first event. `increase()` cannot see a step from nothing to one.
 
-use std::time::UNIX_EPOCH;
+use std::{
+    collections::{HashMap, HashSet},
+    time::UNIX_EPOCH,
+};
 
 use prometheus::{
     Histogram, HistogramOpts, IntCounterVec, IntGauge, IntGaugeVec, Opts, Registry, TextEncoder,
@@ -144,6 +147,21 @@ impl Metrics {
         }
         if mode == Mode::Observe {
             declare(&self.previews, Action::ALL.iter().map(|action| [route, action.name()]));
+        }
+    }
+
+    /// Removes the series of routes with other names.
+    pub fn keep_routes(&self, names: &HashSet<&str>) {
+        for counters in
+            [&self.requests, &self.request_bytes, &self.response_bytes, &self.decisions, &self.previews]
+        {
+            for series in counters.collect().iter().flat_map(|family| family.get_metric()) {
+                let labels: HashMap<_, _> =
+                    series.get_label().iter().map(|label| (label.name(), label.value())).collect();
+                if labels.get("route").is_some_and(|&route| route != NO_ROUTE && !names.contains(route)) {
+                    let _ = counters.remove(&labels);
+                }
+            }
         }
     }
 

@@ -14,7 +14,7 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use super::{BODY_TIMEOUT, run, seconds};
+use super::{BODY_TIMEOUT, GRACE, run, seconds};
 use crate::{
     net::{Transport, buffer},
     tests::{head, rest},
@@ -263,7 +263,7 @@ fn a_drain_closes_idle_connections_and_lets_downloads_finish() {
         head(&mut busy).await;
 
         let began = Instant::now();
-        rig.downstream.drain();
+        rig.downstream.drain(GRACE);
         assert_eq!(rest(&mut idle).await, "");
         assert!(began.elapsed() < seconds(1));
         sleep(seconds(20)).await;
@@ -277,7 +277,7 @@ fn a_request_behind_the_last_response_does_not_hold_up_a_drain() {
         let (mut client, served) = rig.connect();
         get(&mut client, "/size/0").await;
         head(&mut client).await;
-        rig.downstream.drain();
+        rig.downstream.drain(GRACE);
         get(&mut client, "/size/0").await;
         assert!(head(&mut client).await.contains("connection: close"));
 

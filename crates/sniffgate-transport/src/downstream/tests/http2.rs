@@ -14,7 +14,7 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use super::{BODY_TIMEOUT, Rig, run, seconds};
+use super::{BODY_TIMEOUT, GRACE, Rig, run, seconds};
 use crate::net::buffer;
 
 const PREFACE_AND_SETTINGS: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
@@ -245,7 +245,7 @@ fn a_drain_does_not_wait_for_an_idle_client_to_answer() {
         let (mut io, served) = rig.connect();
         io.write_all(PREFACE_AND_SETTINGS).await.unwrap();
         sleep(seconds(1)).await;
-        rig.downstream.drain();
+        rig.downstream.drain(GRACE);
         // A connection that is yet to be used gets two seconds.
         sleep(seconds(3)).await;
         assert!(served.is_finished() && frame_kinds(io).await.contains(&GOAWAY));
@@ -264,7 +264,7 @@ fn a_client_that_is_still_reading_the_end_of_a_drained_download_can_still_grant_
         let request = frame(HEADERS, 5, 1, b"\x82\x86\x01\x01a\x04\x0a/size/6000");
         io.write_all(&[PREFACE_AND_SETTINGS, &request].concat()).await.unwrap();
         sleep(seconds(1)).await;
-        rig.downstream.drain();
+        rig.downstream.drain(GRACE);
         for _ in 0..6 {
             io.read_exact(&mut [0; 1000]).await.unwrap();
             sleep(seconds(2)).await;
@@ -272,6 +272,53 @@ fn a_client_that_is_still_reading_the_end_of_a_drained_download_can_still_grant_
         }
         sleep(seconds(6)).await;
         assert!(served.is_finished());
+    });
+}
+
+/// A GET of `/size/6000`.
+fn small_request(stream: u32) -> Vec<u8> {
+    frame(HEADERS, 5, stream, b"\x82\x86\x01\x01a\x04\x0a/size/6000")
+}
+
+/// A client that has asked for 6,000 bytes, which all fit into its kernel.
+async fn with_unread_response(rig: &Rig) -> (DuplexStream, JoinHandle<()>) {
+    let (mut io, server) = duplex(1 << 16);
+    let served = rig.serve(server);
+    io.write_all(&[PREFACE_AND_SETTINGS, &small_request(1)].concat()).await.unwrap();
+    sleep(Duration::from_millis(1)).await;
+    (io, served)
+}
+
+#[test]
+fn a_drain_waits_for_a_client_that_grants_window_although_its_kernel_has_everything() {
+    // At the slower pace hyper is gone by the second grant, and the close must listen for them.
+    for pause in [seconds(1), seconds(4)] {
+        run(async |rig| {
+            let (mut io, served) = with_unread_response(&rig).await;
+            sleep(seconds(1)).await;
+            rig.downstream.drain(GRACE);
+            sleep(seconds(1)).await;
+            for _ in 0..60 {
+                io.write_all(&frame(WINDOW_UPDATE, 0, 0, &100_u32.to_be_bytes())).await.unwrap();
+                sleep(pause).await;
+            }
+            sleep(seconds(9)).await;
+            assert!(served.is_finished());
+        });
+    }
+}
+
+#[test]
+fn a_client_that_is_late_to_see_goaway_is_served_and_then_told_its_last_stream() {
+    run(async |rig| {
+        let (mut io, _) = with_unread_response(&rig).await;
+        rig.downstream.drain(GRACE);
+        sleep(4 * GRACE).await;
+        io.write_all(&small_request(3)).await.unwrap();
+        let mut all = Vec::new();
+        io.read_to_end(&mut all).await.unwrap();
+        assert_eq!(rig.counts.bytes.get(), 12_000);
+        assert!(all.ends_with(&frame(GOAWAY, 0, 0, &[0, 0, 0, 3, 0, 0, 0, 0])));
     });
 }
 

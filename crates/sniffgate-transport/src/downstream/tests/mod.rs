@@ -31,6 +31,8 @@ use crate::{
 
 const BODY_TIMEOUT: Duration = TIMEOUTS.body;
 
+const GRACE: Duration = Duration::from_millis(500);
+
 const fn seconds(count: u64) -> Duration {
     Duration::from_secs(count)
 }

@@ -58,6 +58,11 @@ impl Socket {
         self.0.borrow().transport.backlog()
     }
 
+    /// Whether the peer is known not to have all that was written.
+    pub(crate) fn has_backlog(&self) -> bool {
+        self.backlog().is_some_and(|bytes| bytes > 0)
+    }
+
     /// Lets the kernel queue as much as it likes for this peer, if [`backlog`](Self::backlog) shows its progress.
     pub(crate) fn lift_queue_limit(&self) {
         if let Some(tcp) =

@@ -6,6 +6,7 @@ use anyhow::anyhow;
 use http::{HeaderValue, StatusCode, header, request, response};
 use http_body_util::{BodyExt, Empty};
 use sniffgate_transport::{
+    InFlight,
     net::Endpoint,
     upstream::{self, Origin, Pool, Reuse, UpstreamError},
 };
@@ -88,7 +89,7 @@ fn origin(
     if let Some((_, pool)) = latest.take_if(|(latest, _)| latest != store) {
         pool.retire_connections();
     }
-    let (_, pool) = latest.get_or_insert_with(|| (store.clone(), Pool::new()));
+    let (_, pool) = latest.get_or_insert_with(|| (store.clone(), Pool::new(InFlight::default())));
     let connect = store.connector(fetcher.tls(store)?.cloned());
     // Only --timeout is to end a wait.
     let never = duration::MAX;

@@ -1,8 +1,10 @@
-//! Notices an HTTP/2 client that makes small pieces of an upload hold much memory.
+//! Watches the heads of an HTTP/2 client's frames go by, for three things that h2 does not tell.
 //!
-//! h2 keeps a DATA frame as a slice of the buffer that it was read into, until the upload takes it. While an
-//! upload stalls, one byte among 16 KiB of other frames keeps all of them in memory, and flow control counts
-//! only the byte. h2 does not say how many frames it holds, so they are counted on their way in and out.
+//! - Whether small pieces of an upload hold much memory. h2 keeps a DATA frame as a slice of the buffer that it
+//!   was read into, until the upload takes it. While an upload stalls, one byte among 16 KiB of other frames keeps
+//!   all of them in memory, and flow control counts only the byte. So they are counted on their way in and out.
+//! - Whether the client grants window, which shows that it is still reading.
+//! - Its last stream, for a GOAWAY that hyper will not send.
 
 /// Full windows on 128 streams come to half as many frames of the usual size.
 const MANY: usize = 4096;
@@ -11,8 +13,11 @@ const PREFACE_LENGTH: usize = 24;
 /// A frame's head has its length in three bytes, then its type, its flags and its stream.
 const HEAD_LENGTH: usize = 9;
 const DATA: u8 = 0;
+const HEADERS: u8 = 1;
+const GOAWAY: u8 = 7;
+const WINDOW_UPDATE: u8 = 8;
 
-pub struct HeldFrames {
+pub struct Frames {
     /// As much of the next frame's head as has come.
     head: [u8; HEAD_LENGTH],
     head_length: usize,
@@ -21,9 +26,11 @@ pub struct HeldFrames {
     held: usize,
     uploads: usize,
     read_while_many: usize,
+    has_granted: bool,
+    last_stream: u32,
 }
 
-impl HeldFrames {
+impl Frames {
     pub fn new() -> Self {
         Self {
             head: [0; HEAD_LENGTH],
@@ -32,6 +39,8 @@ impl HeldFrames {
             held: 0,
             uploads: 0,
             read_while_many: 0,
+            has_granted: false,
+            last_stream: 0,
         }
     }
 
@@ -43,12 +52,30 @@ impl HeldFrames {
             self.head[self.head_length] = byte;
             self.head_length = (self.head_length + 1) % HEAD_LENGTH;
             if self.head_length == 0 {
-                let [high, middle, low, kind, ..] = self.head;
+                let [high, middle, low, kind, _flags, stream @ ..] = self.head;
                 self.to_skip = u32::from_be_bytes([0, high, middle, low]) as usize;
-                self.held += usize::from(kind == DATA && self.to_skip > 0);
+                match kind {
+                    DATA if self.to_skip > 0 => self.held += 1,
+                    // The highest bit is reserved.
+                    HEADERS => {
+                        self.last_stream = self.last_stream.max(u32::from_be_bytes(stream) & !(1 << 31))
+                    }
+                    WINDOW_UPDATE => self.has_granted = true,
+                    _ => {}
+                }
             }
         }
         self.to_skip -= bytes.len();
+    }
+
+    /// Whether the client has granted window since this was last asked.
+    pub fn take_grant(&mut self) -> bool {
+        std::mem::take(&mut self.has_granted)
+    }
+
+    /// A GOAWAY without an error, which tells the client that no later stream has been or will be looked at.
+    pub fn last_goaway(&self) -> Vec<u8> {
+        [&[0, 0, 8, GOAWAY, 0, 0, 0, 0, 0][..], &self.last_stream.to_be_bytes(), &[0; 4]].concat()
     }
 
     pub fn upload_began(&mut self) {
@@ -86,7 +113,7 @@ mod tests {
         let bytes =
             [vec![0; PREFACE_LENGTH], frame(DATA, 1), frame(1, 20), frame(DATA, 0), frame(DATA, 30)].concat();
         for size in 1..=bytes.len() {
-            let mut frames = HeldFrames::new();
+            let mut frames = Frames::new();
             bytes.chunks(size).for_each(|piece| frames.read(piece));
             assert_eq!((frames.held, frames.to_skip, frames.head_length), (2, 0, 0), "in pieces of {size}");
         }

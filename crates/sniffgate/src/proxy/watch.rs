@@ -1,0 +1,134 @@
+//! Watches a node that is in a list: for signs of a freeze before any timeout, and for its return.
+//!
+//! A node that is passed over gets no client's request that could show that it is back. So it gets probes, and
+//! copies of reads. [`health`](super::health) says what their answers count for.
+
+use std::{
+    rc::{Rc, Weak},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use http::{Method, Request, header, request::Parts};
+use http_body_util::{BodyExt, Empty};
+use sniffgate_policy::is_event_stream;
+use sniffgate_transport::upstream::{self, Reuse, UpstreamError};
+use tokio::{
+    task::spawn_local,
+    time::{Instant, sleep, timeout},
+};
+
+use super::{
+    health::{CHECK_PAUSE, Evidence, Kind},
+    node::{Node, evidence, is_unavailable},
+    replay::ReplayBody,
+};
+
+/// A node that has been asked something and has answered nothing for this long is passed over until it does.
+const QUIET: Duration = Duration::from_secs(1);
+/// A client that leaves sooner than this did not leave because of the node.
+const MIN_PATIENCE: Duration = Duration::from_millis(250);
+/// How much of a copy's response is read, to see that bodies flow too.
+const SAMPLE: usize = 64 << 10;
+
+/// A request's wait for a node's head. Dropping it before its end means that the client has given up.
+///
+/// Most clients give up long before `timeouts.origin_head`, so a timeout alone would never show a frozen node.
+pub struct Wait<'a, B> {
+    node: &'a Node,
+    kind: Kind,
+    body: &'a ReplayBody<B>,
+    began: Instant,
+    answers_before: u64,
+}
+
+impl<'a, B> Wait<'a, B> {
+    pub fn begin(node: &'a Node, kind: Kind, body: &'a ReplayBody<B>, now: Instant) -> Self {
+        node.watch.quiet_since.set(node.watch.quiet_since.get().or(Some(now)));
+        Self { node, kind, body, began: now, answers_before: node.watch.answers[kind as usize].get() }
+    }
+
+    pub fn end(self, is_answered: bool) {
+        if is_answered {
+            self.node.watch.quiet_since.set(None);
+            self.node.watch.answers[self.kind as usize].update(|answers| answers + 1);
+        }
+        std::mem::forget(self);
+    }
+}
+
+impl<B> Drop for Wait<'_, B> {
+    fn drop(&mut self) {
+        let has_answered_others = self.node.watch.answers[self.kind as usize].get() > self.answers_before;
+        if !has_answered_others && !self.body.awaits_client() && self.began.elapsed() >= MIN_PATIENCE {
+            self.node.health.note(Evidence::Suspect(self.kind));
+        }
+    }
+}
+
+/// Takes note if the node has gone quiet, and starts to probe one that is silent.
+pub fn look_at(node: &Rc<Node>, now: Instant) {
+    if node.watch.quiet_since.get().is_some_and(|since| now >= since + QUIET) {
+        node.watch.quiet_since.set(None);
+        node.health.note(Evidence::Quiet);
+    }
+    if node.health.is_silent() && !node.watch.is_probing.replace(true) {
+        spawn_local(probe(Rc::downgrade(node)));
+    }
+}
+
+/// Asks for `/` until the node answers something, or a reload has replaced it.
+///
+/// A bare connection would not tell, since a frozen process and a forwarded port both accept one.
+async fn probe(node: Weak<Node>) {
+    // Some servers take one of these methods amiss.
+    for method in [Method::OPTIONS, Method::HEAD].into_iter().cycle() {
+        sleep(CHECK_PAUSE).await;
+        let Some(node) = node.upgrade() else { return };
+        if node.health.is_silent() {
+            let (mut head, ()) = Request::new(()).into_parts();
+            head.method = method;
+            head.headers.insert(header::HOST, node.endpoint.host_field());
+            match ask(&node, head, node.timeouts.connect).await {
+                Some(true) => node.note_answer(None),
+                Some(false) if node.health.is_silent() => node.health.note(Evidence::Unreachable),
+                _ => {}
+            }
+        }
+        if !node.health.is_silent() {
+            return node.watch.is_probing.set(false);
+        }
+    }
+}
+
+/// Sends the node a copy of a read that another has answered, after it `took` so long.
+pub fn send_copy(node: &Rc<Node>, head: Parts, took: Duration) {
+    let node = Rc::clone(node);
+    spawn_local(async move {
+        match ask(&node, head, node.timeouts.connect + 2 * took).await {
+            Some(true) => node.note_answer(Some(Kind::Read)),
+            Some(false) => node.health.note_failed_copy(),
+            None => {}
+        }
+    });
+}
+
+/// Whether the node answers in time. `None` if the fault is ours.
+async fn ask(node: &Node, mut head: Parts, patience: Duration) -> Option<bool> {
+    let asking = async {
+        let mut response =
+            upstream::send(&node.origin, &mut head, Empty::<Bytes>::new(), Reuse::Never).await?;
+        let mut wanted = if is_event_stream(response.headers()) { 0 } else { SAMPLE };
+        while wanted > 0
+            && let Some(frame) = response.frame().await
+        {
+            wanted = wanted.saturating_sub(frame?.data_ref().map_or(0, Bytes::len));
+        }
+        Ok::<_, UpstreamError>(!is_unavailable(&response))
+    };
+    match timeout(patience, asking).await {
+        Ok(Ok(is_well)) => Some(is_well),
+        Ok(Err(error)) => evidence(&error, Kind::Read).map(|_| false),
+        Err(_) => Some(false),
+    }
+}
