@@ -137,3 +137,21 @@ fn a_successor_that_cannot_start_changes_nothing() {
     assert_eq!(Wire::connect(old.admin).get("/readyz").status(), 200);
     assert!(!old.program.has_ended());
 }
+
+#[test]
+fn of_several_successors_that_start_at_once_one_stays() {
+    let config = config(&Origin::sending("ok"), "");
+    let old = Proxy::with_config(&config, &mut sniffgate());
+    let mut all = Vec::from([(); 4].map(|()| {
+        let (listen, admin) = (old.address.to_string(), old.admin.to_string());
+        let flags = ["serve", "--take-over", "--listen", &listen, "--admin", &admin, "--config"];
+        Program::spawn(sniffgate().args(flags).arg(&old.config))
+    }));
+    eventually("all but one to end", || {
+        all.retain_mut(|program| !program.has_ended() || program.wait().code() != Some(0));
+        (all.len() == 1).then_some(())
+    });
+    old.event("stopped", 1);
+    assert_eq!(old.get("/").text(), "ok");
+    assert_eq!(Wire::connect(old.admin).get("/readyz").status(), 200);
+}

@@ -5,11 +5,16 @@
 //! the same user, the holder sends one byte, which says whether it drains, and copies of both sockets. It goes on
 //! accepting until a byte comes back.
 //!
+//! Two processes that borrowed a socket at once would both stay. So a starting process first takes its [`Turn`] at
+//! each address, and keeps it until its predecessors have heard that they are replaced. The next in line then asks
+//! the new holder.
+//!
 //! Versions must agree on all this, or one could not replace the other.
 
 use std::{
     convert::Infallible,
-    io::{self, IoSlice, IoSliceMut, Write},
+    future::pending,
+    io::{self, IoSlice, IoSliceMut, Read, Write},
     mem::MaybeUninit,
     net::SocketAddr,
     os::{
@@ -17,6 +22,7 @@ use std::{
         linux::net::SocketAddrExt,
         unix::net as blocking,
     },
+    thread,
     time::Duration,
 };
 
@@ -24,11 +30,13 @@ use anyhow::{Context, bail, ensure};
 use rustix::{
     cmsg_space,
     net::{
-        RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer, SendAncillaryMessage,
-        SendFlags, recvmsg, sendmsg, sockopt::socket_peercred,
+        AddressFamily, RecvAncillaryBuffer, RecvAncillaryMessage, RecvFlags, SendAncillaryBuffer,
+        SendAncillaryMessage, SendFlags, SocketAddrUnix, SocketFlags, SocketType, connect, recvmsg, sendmsg,
+        socket_with, sockopt::socket_peercred,
     },
     process::geteuid,
 };
+use sniffgate_transport::net::descriptors;
 use tokio::{
     io::AsyncReadExt,
     net::{TcpListener, UnixListener, UnixStream},
@@ -43,8 +51,49 @@ const DRAINING: u8 = b'd';
 const DISMISSED: u8 = b'x';
 /// How long a successor waits for the sockets.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(10);
-/// After a failure to accept, such as for want of a descriptor.
+/// After a failure to accept, or to get a turn.
 const PAUSE: Duration = Duration::from_millis(100);
+
+/// The right to open or take over an address. It is a second abstract name, which only one process can have.
+pub struct Turn {
+    _name: blocking::UnixListener,
+}
+
+impl Turn {
+    /// Blocks while another process has it. `None` if no sniffgate of ours does, and it still cannot be had: another
+    /// user must not be able to keep us from starting.
+    pub fn wait(address: SocketAddr) -> anyhow::Result<Option<Self>> {
+        let name = format!("sniffgate/{address}/starting");
+        let mut misses = 0;
+        while misses < 5 {
+            if let Ok(name) =
+                blocking::UnixListener::bind_addr(&blocking::SocketAddr::from_abstract_name(&name)?)
+            {
+                return Ok(Some(Self { _name: name }));
+            }
+            // The holder accepts nobody. Our connection is reset when it lets go.
+            let mut line = blocking::UnixStream::from(socket_with(
+                AddressFamily::UNIX,
+                SocketType::STREAM,
+                SocketFlags::CLOEXEC,
+                None,
+            )?);
+            line.set_write_timeout(Some(PAUSE))?;
+            line.set_read_timeout(Some(2 * ANSWER_TIMEOUT))?;
+            if connect(&line, &SocketAddrUnix::new_abstract_name(name.as_bytes())?).is_ok()
+                && is_same_user(&line)
+            {
+                let is_late =
+                    line.read(&mut [0]).is_err_and(|error| error.kind() == io::ErrorKind::WouldBlock);
+                ensure!(!is_late, "another sniffgate is starting on it, and does not finish");
+            } else {
+                misses += 1;
+                thread::sleep(PAUSE);
+            }
+        }
+        Ok(None)
+    }
+}
 
 /// Where successors ask for one port.
 pub struct Offer(UnixListener);
@@ -61,8 +110,15 @@ impl Offer {
 
     /// Lends `port` to each successor. Once one says that it has started, `phase` becomes `Replaced`.
     pub async fn answer(&self, port: &TcpListener, phase: &watch::Sender<Phase>) -> Infallible {
+        let mut phases = phase.subscribe();
         loop {
-            let Ok((successor, _)) = self.0.accept().await else {
+            let accepted = tokio::select! {
+                biased;
+                // The successor has this socket too, and from now on it is the one to answer.
+                _ = phases.wait_for(|&phase| phase == Phase::Replaced) => break,
+                accepted = descriptors::with_room(|| self.0.accept()) => accepted,
+            };
+            let Ok((successor, _)) = accepted else {
                 sleep(PAUSE).await;
                 continue;
             };
@@ -71,6 +127,7 @@ impl Offer {
                 tokio::spawn(await_dismissal(successor, phase.clone()));
             }
         }
+        pending().await
     }
 }
 
@@ -102,9 +159,19 @@ impl Predecessor {
         Ok(Some((Self { is_draining: state == DRAINING, connection }, port, Offer::from_std(offer.into())?)))
     }
 
-    pub fn dismiss(mut self) {
+    /// Tells it now to stop accepting. The future waits until it no longer offers its ports.
+    pub fn dismiss(mut self) -> impl Future<Output = ()> {
         // One that has ended meanwhile needs no telling.
         let _ = self.connection.write_all(&[DISMISSED]);
+        let connection =
+            self.connection.set_nonblocking(true).and_then(|()| UnixStream::from_std(self.connection));
+        async {
+            // It closes the connection once it has heard. Version 0.2 goes on offering for a moment after that.
+            if let Ok(mut connection) = connection {
+                let _ = connection.read_u8().await;
+            }
+            sleep(PAUSE).await;
+        }
     }
 }
 

@@ -49,7 +49,8 @@ impl Server {
         let config = Arc::new(config);
         let signals = Signals::new()?;
         let phase = watch::Sender::new(Phase::Serving);
-        let mut succession = Succession::new(take_over, &phase);
+        let addresses = config.listeners.iter().map(|listener| listener.address).chain(config.process.admin);
+        let mut succession = Succession::new(take_over, addresses, &phase)?;
         let admin = config.process.admin.map(|address| succession.open(address)).transpose()?;
         let metrics = Arc::new(Metrics::new()?);
         let health = HealthBoard::default();

@@ -6,6 +6,14 @@ use tokio::{net::TcpListener, sync::watch};
 
 use super::phase::Phase;
 
+pub enum Turn {}
+
+impl Turn {
+    pub fn wait(_: SocketAddr) -> anyhow::Result<Option<Self>> {
+        Ok(None)
+    }
+}
+
 pub enum Offer {}
 
 impl Offer {
@@ -27,5 +35,5 @@ impl Predecessor {
         Ok(None)
     }
 
-    pub fn dismiss(self) {}
+    pub async fn dismiss(self) {}
 }

@@ -1,8 +1,9 @@
 //! Listening sockets that can pass from a process to its successor, so that an upgrade refuses no connection.
 
-use std::{io, net::SocketAddr};
+use std::{collections::BTreeSet, io, net::SocketAddr};
 
 use anyhow::{Context, ensure};
+use futures_util::future::join_all;
 use sniffgate_transport::net;
 use tokio::{
     net::{TcpListener, TcpStream},
@@ -11,7 +12,7 @@ use tokio::{
 use tracing::warn;
 
 use super::{
-    handover::{Offer, Predecessor},
+    handover::{Offer, Predecessor, Turn},
     phase::Phase,
 };
 
@@ -63,11 +64,22 @@ pub struct Succession {
     take_over: TakeOver,
     phase: watch::Sender<Phase>,
     predecessors: Vec<Predecessor>,
+    turns: Vec<Turn>,
 }
 
 impl Succession {
-    pub fn new(take_over: TakeOver, phase: &watch::Sender<Phase>) -> Self {
-        Self { take_over, phase: phase.clone(), predecessors: Vec::new() }
+    /// Blocks while another process is starting on any of the addresses.
+    pub fn new(
+        take_over: TakeOver,
+        addresses: impl Iterator<Item = SocketAddr>,
+        phase: &watch::Sender<Phase>,
+    ) -> anyhow::Result<Self> {
+        let mut turns = Vec::new();
+        // All take them in one order, so that no two wait for each other.
+        for address in addresses.filter(|address| address.port() != 0).collect::<BTreeSet<_>>() {
+            turns.extend(Turn::wait(address).with_context(|| format!("cannot listen on {address}"))?);
+        }
+        Ok(Self { take_over, phase: phase.clone(), predecessors: Vec::new(), turns })
     }
 
     pub fn open(&mut self, address: SocketAddr) -> anyhow::Result<Port> {
@@ -96,7 +108,11 @@ impl Succession {
 
     /// Tells the predecessors to stop accepting connections.
     pub fn finish(self) {
-        self.predecessors.into_iter().for_each(Predecessor::dismiss);
+        let dismissals = join_all(self.predecessors.into_iter().map(Predecessor::dismiss));
+        tokio::spawn(async move {
+            dismissals.await;
+            drop(self.turns);
+        });
     }
 }
 
