@@ -12,6 +12,8 @@ mod open_connections;
 mod phase;
 mod port;
 mod signals;
+#[cfg(test)]
+mod simulation;
 mod worker;
 mod workers;
 
