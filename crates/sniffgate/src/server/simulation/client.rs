@@ -20,6 +20,7 @@ use super::{
     world::World,
 };
 
+/// The last fits in no kernel's queues.
 const SIZES: [usize; 10] = [0, 1, 300, 300, 3000, 3000, 20_000, 100_000, 180_000, 400_000];
 /// How long an impatient client waits for a head.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -29,6 +30,7 @@ const READING_PAUSE: Duration = Duration::from_millis(100);
 /// What the clients of one run are like. Runs differ widely, or one kind of client would always cover for another.
 #[derive(Clone, Copy, Debug)]
 pub struct Crowd {
+    sizes: &'static [usize],
     uploads: f64,
     early_answers: f64,
     http2: f64,
@@ -39,9 +41,11 @@ pub struct Crowd {
 
 impl Crowd {
     pub fn new(rng: &mut Rng) -> Self {
+        let sizes = rng.choice([&SIZES[..], &SIZES[..7], &SIZES[9..]]).unwrap();
         let mut share = |shares: &[f64]| shares[rng.usize(..shares.len())];
         let early_answers = share(&[0.0, 0.5]);
         Self {
+            sizes,
             uploads: share(&[0.0, 0.5, 1.0]),
             early_answers,
             http2: share(&[0.0, 0.5, 1.0]),
@@ -91,7 +95,7 @@ impl Client {
         Ask {
             id: self.world.history.next_id(),
             method,
-            size: rng.choice(SIZES).unwrap(),
+            size: *rng.choice(crowd.sizes).unwrap(),
             states_length: rng.bool(),
             is_impatient: !self.is_slow && rng.f64() < crowd.impatient,
             leaves_after: (rng.f64() < crowd.fickle).then(|| Duration::from_millis(rng.u64(..2000))),
@@ -100,6 +104,7 @@ impl Client {
 
     fn connect(&self) -> (End, usize) {
         let (mut end, process) = self.world.connect();
+        end.reads_after_reset = false;
         if self.is_slow {
             end.read_slowly(READING_PAUSE);
         }

@@ -68,7 +68,7 @@ pub enum Outcome {
         is_right: bool,
         node: usize,
     },
-    Failed(String),
+    Failed(#[expect(dead_code, reason = "a finding shows it")] String),
     Left,
 }
 
@@ -151,8 +151,7 @@ impl History {
                 Outcome::Failed(_) => self.judge_failure(request, stores.len() > 1)?,
                 _ => return None,
             };
-            let cause = if let Outcome::Failed(cause) = &request.outcome { cause } else { "" };
-            Some(format!("{broken} ({cause}): {request:?}; outages: {:?}", self.outages.borrow()))
+            Some(format!("{broken}: {request:?}; outages: {:?}", self.outages.borrow()))
         };
         requests.iter().filter_map(finding).collect()
     }

@@ -74,7 +74,7 @@ impl Machine {
         let link = Rc::default();
         let end = |machine: &Self, side| {
             machine.0.borrow_mut().push((Rc::downgrade(&link), side));
-            End { link: Rc::clone(&link), side, pace: None }
+            End { link: Rc::clone(&link), side, pace: None, reads_after_reset: true }
         };
         (end(self, 0), end(other, 1))
     }
@@ -102,6 +102,8 @@ impl Machine {
 pub struct End {
     link: Rc<RefCell<Link>>,
     side: usize,
+    /// Linux still gives a program what had arrived before a reset. Windows does not.
+    pub reads_after_reset: bool,
     /// For a slow reader: the pause after each [`SIP`], and its timer.
     pace: Option<(Duration, Pin<Box<Sleep>>)>,
 }
@@ -131,14 +133,14 @@ impl Drop for End {
 
 impl AsyncRead for End {
     fn poll_read(self: Pin<&mut Self>, cx: &mut Context<'_>, buf: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
-        let Self { link, side, pace } = self.get_mut();
+        let Self { link, side, pace, reads_after_reset } = self.get_mut();
         if let Some((_, timer)) = pace {
             ready!(timer.as_mut().poll(cx));
         }
         let mut link = link.borrow_mut();
         let (is_reset, is_gone) = (link.is_reset, link.ways[*side].is_sender_gone);
         let way = &mut link.ways[1 - *side];
-        if is_gone || (is_reset && way.bytes.is_empty()) {
+        if is_gone || (is_reset && (way.bytes.is_empty() || !*reads_after_reset)) {
             return Poll::Ready(Err(io::ErrorKind::ConnectionReset.into()));
         }
         if way.bytes.is_empty() && !way.is_shut {

@@ -67,7 +67,7 @@ async fn send_clients(world: Rc<World>, mut rng: Rng, goes_on: Rc<Cell<bool>>) {
 async fn fail_nodes(world: Rc<World>, mut rng: Rng) {
     use Fault::*;
     let end = Instant::now() + TROUBLE;
-    sleep(Duration::from_millis(rng.u64(..90_000))).await;
+    sleep(Duration::from_millis(rng.u64(..60_000))).await;
     while Instant::now() < end {
         let node = rng.usize(..world.stores.len());
         let fault = rng.choice([Refusing, Closing, Frozen, Frozen, HungDisk, NotReading]).unwrap();
