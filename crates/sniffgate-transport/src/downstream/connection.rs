@@ -36,7 +36,9 @@ pub struct Connection {
     is_hyper_reading: Cell<bool>,
     /// HTTP/1: the latest request's body has not been read to its end.
     pub has_unread_body: Cell<bool>,
-    /// The connection's task, while it waits for that end.
+    /// How many requests have had a body.
+    pub bodies: Cell<u64>,
+    /// The connection's task, while it waits for the latest one's end.
     awaits_body_end: Cell<Option<Waker>>,
     /// To HTTP/1.0, a close can mean that the body is complete. Only a reset says that it is not.
     pub resets_if_cut: Cell<bool>,
@@ -57,6 +59,7 @@ impl Connection {
             ahead: RefCell::default(),
             is_hyper_reading: Cell::new(false),
             has_unread_body: Cell::new(false),
+            bodies: Cell::new(0),
             awaits_body_end: Cell::new(None),
             resets_if_cut: Cell::new(false),
             turns: Cell::new(0),
@@ -103,8 +106,12 @@ impl Connection {
         timer.poll(cx, &mut self.timeouts.borrow_mut(), may_park, || self.socket.backlog())
     }
 
-    /// The latest request's body has been read to its end.
-    pub fn note_body_end(&self) {
+    /// The body with this number has been read to its end.
+    pub fn note_body_end(&self, number: u64) {
+        // After an early answer, hyper goes on to the next request while a body's last piece still waits for its reader.
+        if number != self.bodies.get() {
+            return;
+        }
         self.has_unread_body.set(false);
         if let Some(task) = self.awaits_body_end.take() {
             task.wake();

@@ -30,6 +30,8 @@ opaque_debug::implement!(RequestBody);
 struct Unread {
     body: Incoming,
     transfer: Rc<Transfer>,
+    /// Among the connection's bodies.
+    number: u64,
     on_data: Option<Box<dyn Fn(usize)>>,
 }
 
@@ -58,14 +60,14 @@ impl Body for RequestBody {
     ) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {
         let Some(unread) = self.unread.as_deref_mut() else { return Poll::Ready(None) };
         let frame = ready!(unread.poll_frame(cx)).transpose()?;
-        let Unread { body, transfer, on_data } = unread;
+        let Unread { body, transfer, number, on_data } = unread;
         if let (Some(count), Some(data)) = (on_data, frame.as_ref().and_then(Frame::data_ref)) {
             count(data.len());
         }
         transfer.moved();
         transfer.connection.timeouts.borrow_mut().uploaded();
         if frame.as_ref().is_none_or(Frame::is_trailers) || body.is_end_stream() {
-            transfer.connection.note_body_end();
+            transfer.connection.note_body_end(*number);
             self.unread = None;
         }
         Poll::Ready(frame.map(Ok))
@@ -91,7 +93,8 @@ impl Drop for RequestBody {
 impl Unread {
     fn new(body: Incoming, transfer: &Rc<Transfer>) -> Self {
         transfer.connection.frames.borrow_mut().upload_began();
-        Self { body, transfer: Rc::clone(transfer), on_data: None }
+        transfer.connection.bodies.update(|count| count + 1);
+        Self { body, transfer: Rc::clone(transfer), number: transfer.connection.bodies.get(), on_data: None }
     }
 
     fn poll_frame(&mut self, cx: &mut Context<'_>) -> Poll<Option<hyper::Result<Frame<Bytes>>>> {

@@ -305,3 +305,19 @@ fn a_request_that_is_read_while_an_early_answer_is_stuck_is_served_right_after_i
         assert_eq!(began.elapsed(), Duration::ZERO);
     });
 }
+
+#[test]
+fn the_end_of_one_upload_is_not_taken_for_that_of_the_next() {
+    run(async |rig| {
+        let (mut client, _) = rig.connect();
+        for length in [10, 30_000] {
+            let request =
+                format!("PUT /late HTTP/1.1\r\nContent-Length: {length}\r\n\r\n{}", "x".repeat(length));
+            client.write_all(request.as_bytes()).await.unwrap();
+            head(&mut client).await;
+        }
+        drop(client);
+        sleep(seconds(30)).await;
+        assert_eq!(rig.counts.bytes.get(), 30_010);
+    });
+}

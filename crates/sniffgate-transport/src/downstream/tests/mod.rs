@@ -83,6 +83,7 @@ impl Rig {
 /// | `/duplex` | bytes without end, while another task reads the request's body |
 /// | `/store` | none, while another task reads the request's body. It counts as an open body |
 /// | `/early` | 10,000 bytes, while another task reads the request's body |
+/// | `/late` | none, while another task counts the request's body, with a pause before each piece |
 /// | `/refuse` | 413, with the request's body unread |
 /// | `/hang` | none, with the request's body unread |
 async fn answer(counts: Rc<Counts>, request: Request<RequestBody>) -> Response<TestBody> {
@@ -105,6 +106,18 @@ async fn answer(counts: Rc<Counts>, request: Request<RequestBody>) -> Response<T
         "/early" => {
             spawn_local(upload.collect());
             (10_000, Then::End)
+        }
+        "/late" => {
+            let counts = Rc::clone(&counts);
+            spawn_local(async move {
+                let mut upload = upload;
+                tokio::time::sleep(seconds(1)).await;
+                while let Some(Ok(frame)) = upload.frame().await {
+                    counts.bytes.update(|bytes| bytes + frame.data_ref().map_or(0, Bytes::len) as u64);
+                    tokio::time::sleep(seconds(1)).await;
+                }
+            });
+            (0, Then::End)
         }
         "/refuse" => (0, Then::End),
         "/hang" => std::future::pending().await,
