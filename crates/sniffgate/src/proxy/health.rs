@@ -141,9 +141,13 @@ impl Health {
         doubt.is_down |= matches!(evidence, Evidence::Unreachable | Evidence::Failed(_));
         if let Evidence::Failed(kind) | Evidence::Suspect(kind) = evidence {
             doubt.has_failed[kind as usize] = true;
-            if kind == Kind::Write {
-                doubt.next_trial = now + doubt.trial_pause;
-            }
+        }
+        // Either ends a trial that was under way.
+        if matches!(
+            evidence,
+            Evidence::Unreachable | Evidence::Failed(Kind::Write) | Evidence::Suspect(Kind::Write)
+        ) {
+            doubt.next_trial = now + doubt.trial_pause;
         }
     }
 
@@ -251,6 +255,10 @@ mod tests {
             health.begin_trial(Duration::from_secs(60));
             assert_eq!(health.rank(Write), Doubted);
         }
+        health.note(Evidence::Unreachable);
+        health.note_answer(None);
+        advance(MAX_TRIAL_PAUSE).await;
+        assert_eq!(health.rank(Write), DueForTrial);
         health.note_answer(Some(Write));
         assert_eq!(ranks(&health), [Trusted; 2]);
     }
