@@ -26,3 +26,35 @@ fn routes_that_spell_one_type_in_two_ways_do_not_differ() {
         assert_eq!(proxy.get("/a/../b/x").status(), status, "{other_type}");
     }
 }
+
+#[test]
+fn a_signature_counts_only_on_a_route_that_passes_it_on() {
+    let origin = Origin::sending(sample("red.png"));
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("key"), sample("red.png")).unwrap();
+    let upstream = format!("upstream = '{}'", origin.address);
+    for (destination, label, vary) in [
+        (upstream.clone(), "", "Authorization"),
+        (format!("{upstream}\nupstream_path = '/bucket'\ns3 = {{ region = 'us-east-1' }}"), "image/png", ""),
+        (format!("root = {:?}", folder.path()), "image/png", ""),
+    ] {
+        let keys = [("AWS_ACCESS_KEY_ID", "id"), ("AWS_SECRET_ACCESS_KEY", "secret")];
+        let proxy = Proxy::with_config(&format!("[[route]]\n{destination}"), sniffgate().envs(keys));
+        let answer =
+            proxy.connect().begin("GET /key", &["Authorization: AWS4-HMAC-SHA256 Credential=k"]).response();
+        assert_eq!([answer.get("content-type"), answer.get("vary")], [label, vary], "{destination}");
+    }
+}
+
+#[test]
+fn a_navigation_to_a_file_of_a_directory_is_not_revalidated() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.html"), HTML).unwrap();
+    let proxy = Proxy::with_config(&format!("[[route]]\nroot = {:?}", folder.path()), &mut sniffgate());
+    let tag = proxy.get("/a.html").get("etag");
+    for (destination, status) in [("document", 200), ("empty", 304)] {
+        let fields = [&*format!("If-None-Match: {tag}"), &format!("Sec-Fetch-Dest: {destination}")];
+        let answer = proxy.connect().begin("GET /a.html", &fields).response();
+        assert_eq!((answer.status(), &*answer.get("vary")), (status, "Sec-Fetch-Dest"));
+    }
+}

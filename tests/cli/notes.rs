@@ -71,3 +71,10 @@ fn an_address_without_its_scheme_is_told_from_a_missing_file() {
         assert_eq!(String::from_utf8(scanned).unwrap().contains("put http://"), is_address, "{input}");
     }
 }
+
+#[test]
+fn a_response_that_only_names_a_file_is_explained_as_such() {
+    let text = told(b"", &["-H", "Content-Type: text/plain", "-H", "X-Accel-Redirect: /a.txt"]);
+    assert!(text.contains("sends text/plain as a sandboxed download") && text.contains("a server in front"));
+    assert!(!text.contains("has no effect") && !text.contains("passive list"), "{text}");
+}

@@ -67,7 +67,7 @@ fn load_everything(settings: &str, should_run: bool) {
     let expected: BTreeSet<_> = all().filter(|_| should_run).map(|target| site.url(target)).collect();
     let mut browser = Chromium::start();
 
-    for round in ["at first", "after a 304"] {
+    for round in ["at first", "with a cached copy"] {
         let mut ran: BTreeSet<_> = opened.iter().map(|target| site.url(target)).collect();
         ran.retain(|url| browser.visit(url).ran);
 
@@ -85,7 +85,9 @@ fn load_everything(settings: &str, should_run: bool) {
         let conditions: Vec<_> =
             requests.filter(|(_, range)| range.is_empty()).map(|(condition, _)| condition).collect();
         assert!(conditions.len() >= 2, "{target} was not loaded twice");
-        assert_eq!(conditions.last().unwrap(), "\"1\"", "{target} was not revalidated");
+        // Behind the guard, only a script's condition reaches the origin: the other ways are navigations.
+        let expected = if should_run || target.ends_with("?script") { "\"1\"" } else { "" };
+        assert_eq!(conditions.last().unwrap(), expected, "the condition for {target}");
     }
 }
 

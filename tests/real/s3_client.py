@@ -82,11 +82,13 @@ def setUpModule() -> None:
 
 class ThroughTheGuard(unittest.TestCase):
     def assert_holds(self, key: str, body: bytes, served_as: str) -> None:
-        """The store has `body` untyped, and the guard gives the same bytes and ETag under `served_as`."""
+        """The store has `body` untyped, and so has a tool behind the guard. A browser gets `served_as`."""
         stored, served = (s3.get_object(Bucket=BUCKET, Key=key) for s3 in (direct, guarded))
-        self.assertEqual((stored["ContentType"], served["ContentType"]), ("binary/octet-stream", served_as))
+        self.assertEqual({stored["ContentType"], served["ContentType"]}, {"binary/octet-stream"})
         self.assertEqual(stored["ETag"], served["ETag"])
         self.assertTrue(stored["Body"].read() == served["Body"].read() == body)
+        reply = fetch(presign("get_object", key))
+        self.assertEqual((reply.headers["Content-Type"], reply.body), (served_as, body))
 
     def test_an_upload_with_no_type_is_served_as_what_it_is(self) -> None:
         put("untyped", PICTURE)
@@ -133,25 +135,23 @@ class ThroughTheGuard(unittest.TestCase):
                     (headers["Content-Type"], headers["Cache-Control"]), ("video/mp4", "max-age=60")
                 )
 
-    def test_a_signed_range_cannot_be_probed_so_it_is_served_uncached(self) -> None:
+    def test_a_tool_gets_the_stored_fields_with_a_range_and_with_a_head(self) -> None:
         put("signed-range", VIDEO, CacheControl="max-age=60")
         part = guarded.get_object(Bucket=BUCKET, Key="signed-range", **MIDDLE)
         self.assertEqual(part["Body"].read(), VIDEO[1000:2000])
-        self.assertEqual(
-            (part["ContentType"], part["CacheControl"]), ("application/octet-stream", "no-store")
-        )
-        start = guarded.get_object(Bucket=BUCKET, Key="signed-range", Range="bytes=0-999")
-        self.assertEqual((start["ContentType"], start["Body"].read()), ("video/mp4", VIDEO[:1000]))
+        for answer in (part, guarded.head_object(Bucket=BUCKET, Key="signed-range")):
+            fields = (answer["ContentType"], answer["CacheControl"], answer.get("ContentDisposition"))
+            self.assertEqual(fields, ("binary/octet-stream", "max-age=60", None))
 
-    def test_head_is_uncached_only_without_a_type(self) -> None:
+    def test_a_presigned_head_cannot_be_probed_so_it_is_uncached_without_a_type(self) -> None:
         for options, expected in [
             ({}, ("application/octet-stream", "no-store")),
             ({"ContentType": "image/png"}, ("image/png", "max-age=60")),
         ]:
             put("head", PICTURE, CacheControl="max-age=60", **options)
-            head = guarded.head_object(Bucket=BUCKET, Key="head")
-            self.assertEqual((head["ContentType"], head["CacheControl"]), expected)
-            self.assertEqual(head["ContentLength"], len(PICTURE))
+            headers = fetch(presign("head_object", "head"), "HEAD").headers
+            self.assertEqual((headers["Content-Type"], headers["Cache-Control"]), expected)
+            self.assertEqual(headers["Content-Length"], str(len(PICTURE)))
 
     def test_an_anonymous_head_gets_the_type_of_a_get(self) -> None:
         headers = fetch(put("public/preview", PICTURE, CacheControl="max-age=60"), "HEAD").headers

@@ -7,7 +7,8 @@ use sniffgate_policy::Policy;
 
 pub(crate) struct Config {
     pub(crate) policy: Policy,
-    /// Without one, the filter does not probe.
+    /// Without one, the filter does not probe. The route's own cluster is no safe default: Envoy does not show how
+    /// the route rewrote the request, so a probe could name a path that the route keeps clients from.
     pub(crate) probe_cluster: Option<Rc<str>>,
 }
 

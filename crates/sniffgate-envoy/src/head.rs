@@ -2,7 +2,7 @@
 //!
 //! A call that Envoy refuses is a panic. Envoy then fails the request, so no head leaves half edited.
 
-use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, StatusCode};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Response, StatusCode};
 use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
 use proxy_wasm::{hostcalls, types::MapType};
 use sniffgate_policy::Edit;
@@ -58,4 +58,12 @@ pub(crate) fn apply(edits: Vec<Edit>, map: MapType) {
         }
         .expect("Envoy edits a head that it has not sent");
     }
+}
+
+/// Sends a response of the filter's own, without a body, in the place of the origin's.
+pub(crate) fn replace_response(response: &Response<()>) {
+    let lines =
+        response.headers().iter().filter_map(|(name, value)| Some((name.as_str(), value.to_str().ok()?)));
+    hostcalls::send_http_response(response.status().as_u16().into(), lines.collect(), None)
+        .expect("Envoy replaces a response that it has not sent");
 }

@@ -100,12 +100,16 @@ impl Stream {
                 head::apply(self.exchange.decide().edits(), MapType::HttpResponseHeaders);
                 Action::Continue
             }
+            Step::Refuse => {
+                head::replace_response(&self.exchange.refusal());
+                Action::Pause
+            }
         }
     }
 
     /// Whether [`act`](Self::act) has no more to do after its last call.
     pub(crate) fn is_over(&self) -> bool {
-        self.exchange.step() == Step::Send
+        matches!(self.exchange.step(), Step::Send | Step::Refuse)
     }
 
     /// Feeds the exchange as much as it wants of a part of one of Envoy's buffers.

@@ -3,6 +3,7 @@
 import { Deadline } from "./deadline.js";
 import { applyEdits, writeFields } from "./fields.js";
 import { type Exchange, Policy, Step } from "./policy.js";
+import { runtime } from "./runtime.js";
 import type { Settings } from "./settings.js";
 
 /** How much is copied into the WebAssembly's memory at once. That memory never shrinks. */
@@ -42,7 +43,7 @@ export function createGuard(settings: Settings = {}): Guard {
     let sent: Response["body"] = null;
     try {
       const response = await (canCall ? origin(edited(request, exchange)) : origin);
-      exchange.expect(isFetched(response));
+      exchange.expect(isFetched(response), runtime.isWorkerd);
       exchange.response(response.status, writeFields(response.headers));
       sent = response.body;
       for (;;) {
@@ -59,11 +60,11 @@ export function createGuard(settings: Settings = {}): Guard {
           case Step.Probe:
             await probe(exchange, request, origin as Fetch, deadline);
             break;
-          default: {
-            const guarded = new Response(sent, response);
-            applyEdits(exchange.decide(), guarded.headers);
-            return guarded;
-          }
+          case Step.Refuse:
+            discard(sent);
+            return replace(response, new Response(null, { status: exchange.refusalStatus() }), exchange);
+          default:
+            return replace(response, new Response(sent, headOf(response)), exchange);
         }
       }
     } catch (error) {
@@ -79,6 +80,25 @@ export function createGuard(settings: Settings = {}): Guard {
 function edited(request: Request, exchange: Exchange): Request {
   const edits = exchange.requestEdits();
   return edits ? new Request(request, { headers: applyEdits(edits, new Headers(request.headers)) }) : request;
+}
+
+function headOf(response: Response): ResponseInit {
+  // Only so does workerd keep what it knows of the body's coding.
+  if (runtime.isWorkerd) return response;
+  // Hono's server for Node has a `Response` of its own, which would share the fields, immutable or not.
+  return { status: response.status, statusText: response.statusText, headers: new Headers(response.headers) };
+}
+
+/** Edits the head of the `guarded` response, which takes the place of the `spent` one. */
+function replace(spent: Response, guarded: Response, exchange: Exchange): Response {
+  applyEdits(exchange.decide(), guarded.headers);
+  if (exchange.isBodyDecoded() && !runtime.isWorkerd) {
+    guarded.headers.delete("content-encoding");
+    guarded.headers.delete("content-length");
+  }
+  // On `c.res = guarded`, Hono copies the spent response's fields over ours. Being immutable, they are hidden.
+  Reflect.defineProperty(spent, "headers", { value: guarded.headers, configurable: true });
+  return guarded;
 }
 
 /** Only a fetched response has a URL. */
@@ -115,7 +135,7 @@ async function probe(exchange: Exchange, request: Request, origin: Fetch, deadli
     const answer = await deadline.race(asked);
     if (answer === "timeout") return exchange.timeOut();
     if (answer === "error") return exchange.probeFailed();
-    exchange.expect(isFetched(answer));
+    exchange.expect(isFetched(answer), runtime.isWorkerd);
     exchange.probeAnswered(answer.status, writeFields(answer.headers));
     if (exchange.step() === Step.ReadProbe) await read(exchange, answer.body, deadline);
   } finally {

@@ -31,7 +31,7 @@ export interface Settings extends Partial<Record<Key, unknown>> {
   names?: boolean;
   /** The charset of plain text and CSV that show none. */
   default_charset?: "utf-8" | "none";
-  /** With `false`, requests lose their conditions, so that browsers replace their unguarded copies. */
+  /** With `false`, every read loses its conditions, as a navigation always does. */
   revalidate?: boolean;
   /** Whether to ask the origin again for the start of a file, when a range or a HEAD does not show it. */
   probe?: boolean;

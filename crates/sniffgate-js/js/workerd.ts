@@ -2,7 +2,9 @@
 
 import { initSync } from "./policy.js";
 import compiled from "./policy_bg.wasm";
+import { runtime } from "./runtime.js";
 
 initSync({ module: compiled });
+runtime.isWorkerd = true;
 
 export * from "./index.js";

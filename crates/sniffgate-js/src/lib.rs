@@ -58,6 +58,7 @@ pub enum Step {
     Probe,
     ReadProbe,
     Send,
+    Refuse,
 }
 
 /// The policy's exchange, with its heads and edits as text.
@@ -80,6 +81,7 @@ impl Exchange {
             sniffgate_policy::Step::Probe => Step::Probe,
             sniffgate_policy::Step::ReadProbe => Step::ReadProbe,
             sniffgate_policy::Step::Send => Step::Send,
+            sniffgate_policy::Step::Refuse => Step::Refuse,
         }
     }
 
@@ -96,9 +98,25 @@ impl Exchange {
         fields::write_edits(lines.map(|(name, value)| Edit::Append(name.clone(), value.clone())))
     }
 
-    /// Says whether the response that is reported next comes from `fetch`.
-    pub fn expect(&mut self, is_fetched: bool) {
-        self.inner.expect(if is_fetched { Decoding::Fetch } else { Decoding::Unknown });
+    /// Says whether the response that is reported next comes from `fetch`, and whose that is.
+    pub fn expect(&mut self, is_fetched: bool, is_workerd: bool) {
+        self.inner.expect(match (is_fetched, is_workerd) {
+            (false, _) => Decoding::Unknown,
+            (true, false) => Decoding::Fetch,
+            (true, true) => Decoding::WorkerdFetch,
+        });
+    }
+
+    /// Whether the response's body has come decoded.
+    #[wasm_bindgen(js_name = isBodyDecoded)]
+    pub fn is_body_decoded(&self) -> bool {
+        self.inner.is_body_decoded()
+    }
+
+    /// The status of the refusal, whose fields are the [edits](Self::decide) to an empty head.
+    #[wasm_bindgen(js_name = refusalStatus)]
+    pub fn refusal_status(&self) -> u16 {
+        self.inner.refusal().status().as_u16()
     }
 
     /// The origin has sent a head.

@@ -5,6 +5,7 @@
 //!    |                  a 1xx head
 //!  Forward <----------------------------> Pass
 //!    | the final head
+//!    +----------------------------------> Refuse, if a browser asks for XSLT
 //!    v        the file's start is missing,           about the same file,
 //!  Read ------------------------------------> Probe ----------------------> ReadProbe
 //!    |          and a probe was prepared        |     and bytes are wanted      |
@@ -18,7 +19,7 @@
 //! machine has no clock and does no I/O: that is why the same code runs under Tokio, Envoy and JavaScript, and
 //! why its tests need none of them. What to send is in [`decide`]; this file knows only what to wait for.
 
-use http::{HeaderMap, Method, Request, StatusCode};
+use http::{HeaderMap, Method, Request, Response, StatusCode};
 
 use crate::{
     decide::{self, Decision, ProbeOutcome, ResponseInfo},
@@ -57,7 +58,11 @@ pub struct Exchange {
     request: RequestInfo,
     /// Whether the host has a probe to send.
     can_probe: bool,
+    /// Whether the file is in a coding that a probe's answer could be read through.
+    is_readable: bool,
     decoding: Decoding,
+    /// Whether the response's body has come with its coding undone.
+    is_decoded: bool,
     state: State,
     /// From the final head on.
     response: Option<ResponseInfo>,
@@ -85,6 +90,8 @@ pub enum Step {
     ReadProbe,
     /// Apply the [decision](Exchange::decide) to the head, and send it with all that was held.
     Send,
+    /// Drop the response, and send the [refusal](Exchange::refusal) in its place.
+    Refuse,
 }
 
 /// The [`Step`], with what it needs.
@@ -96,6 +103,7 @@ enum State {
     Probe,
     ReadProbe(PrefixReader),
     Send,
+    Refuse,
 }
 
 /// The request.
@@ -111,7 +119,9 @@ impl Exchange {
             policy: policy.clone(),
             request,
             can_probe: false,
+            is_readable: false,
             decoding: Decoding::Never,
+            is_decoded: false,
             state: State::Forward,
             response: None,
             missing: None,
@@ -158,6 +168,7 @@ impl Exchange {
             State::Probe => Step::Probe,
             State::ReadProbe(_) => Step::ReadProbe,
             State::Send => Step::Send,
+            State::Refuse => Step::Refuse,
         }
     }
 
@@ -175,6 +186,21 @@ impl Exchange {
     /// The policy that it follows.
     pub fn policy(&self) -> &Policy {
         &self.policy
+    }
+
+    /// Whether the response's body has come [decoded](Self::expect), so that its `Content-Encoding` and its
+    /// `Content-Length` are no longer true of it.
+    pub fn is_body_decoded(&self) -> bool {
+        self.is_decoded
+    }
+
+    /// What [`Step::Refuse`] sends: a 403 without a body, with its [`Decision`] applied and among its extensions.
+    pub fn refusal(&self) -> Response<()> {
+        let (mut refusal, decision) = (Response::new(()), self.decide());
+        *refusal.status_mut() = StatusCode::FORBIDDEN;
+        decision.apply(refusal.headers_mut());
+        refusal.extensions_mut().insert(decision);
+        refusal
     }
 
     /// Decides on what has been seen. Before [`Step::Send`] that is less, and never less safe.
@@ -213,7 +239,7 @@ impl Exchange {
         match (&mut self.state, &mut self.response) {
             (State::Read(body), Some(response)) => body.feed(data, |prefix| response.examine(prefix)),
             (State::ReadProbe(body), Some(response)) => {
-                body.feed(data, |prefix| response.examine_for_guard(prefix))
+                body.feed(data, |prefix| response.examine_probe(prefix))
             }
             _ => {}
         }
@@ -224,7 +250,7 @@ impl Exchange {
     pub fn end(&mut self) {
         match (&mut self.state, &mut self.response) {
             (State::Read(body), Some(response)) => body.end(|prefix| response.examine(prefix)),
-            (State::ReadProbe(body), Some(response)) => body.end(|prefix| response.examine_for_guard(prefix)),
+            (State::ReadProbe(body), Some(response)) => body.end(|prefix| response.examine_probe(prefix)),
             _ => {}
         }
         self.advance();
@@ -270,8 +296,14 @@ impl Exchange {
 
     fn read_head(&mut self, status: StatusCode, headers: &HeaderMap) {
         let response = ResponseInfo::read(&self.policy.settings, &self.request, status, headers);
-        self.state =
-            State::Read(self.reader(response.wants_evidence(), &self.request.method, status, headers));
+        self.state = if response.guard().is_some_and(|guard| guard.is_refused()) {
+            self.missing = Some(SkipReason::NoBody);
+            State::Refuse
+        } else {
+            State::Read(self.reader(response.wants_evidence(), &self.request.method, status, headers))
+        };
+        self.is_readable = self.reader(self.can_probe, &Method::GET, StatusCode::OK, headers).wants_bytes();
+        self.is_decoded = self.decoding.has_undone(headers);
         self.response = Some(response);
         self.advance();
     }
@@ -295,9 +327,11 @@ impl Exchange {
         match &self.state {
             State::Read(body) => {
                 self.missing = body.skip_reason();
+                self.is_decoded |= body.found_decoded();
                 if !body.wants_bytes() {
                     let guard = self.response.as_ref().and_then(ResponseInfo::guard);
-                    let probes = self.can_probe && guard.is_some_and(|guard| guard.wants_probe(self.missing));
+                    let probes = self.can_probe
+                        && guard.is_some_and(|guard| guard.wants_probe(self.missing, self.is_readable));
                     self.state = if probes { State::Probe } else { State::Send };
                 }
             }

@@ -1,10 +1,13 @@
-//! What a decision needs from the request, removing its conditions for `revalidate`, and making a probe of it.
+//! The request: who asks, the edits to it, and the probe that is made of it.
 
-use http::{HeaderName, Method, Request, header};
-use sniffgate_engine::format::Extension;
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, header};
+use sniffgate_engine::{Window, format::Extension};
 
 use crate::{
-    header::{Edit, signature, syntax::field_value},
+    header::{
+        Edit, SEC_FETCH_DEST, SEC_FETCH_MODE, SNIFF_PROBE, signature,
+        syntax::{field_value, only_line},
+    },
     settings::{Mode, Settings},
     types::extension_of_path,
 };
@@ -29,19 +32,54 @@ const NOT_FOR_A_PROBE: [HeaderName; 8] = [
 pub struct RequestInfo {
     pub(crate) method: Method,
     pub(crate) extension: Option<Extension>,
+    pub(crate) asker: Asker,
     pub(crate) has_if_range: bool,
+    pub(crate) is_presigned_head: bool,
+}
+
+/// The kinds of request that the guard answers differently.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Asker {
+    /// A browser, or whatever cannot be told from one.
+    Anyone,
+    /// A browser that will run the file as a page's XSLT, whatever its label and its security policy.
+    XsltLoader,
+    /// A client of an object store, which may write back the fields that it reads. No browser signs by itself.
+    Tool,
+}
+
+impl Asker {
+    fn of(headers: &HeaderMap) -> Self {
+        if headers.get_all(SEC_FETCH_DEST).iter().any(|destination| is(destination, "xslt")) {
+            Self::XsltLoader
+        } else if signature::is_sigv4(headers) {
+            Self::Tool
+        } else {
+            Self::Anyone
+        }
+    }
 }
 
 impl RequestInfo {
     /// For a request of which only the method and the URL's path are known. The path may be empty.
     pub fn new(method: &Method, path: &str) -> Self {
-        Self { method: method.clone(), extension: extension_of_path(path), has_if_range: false }
+        Self {
+            method: method.clone(),
+            extension: extension_of_path(path),
+            asker: Asker::Anyone,
+            has_if_range: false,
+            is_presigned_head: false,
+        }
     }
 
     /// Reads a request's head.
     pub fn of<B>(request: &Request<B>) -> Self {
-        let has_if_range = request.headers().contains_key(header::IF_RANGE);
-        Self { has_if_range, ..Self::new(request.method(), request.uri().path()) }
+        Self {
+            asker: Asker::of(request.headers()),
+            has_if_range: request.headers().contains_key(header::IF_RANGE),
+            is_presigned_head: request.method() == Method::HEAD && signature::is_presigned(request),
+            ..Self::new(request.method(), request.uri().path())
+        }
     }
 
     /// Whether the request asks for the file at its path.
@@ -61,19 +99,50 @@ pub(crate) fn edit<B>(settings: &Settings, request: &mut Request<B>) -> Vec<Edit
     edits
 }
 
-/// A guard that does not revalidate drops the conditions from reads, so that browsers fetch again.
+/// A navigation loses its conditions, since a 304 would revive a page that was cached before the guard was on.
+/// Without `revalidate` every read does. And no client may pass a download off as a probe.
 pub(crate) fn edits<B>(settings: &Settings, request: &Request<B>) -> Vec<Edit> {
-    if settings.revalidate || settings.mode != Mode::Guard || !is_read(request.method()) {
+    if settings.mode != Mode::Guard {
         return Vec::new();
     }
-    CACHE_CONDITIONS
-        .into_iter()
-        .filter(|name| request.headers().contains_key(name) && !signature::covers_condition(request, name))
-        .map(Edit::Remove)
-        .collect()
+    let headers = request.headers();
+    let must_go = |condition: &HeaderName| {
+        headers.contains_key(condition)
+            && is_read(request.method())
+            && (!settings.revalidate || is_navigation(headers))
+            && !signature::covers(request, condition)
+    };
+    let false_mark = (headers.contains_key(SNIFF_PROBE) && !is_like_a_probe(request)).then_some(SNIFF_PROBE);
+    CACHE_CONDITIONS.into_iter().filter(must_go).chain(false_mark).map(Edit::Remove).collect()
+}
+
+/// Whether the answer will be opened as a page, in a tab or inside another page.
+fn is_navigation(headers: &HeaderMap) -> bool {
+    const PAGES: [&str; 6] = ["document", "iframe", "frame", "fencedframe", "embed", "object"];
+    let opens_a_page = match headers.get(SEC_FETCH_DEST) {
+        Some(destination) => PAGES.iter().any(|page| is(destination, page)),
+        // Only secure origins get `Sec-Fetch-*`. The others get this field with each navigation.
+        None => headers.contains_key(header::UPGRADE_INSECURE_REQUESTS),
+    };
+    opens_a_page || headers.get(SEC_FETCH_MODE).is_some_and(|mode| is(mode, "navigate"))
+}
+
+fn is(value: &HeaderValue, token: &str) -> bool {
+    value.as_bytes().trim_ascii().eq_ignore_ascii_case(token.as_bytes())
+}
+
+/// Whether a request asks for no more than a window, as the probe of another guard in front does.
+fn is_like_a_probe<B>(request: &Request<B>) -> bool {
+    let range = only_line(request.headers(), header::RANGE).and_then(|range| range.to_str().ok());
+    let last = range.and_then(|range| range.strip_prefix("bytes=0-")?.parse::<usize>().ok());
+    request.method() == Method::GET
+        && last.is_some_and(|last| last < Window::MAX.get())
+        && !request.headers().contains_key(header::IF_RANGE)
 }
 
 /// A GET for the window alone, if the answer to `request` could be a HEAD's, a 206 or a 304.
+///
+/// It is marked, so that an origin which counts downloads can leave it out.
 pub(crate) fn probe<B>(settings: &Settings, request: &Request<B>) -> Option<Request<()>> {
     if settings.mode != Mode::Guard || !settings.probe {
         return None;
@@ -84,7 +153,8 @@ pub(crate) fn probe<B>(settings: &Settings, request: &Request<B>) -> Option<Requ
         Method::GET => has(&header::RANGE) || CACHE_CONDITIONS.iter().any(has),
         _ => false,
     };
-    if !may_need_one {
+    // A store would refuse another range under the same signature.
+    if !may_need_one || (has(&header::RANGE) && signature::covers(request, &header::RANGE)) {
         return None;
     }
     let mut probe = Request::new(());
@@ -97,5 +167,6 @@ pub(crate) fn probe<B>(settings: &Settings, request: &Request<B>) -> Option<Requ
         headers.remove(name);
     }
     headers.insert(header::RANGE, field_value(format!("bytes=0-{}", settings.window.get() - 1)));
+    headers.insert(SNIFF_PROBE, const { HeaderValue::from_static("?1") });
     Some(probe)
 }

@@ -11,8 +11,7 @@ use tower_sniffgate::SniffLayer;
 
 /// The guard wraps the uploads alone, and sits inside the compression so that it reads plain bytes.
 pub fn app(directory: &Path) -> Router {
-    let uploads =
-        Router::new().fallback_service(ServeDir::new(directory)).layer(SniffLayer::guard().probe_ranges());
+    let uploads = Router::new().fallback_service(ServeDir::new(directory)).layer(SniffLayer::guard());
     Router::new()
         .route("/", get(|| async { Html("<h1>My application</h1>") }))
         .nest_service("/uploads", uploads)

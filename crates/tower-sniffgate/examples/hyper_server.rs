@@ -27,7 +27,7 @@ async fn answer(request: Request<RequestBody>) -> http::Result<Response<Either<R
 
 /// Serves until accepting fails.
 pub async fn serve(listener: TcpListener) -> std::io::Result<()> {
-    let guard = SniffLayer::guard().probe_ranges();
+    let guard = SniffLayer::guard();
     let service = ServiceBuilder::new().map_request(RequestBody::wrap).layer(guard).service_fn(answer);
     let service = TowerToHyperService::new(service);
     loop {

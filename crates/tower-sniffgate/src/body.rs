@@ -34,6 +34,8 @@ pin_project! {
         Direct { #[pin] body: B },
         // Boxed because a body that has been polled may not move, and a response does.
         Replayed { replay: Pin<Box<Replay<B>>> },
+        // It is never polled, and is kept only for `get_ref`.
+        Withheld { #[pin] body: B },
     }
 }
 
@@ -41,7 +43,7 @@ impl<B: Body> SniffBody<B> {
     /// The inner body. Frames that were peeked at and not yet replayed are no longer in it.
     pub fn get_ref(&self) -> &B {
         match &self.kind {
-            Kind::Direct { body } => body,
+            Kind::Direct { body } | Kind::Withheld { body } => body,
             Kind::Replayed { replay } => &replay.body,
         }
     }
@@ -57,7 +59,7 @@ impl<B: Body> SniffBody<B> {
     /// The inner body, pinned.
     pub fn get_pin_mut(self: Pin<&mut Self>) -> Pin<&mut B> {
         match self.project().kind.project() {
-            KindProjection::Direct { body } => body,
+            KindProjection::Direct { body } | KindProjection::Withheld { body } => body,
             KindProjection::Replayed { replay } => replay.as_mut().project().body,
         }
     }
@@ -66,13 +68,17 @@ impl<B: Body> SniffBody<B> {
         Self { kind: Kind::Direct { body } }
     }
 
+    pub(crate) fn withheld(body: B) -> Self {
+        Self { kind: Kind::Withheld { body } }
+    }
+
     pub(crate) fn replayed(replay: Pin<Box<Replay<B>>>) -> Self {
         Self { kind: Kind::Replayed { replay } }
     }
 
     pub(crate) fn replay(&mut self) -> Option<Pin<&mut Replay<B>>> {
         match &mut self.kind {
-            Kind::Direct { .. } => None,
+            Kind::Direct { .. } | Kind::Withheld { .. } => None,
             Kind::Replayed { replay } => Some(replay.as_mut()),
         }
     }
@@ -90,6 +96,7 @@ impl<B: Body> Body for SniffBody<B> {
         match self.project().kind.project() {
             KindProjection::Direct { body } => poll_bytes(body, cx),
             KindProjection::Replayed { replay } => replay.as_mut().poll_frame(cx),
+            KindProjection::Withheld { .. } => Poll::Ready(None),
         }
     }
 
@@ -97,6 +104,7 @@ impl<B: Body> Body for SniffBody<B> {
         match &self.kind {
             Kind::Direct { body } => body.is_end_stream(),
             Kind::Replayed { replay } => replay.is_drained() && replay.body.is_end_stream(),
+            Kind::Withheld { .. } => true,
         }
     }
 
@@ -105,6 +113,7 @@ impl<B: Body> Body for SniffBody<B> {
             Kind::Direct { body } => body.size_hint(),
             Kind::Replayed { replay } if replay.is_drained() => replay.body.size_hint(),
             Kind::Replayed { replay } => replay.held.size_hint(),
+            Kind::Withheld { .. } => SizeHint::with_exact(0),
         }
     }
 }

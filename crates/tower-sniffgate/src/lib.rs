@@ -48,7 +48,7 @@ pub use budget::of_process as decoder_budget;
 pub use request::{
     FoundFiles, Upload, UploadBody, UploadFuture, UploadLayer, UploadResponseBody, WouldRefuse,
 };
-pub use response::{NoProbe, OptionalBody, RangeProbe, ResponseFuture, Sniff, SniffLayer, Trusted};
+pub use response::{DefaultProbe, OptionalBody, RangeProbe, ResponseFuture, Sniff, SniffLayer, Trusted};
 // What the response side takes and gives.
 pub use sniffgate_policy::{
     Action, Active, Decision, DefaultCharset, InvalidSetting, Mode, Policy, Profile, Rule, Skipped, Window,

@@ -31,6 +31,8 @@ async def nothing_else_changes(bench):
     def others(fields):
         return sorted(field for field in fields if field[0] not in allowed | TRANSPORT | {"etag"})
 
+    if bench.mode == "guard":  # Markup could be XSLT.
+        sent[-1] = ("vary", "Accept, Sec-Fetch-Dest")
     same(others(response.fields), others(sent), "other headers")
 
 

@@ -7,7 +7,7 @@ use sniffgate_engine::{Answer, Computed, Prefix, Profile, Rule, format::Format};
 
 use super::{
     content_type::essence_value,
-    guard::{Action, GuardDecision, Witness},
+    guard::{Action, Caching, GuardDecision, Witness},
     mislabelled,
     rewrite::Rewrite,
 };
@@ -45,6 +45,10 @@ pub struct Decision {
 
 /// What each mode changes, beside the annotations.
 #[derive(Clone, Debug)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "the large one is the usual one, and a box would cost it an allocation"
+)]
 pub(super) enum Changes {
     Observe,
     Rewrite(Rewrite),
@@ -55,7 +59,7 @@ impl Decision {
     /// Edits the headers that this decision was made on.
     pub fn apply(&self, headers: &mut HeaderMap) {
         // Room for the fields that are usually added, so that the map grows at most once.
-        let _ = headers.try_reserve(if self.mode() == Mode::Observe { 2 } else { 5 });
+        let _ = headers.try_reserve(if self.mode() == Mode::Observe { 2 } else { 6 });
         self.for_each_edit(|edit| edit.apply(headers));
     }
 
@@ -143,9 +147,16 @@ impl Decision {
         self.guard().is_some_and(|guard| guard.headers.is_attachment)
     }
 
-    /// Whether the guard lacked evidence and forbids caching. Nothing after it may allow caching again.
+    /// Whether the guard forbids caching: it lacked evidence, or the answer is for this request alone. Nothing
+    /// after it may change a caching field.
     pub fn is_no_store(&self) -> bool {
-        self.guard().is_some_and(|guard| guard.headers.no_store.is_some())
+        self.guard().is_some_and(|guard| guard.headers.caching != Caching::AsTheOriginSays)
+    }
+
+    /// Whether the guard found that a server in front is to send the file, as `X-Accel-Redirect` asks. That server
+    /// drops the sandbox, so the type and the disposition were chosen to be safe alone.
+    pub fn is_delegated(&self) -> bool {
+        self.guard().is_some_and(|guard| guard.is_delegated)
     }
 
     /// Whether the label says nothing about the file: it is absent, unparsable or somebody's default.

@@ -86,13 +86,18 @@ impl ResponseInfo {
         if self.format.is_err() {
             self.format = format::detect(prefix, None).map(|found| found.map(Detection::format));
         }
-        let guard_answer = self.examine_for_guard(prefix);
+        let guard_answer = self.guard.as_mut().map_or(Ok(()), |guard| guard.examine(prefix));
         if self.wants_verdict() || self.format.is_err() { Err(NeedMore) } else { guard_answer }
     }
 
     /// Answers the guard's question alone. That is all a probe is for: a browser never sees its bytes.
-    pub(crate) fn examine_for_guard(&mut self, prefix: Prefix<'_>) -> Answer<()> {
-        self.guard.as_mut().map_or(Ok(()), |guard| guard.examine(prefix))
+    ///
+    /// An empty answer shows nothing. It may come from a handler that is only meant for HEAD.
+    pub(crate) fn examine_probe(&mut self, prefix: Prefix<'_>) -> Answer<()> {
+        match &mut self.guard {
+            Some(guard) if !prefix.bytes().is_empty() => guard.examine(prefix),
+            _ => Err(NeedMore),
+        }
     }
 
     /// Whether a question is still open.

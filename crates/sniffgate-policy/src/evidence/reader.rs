@@ -8,7 +8,7 @@ use sniffgate_engine::{Answer, Prefix, Window};
 use super::SkipReason;
 use crate::{
     decode::{Decoder, Reservation},
-    header::{Decoding, content_encoding, content_range::Extent},
+    header::{Decoding, content_encoding, content_range::Extent, sendfile},
     settings::Settings,
 };
 
@@ -21,6 +21,8 @@ pub(crate) struct PrefixReader {
     state: State,
     extent: Extent,
     window: Window,
+    /// Whether the first bytes showed that the coding had been undone.
+    found_decoded: bool,
 }
 
 #[derive(Debug)]
@@ -38,7 +40,7 @@ enum State {
 impl PrefixReader {
     /// A reader for a question that needs no bytes.
     pub(crate) const ANSWERED: Self =
-        Self { state: State::Answered, extent: Extent::Whole, window: Window::CLASSIC };
+        Self { state: State::Answered, extent: Extent::Whole, window: Window::CLASSIC, found_decoded: false };
 
     /// For a body with these `headers`, which holds that `extent` of its file.
     pub(crate) fn new(settings: &Settings, extent: Extent, headers: &HeaderMap) -> Self {
@@ -55,7 +57,7 @@ impl PrefixReader {
             },
             (Some(_), Some(_)) => State::Stopped(SkipReason::Encoding),
         };
-        Self { state, extent, window: settings.window }
+        Self { state, extent, window: settings.window, found_decoded: false }
     }
 
     /// For the body of a response to a `method` request.
@@ -65,7 +67,8 @@ impl PrefixReader {
         status: StatusCode,
         headers: &HeaderMap,
     ) -> Self {
-        if method == Method::HEAD || matches!(status.as_u16(), 204 | 205 | 304) {
+        let has_no_body = method == Method::HEAD || matches!(status.as_u16(), 204 | 205 | 304);
+        if has_no_body || sendfile::target(headers).is_some() {
             return Self { state: State::Stopped(SkipReason::NoBody), ..Self::ANSWERED };
         }
         let is_partial = status == StatusCode::PARTIAL_CONTENT;
@@ -89,6 +92,10 @@ impl PrefixReader {
     #[inline]
     pub(crate) fn wants_bytes(&self) -> bool {
         !matches!(self.state, State::Answered | State::Stopped(_))
+    }
+
+    pub(crate) fn found_decoded(&self) -> bool {
+        self.found_decoded
     }
 
     /// Takes the next bytes of the body, still in their content coding.
@@ -121,6 +128,7 @@ impl PrefixReader {
             }
             State::MaybeCoded(signature, coded) if !data.is_empty() => {
                 let is_coded = data.iter().zip(*signature).all(|(byte, expected)| byte == expected);
+                self.found_decoded = !is_coded;
                 self.state =
                     if is_coded { mem::replace(coded, State::Answered) } else { State::Plain(Vec::new()) };
                 self.feed(data, examine);

@@ -5,7 +5,7 @@ use sniffgate_engine::named_enum;
 named_enum! {
     /// Why bytes that were wanted were not seen.
     pub enum Skipped {
-        /// The response answers a HEAD, or is a 204, 205 or 304.
+        /// The response answers a HEAD, is a 204, 205 or 304, or only names a file for a server in front to send.
         NoBody = "no-body",
         /// A 206 does not start at byte 0, or ends too soon.
         Partial = "partial",

@@ -2,17 +2,51 @@
 
 use http::{HeaderMap, HeaderName, HeaderValue, header};
 
-use super::syntax::only_line;
+use super::syntax::{field_value, only_line};
 
 pub(crate) const NO_STORE: HeaderValue = HeaderValue::from_static("no-store");
+
+/// What keeps CDNs, Varnish and nginx from storing a response, whatever its `Cache-Control` says.
+pub(crate) const NOT_FOR_CDNS: [(HeaderName, HeaderValue); 4] = [
+    (HeaderName::from_static("cdn-cache-control"), NO_STORE),
+    (HeaderName::from_static("surrogate-control"), NO_STORE),
+    (HeaderName::from_static("edge-control"), NO_STORE),
+    (HeaderName::from_static("x-accel-expires"), HeaderValue::from_static("0")),
+];
 
 /// Whether this field tells some cache how long to keep a response: `Cache-Control`, or one that a CDN or
 /// a reverse proxy obeys in its place.
 pub fn is_caching_field(name: &HeaderName) -> bool {
     let name = name.as_str();
-    // Each CDN has a field of its own with this ending (RFC 9213).
-    name.ends_with("cache-control")
+    // Each CDN has a field of its own with this ending (RFC 9213). An object's own metadata is no such field.
+    (name.ends_with("cache-control") && !name.contains("-meta-"))
         || matches!(name, "expires" | "surrogate-control" | "edge-control" | "x-accel-expires")
+}
+
+/// A response's `Vary`.
+#[derive(Debug)]
+pub(crate) struct Vary(Option<HeaderValue>);
+
+impl Vary {
+    pub(crate) fn read(headers: &HeaderMap) -> Self {
+        if !headers.contains_key(header::VARY) {
+            return Self(None);
+        }
+        let lines: Vec<_> = headers.get_all(header::VARY).iter().map(HeaderValue::as_bytes).collect();
+        Self(Some(join(&lines)).filter(|list| !list.is_empty()))
+    }
+
+    /// The field with one more `name`. It is one line, since nginx before 1.23 reads only the last.
+    pub(crate) fn with(&self, name: &'static str) -> HeaderValue {
+        let Some(list) = &self.0 else { return HeaderValue::from_static(name) };
+        let mut names = list.as_bytes().split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
+        let is_covered = names.any(|listed| listed == b"*" || listed.eq_ignore_ascii_case(name.as_bytes()));
+        if is_covered { list.clone() } else { join(&[list.as_bytes(), name.as_bytes()]) }
+    }
+}
+
+fn join(lists: &[&[u8]]) -> HeaderValue {
+    field_value(lists.join(&b", "[..]))
 }
 
 /// The response's strong entity tag, which proves that two responses hold the same bytes.

@@ -18,14 +18,24 @@ pub enum Decoding {
     Never,
     /// It may have. The body's first bytes tell, if the coding has a signature.
     Unknown,
-    /// The body comes from `fetch`, which always undoes Brotli. For other codings it is `Unknown`.
+    /// The body comes from `fetch`, which undoes gzip, deflate and Brotli. For other codings it is `Unknown`.
     Fetch,
+    /// The body comes from workerd's `fetch`, of which that can be said only for Brotli.
+    WorkerdFetch,
 }
 
 impl Decoding {
     /// Whether the codings in `headers` are sure to have been undone.
     pub(crate) fn has_undone(self, headers: &HeaderMap) -> bool {
-        self == Self::Fetch && only_coding(headers).is_some_and(|coding| coding == b"br")
+        let undone: &[&[u8]] = match self {
+            Self::Never | Self::Unknown => return false,
+            Self::Fetch => &[b"gzip", b"x-gzip", b"deflate", b"br"],
+            Self::WorkerdFetch => &[b"br"],
+        };
+        // One word that `fetch` does not know, even `identity`, and it undoes none.
+        lowercase_line(headers).is_some_and(|list| {
+            list.split(|&byte| byte == b',').all(|coding| undone.contains(&coding.trim_ascii()))
+        })
     }
 
     /// What a body that may have been decoded opens with while it is in its one coding. Brotli has no signature.
@@ -33,7 +43,7 @@ impl Decoding {
         if self == Self::Never {
             return None;
         }
-        match &*only_coding(headers)? {
+        match &*lowercase_line(headers)? {
             b"gzip" | b"x-gzip" => Some(b"\x1F\x8B"),
             b"deflate" => Some(b"\x78"),
             b"zstd" => Some(b"\x28\xB5\x2F\xFD"),
@@ -42,6 +52,6 @@ impl Decoding {
     }
 }
 
-fn only_coding(headers: &HeaderMap) -> Option<Vec<u8>> {
+fn lowercase_line(headers: &HeaderMap) -> Option<Vec<u8>> {
     only_line(headers, header::CONTENT_ENCODING).map(|line| line.as_bytes().to_ascii_lowercase())
 }

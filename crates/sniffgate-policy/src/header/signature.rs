@@ -1,18 +1,29 @@
-//! Which of a request's fields its signature covers. Removing one of those turns the answer into a 403.
+//! How a request is signed. Changing a field that its signature covers turns the answer into a 403.
 
-use http::{HeaderName, Request, header};
+use http::{HeaderMap, HeaderName, Request, header};
 
 /// Fields that list the signed ones by name: AWS's and Google's schemes, and HTTP Message Signatures.
 const LISTS: [HeaderName; 3] =
     [header::AUTHORIZATION, HeaderName::from_static("signature-input"), HeaderName::from_static("signature")];
 
-/// Whether the request is signed together with its `condition`, such as `If-None-Match`.
+/// Whether `Authorization` holds a signature of AWS's version 4, or of Google's copy of it.
+pub(crate) fn is_sigv4(headers: &HeaderMap) -> bool {
+    let credentials = headers.get(header::AUTHORIZATION).map_or(&[][..], |line| line.as_bytes());
+    credentials.starts_with(b"AWS4-") || credentials.starts_with(b"GOOG4-")
+}
+
+/// Whether the URL holds such a signature, which is good for one method only.
+pub(crate) fn is_presigned<B>(request: &Request<B>) -> bool {
+    presigned_lists(request).next().is_some()
+}
+
+/// Whether the request is signed together with this `field`, a condition or its `Range`.
 ///
-/// It errs towards yes: a condition that is kept for no reason only lets a browser keep its copy.
-pub(crate) fn covers_condition<B>(request: &Request<B>, condition: &HeaderName) -> bool {
-    let name = condition.as_str();
+/// It errs towards yes, which only lets a browser keep its copy, or spares a probe.
+pub(crate) fn covers<B>(request: &Request<B>, field: &HeaderName) -> bool {
+    let name = field.as_str();
     let lines = || LISTS.into_iter().flat_map(|list| request.headers().get_all(list));
-    // Azure's Shared Key lists nothing, and signs every condition.
+    // Azure's Shared Key lists nothing, and signs all of those.
     lines().any(|line| line.as_bytes().starts_with(b"SharedKey ") || contains(line.as_bytes(), name))
         || presigned_lists(request).any(|list| contains(list.as_bytes(), name))
 }

@@ -208,9 +208,8 @@ macro_rules! setting_methods {
             /// one. The default is UTF-8.
             default_charset($crate::DefaultCharset);
 
-            /// With `false`, the guard drops `If-None-Match` and `If-Modified-Since` from GET and HEAD, so that
-            /// browsers replace the copies that they cached before it was switched on. A condition that the
-            /// request's signature covers stays.
+            /// With `false`, every GET and HEAD loses `If-None-Match` and `If-Modified-Since`, as a navigation
+            /// always does. A condition that the request's signature covers stays.
             revalidate(bool);
 
             /// Whether the guard may ask the origin for the start of a file, when a range or a HEAD does not show

@@ -176,6 +176,11 @@ impl MediaType {
         }
     }
 
+    /// Whether the type names a format that is no markup, such as a picture's, a video's or an archive's.
+    pub(crate) fn is_binary_format(&self) -> bool {
+        matches!(self.class, TypeClass::Format(_))
+    }
+
     pub(crate) fn is_svg(&self) -> bool {
         self.essence == Format::SVG.essence()
     }

@@ -7,7 +7,7 @@ use crate::support::*;
 
 #[test]
 fn a_304_cannot_weaken_the_cached_response() {
-    for label in ["", "image/png", OCTETS] {
+    for (label, vary) in [("", true), ("image/png", false), (OCTETS, true)] {
         let origin = labelled(label)
             .status(304)
             .with("content-disposition", "inline; filename=a")
@@ -15,10 +15,8 @@ fn a_304_cannot_weaken_the_cached_response() {
             .with("x-content-type-options", "off")
             .with("cache-control", "max-age=9");
         let sent = origin.sends(&guard(), b"");
-        assert_eq!(
-            sent.headers,
-            labelled("").with("x-content-type-options", "nosniff").with("cache-control", "max-age=9").headers
-        );
+        let left = labelled("").with("x-content-type-options", "nosniff").with("cache-control", "max-age=9");
+        assert_eq!(sent.headers, if vary { left.with("vary", "Sec-Fetch-Dest") } else { left }.headers);
         assert_eq!((sent.decision.served_type(), sent.decision.action()), (None, Action::None));
     }
 }
@@ -34,7 +32,8 @@ fn a_304_with_an_active_label_gains_the_active_treatment() {
         let origin = labelled(label).status(304).with("content-security-policy", "img-src *");
         let sent = origin.sends(&guard().active(active), b"");
         assert_eq!(sent.summary(), expected);
-        assert_eq!(sent.get("content-security-policy"), format!("img-src * | {POLICY}; sandbox"));
+        let own = if sent.decision.is_attachment() { &format!("{POLICY}; sandbox") } else { PAGE_POLICY };
+        assert_eq!(sent.get("content-security-policy"), format!("img-src * | {own}"));
     }
 }
 

@@ -86,7 +86,7 @@ fn run<'a>(rows: impl IntoIterator<Item = Row<'a>>) {
             exchange.prepare_probe(&request);
         }
         if matches!(host, Host::Fetch) {
-            exchange.expect(Decoding::Fetch);
+            exchange.expect(Decoding::WorkerdFetch);
         }
         assert_eq!(exchange.step(), Forward, "{name}");
 
@@ -181,6 +181,7 @@ fn a_probe_is_sent_once_and_only_its_own_answer_counts() {
         range("failed", vec![(NoAnswer, Send), (start(), Send), (Bytes(PNG), Send)], GUESSED, partial),
         range("refused", vec![(Answer(stored("").status(403)), Send)], GUESSED, partial),
         range("about another version", vec![(other_version, Send)], GUESSED, partial),
+        range("empty", vec![(Answer(stored(OCTETS)), ReadProbe), (End, Send)], GUESSED, partial),
         range("broken off", vec![(start(), ReadProbe), (Fail, Send)], GUESSED, partial),
         range("a late head", vec![(TimeOut, Send), (start(), Send)], GUESSED, timeout),
         range(
@@ -271,6 +272,32 @@ fn a_body_that_its_client_may_have_decoded_is_read_once() {
 }
 
 #[test]
+fn an_exchange_tells_whether_a_body_has_come_decoded() {
+    let packed = encode("gzip", PNG);
+    for (decoding, coding, body, is_decoded, served) in [
+        (Decoding::Fetch, "gzip", PNG, true, "image/png"),
+        (Decoding::Fetch, "GZIP, br", PNG, true, "image/png"),
+        // The stored file is a `.gz`, which the origin has compressed once more.
+        (Decoding::Fetch, "gzip", &packed, true, "application/gzip"),
+        (Decoding::Fetch, "gzip, aws-chunked", &packed, false, "image/png"),
+        (Decoding::Fetch, "zstd", PNG, true, "image/png"),
+        (Decoding::Fetch, "zstd", &encode("zstd", PNG), false, "image/png"),
+        (Decoding::Unknown, "gzip", PNG, true, "image/png"),
+        (Decoding::Unknown, "gzip", &packed, false, "image/png"),
+        (Decoding::Never, "gzip", PNG, false, OCTETS),
+    ] {
+        let (mut exchange, _) = Exchange::begin(&guard().build(), &mut get());
+        let head = stored(OCTETS).with("content-encoding", coding);
+        exchange.expect(decoding);
+        exchange.response(head.status, &head.headers);
+        exchange.feed(body);
+        exchange.end();
+        let found = (exchange.is_body_decoded(), exchange.decide());
+        assert_eq!((found.0, found.1.served_type()), (is_decoded, Some(served)), "{decoding:?} {coding}");
+    }
+}
+
+#[test]
 fn the_probe_is_made_of_the_edited_request() {
     let mut request = get_with("if-none-match", "\"v1\"");
     let (mut exchange, edits) = Exchange::begin(&guard().revalidate(false).build(), &mut request);
@@ -280,5 +307,6 @@ fn the_probe_is_made_of_the_edited_request() {
     let probe =
         exchange.prepare_probe(&Request::head("/key").header("cookie", "a").body(()).unwrap()).unwrap();
     assert_eq!(probe.method(), Method::GET);
-    assert_eq!(*probe.headers(), labelled("").with("cookie", "a").with("range", "bytes=0-511").headers);
+    let fields = labelled("").with("cookie", "a").with("range", "bytes=0-511").with("sniff-probe", "?1");
+    assert_eq!(*probe.headers(), fields.headers);
 }

@@ -5,12 +5,15 @@
 mod adapters;
 mod annotations;
 mod arbitrary;
+mod askers;
 mod caches;
 mod codings;
+mod delegated;
 mod disposition;
 mod exchanges;
 mod formats;
 mod guard;
+mod loads;
 mod mislabelled;
 mod names;
 mod outside;

@@ -54,9 +54,59 @@ fn a_head_and_a_range_get_the_type_that_a_get_gives() {
 }
 
 #[test]
-fn a_head_whose_label_names_a_format_is_not_probed() {
-    for origin in [stored("image/png").at("/a.png"), stored("video/mp4"), stored(OCTETS).status(404)] {
-        assert!(!origin.head().peek(&guard().build()).wants_probe());
+fn a_head_is_probed_even_under_a_good_label_which_stands_if_that_fails() {
+    let whole = stored("image/jpeg").at("/a.jpg");
+    assert_eq!(probed(&whole.clone().head(), Some((&whole, PNG))).summary(), "image/png");
+    let sent = probed(&whole.head(), None);
+    assert_eq!([sent.summary(), sent.get("cache-control")], ["image/jpeg", "max-age=9"]);
+}
+
+#[test]
+fn a_probe_counts_unless_it_is_about_another_version() {
+    let (monday, tuesday) = ("Mon, 01 Jan 2024 00:00:00 GMT", "Tue, 02 Jan 2024 00:00:00 GMT");
+    let none = || labelled(OCTETS);
+    let tagged = |tag| none().with("etag", tag);
+    let dated = |date| none().with("last-modified", date);
+    for (first, answer, length, counts) in [
+        (tagged("W/\"a\""), tagged("\"a\""), 100, true),
+        (tagged("\"a\""), tagged("\"b\""), 100, false),
+        (tagged("\"a\""), none(), 100, false),
+        (dated(monday), dated(monday), 100, true),
+        (dated(monday), dated(monday), 101, false),
+        (dated(monday), dated(tuesday), 100, false),
+        (dated(monday), none(), 100, false),
+        (none(), none(), 100, true),
+        (none(), none(), 101, false),
+    ] {
+        let answer = answer.range(&format!("bytes 0-98/{length}"));
+        for first in [first.clone().head().with("content-length", "100"), first.range("bytes 9-99/100")] {
+            let summary = probed(&first, Some((&answer, PNG))).summary();
+            assert_eq!(summary, if counts { "image/png" } else { SAVED }, "{first:?} {answer:?}");
+        }
+    }
+}
+
+#[test]
+fn no_probe_is_wanted_that_cannot_change_the_answer() {
+    let head = || stored(OCTETS).head();
+    for origin in [
+        head().status(404),
+        head().with("content-length", "0"),
+        head().with("content-encoding", "mystery"),
+        stored(OCTETS).range("bytes 9-99/100").with("content-encoding", "gzip, br"),
+        head().with("x-accel-redirect", "/a"),
+        head().asked_with("authorization", "AWS4-HMAC-SHA256 Credential=k"),
+        head().asked_with("sec-fetch-dest", "xslt"),
+        stored("text/event-stream").head(),
+        stored("image/png").head().at("/a?X-Amz-SignedHeaders=host").asked_with("accept", "*/*"),
+    ] {
+        assert!(!origin.peek(&guard().build()).wants_probe(), "{origin:?}");
+    }
+    assert_eq!(head().with("content-length", "0").sends(&guard(), b"").summary(), UTF8);
+
+    for (signed, is_made) in [("host", true), ("host%3Brange", false)] {
+        let request = Request::get(format!("/a?X-Amz-SignedHeaders={signed}")).header("range", "bytes=9-");
+        assert_eq!(guard().build().probe_request(&request.body(()).unwrap()).is_some(), is_made);
     }
 }
 

@@ -4,7 +4,7 @@
 
 use std::io::Write;
 
-use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, StatusCode};
 use sniffgate_policy::{Decision, Mode, Peeker, Policy, PolicyBuilder, RequestInfo};
 
 macro_rules! sample {
@@ -35,6 +35,8 @@ pub const OCTETS: &str = "application/octet-stream";
 pub const UTF8: &str = "text/plain; charset=utf-8";
 pub const SAVED: &str = "application/octet-stream attachment sandbox";
 pub const POLICY: &str = "default-src 'none'; img-src 'self' data:; font-src data:; media-src 'self'; style-src 'unsafe-inline'; form-action 'none'";
+/// The whole policy of a page that is shown.
+pub const PAGE_POLICY: &str = "default-src 'none'; img-src data:; font-src data:; media-src 'self'; style-src 'unsafe-inline'; form-action 'none'; sandbox";
 
 pub fn observe() -> PolicyBuilder {
     Policy::builder(Mode::Observe)
@@ -53,6 +55,7 @@ pub fn guard() -> PolicyBuilder {
 pub struct Origin {
     pub method: Method,
     pub path: String,
+    pub request_headers: HeaderMap,
     pub status: StatusCode,
     pub headers: HeaderMap,
 }
@@ -62,6 +65,7 @@ pub fn labelled(label: &str) -> Origin {
     let origin = Origin {
         method: Method::GET,
         path: "/".to_owned(),
+        request_headers: HeaderMap::new(),
         status: StatusCode::OK,
         headers: HeaderMap::new(),
     };
@@ -95,8 +99,26 @@ impl Origin {
         Self { method, ..self }
     }
 
+    /// Adds a field to the request.
+    pub fn asked_with(mut self, name: &'static str, value: &str) -> Self {
+        self.request_headers.append(name, value.parse().unwrap());
+        self
+    }
+
     pub fn peek(&self, policy: &Policy) -> Peeker {
-        policy.peek_response(&RequestInfo::new(&self.method, &self.path), self.status, &self.headers)
+        let request = if self.request_headers.is_empty() {
+            // It takes a path that `Uri` would refuse.
+            RequestInfo::new(&self.method, &self.path)
+        } else {
+            RequestInfo::of(&self.request())
+        };
+        policy.peek_response(&request, self.status, &self.headers)
+    }
+
+    pub fn request(&self) -> Request<()> {
+        let mut request = Request::builder().method(&self.method).uri(&self.path).body(()).unwrap();
+        request.headers_mut().clone_from(&self.request_headers);
+        request
     }
 
     /// What the client gets, for a body that comes in one piece.
@@ -140,7 +162,8 @@ impl Sent {
     }
 
     pub fn is_sandboxed(&self) -> bool {
-        self.get("content-security-policy").ends_with(&format!("{POLICY}; sandbox"))
+        let policies = self.get("content-security-policy");
+        policies.ends_with(&format!("{POLICY}; sandbox")) || policies.ends_with(PAGE_POLICY)
     }
 
     /// `TYPE`, then `attachment` and `sandbox` if they apply.

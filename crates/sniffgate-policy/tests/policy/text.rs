@@ -205,3 +205,18 @@ fn the_key_of_an_hls_stream_is_not_taken_for_text() {
         ],
     );
 }
+
+#[test]
+fn a_utf_8_label_stands_if_most_bytes_beyond_ascii_bear_it_out() {
+    let german = "Grüße aus Köln".as_bytes();
+    assert_served(
+        &guard(),
+        &[
+            ("/a", UTF8, &[german, b", caf\xE9 um drei"].concat(), UTF8),
+            ("/a", "text/csv; charset=utf-8", &[b"\xA0", german].concat(), "text/csv; charset=utf-8"),
+            ("/a", UTF8, b"Gr\xFC\xDFe aus K\xF6ln", "text/plain"),
+            ("/a", UTF8, b"K\xC3\xB6ln, Gr\xFC\xDFe", "text/plain"),
+            ("/a", UTF8, b"\x82\xB1\x82\xF1\x82\xC9\x82\xBF\x82\xCD\x90\xA2\x8AE", "text/plain"),
+        ],
+    );
+}

@@ -78,7 +78,7 @@ fn is_defused(response: &ResponseSample) -> Answer<bool> {
 impl GuardVerdict {
     fn of(response: &ResponseSample, decision: &Decision, policy: &Policy) -> Answer<Self> {
         let is_active_download = match decision.action() {
-            Action::Download => {
+            Action::Download if !decision.is_delegated() => {
                 let sandboxing = policy.to_builder().active(Active::Sandbox).build();
                 Some(response.decide(&sandboxing)?.action() == Action::Sandbox)
             }

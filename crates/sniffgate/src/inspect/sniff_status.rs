@@ -48,6 +48,9 @@ impl SniffStatus {
     /// Whether it says something that only the `guard` mode says.
     pub fn is_from_guard(&self) -> bool {
         self.witness.is_some()
-            || matches!(self.action(), Some(Action::Download | Action::Sandbox | Action::Text))
+            || matches!(
+                self.action(),
+                Some(Action::Download | Action::Sandbox | Action::Text | Action::Refuse)
+            )
     }
 }

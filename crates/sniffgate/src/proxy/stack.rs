@@ -104,6 +104,10 @@ impl RouteTable {
         if route.methods.as_ref().is_some_and(|methods| !methods.allows(&head.method)) {
             return preflight::is_for_us(route, head).then_some(Admitted::Preflight).ok_or(Rejection::Method);
         }
+        // No origin will see this field, so a signature in it must not tell the guard that a tool asks.
+        if route.only_reads() {
+            head.headers.remove(header::AUTHORIZATION);
+        }
         let mut way_back = None;
         if let Some(mapping) = &route.mapping {
             let mapped = mapping.apply(&head.uri).ok_or(Rejection::BadPath)?;

@@ -7,10 +7,10 @@ use std::{
     time::Duration,
 };
 
-use http::{Response, response::Parts};
+use http::{Response, StatusCode, response::Parts};
 use http_body::Body;
 use pin_project_lite::pin_project;
-use sniffgate_policy::{Exchange, Step};
+use sniffgate_policy::{Decision, Exchange, Step};
 use tokio::time::{Instant, Sleep, sleep};
 
 use super::predicate::{self, Predicate};
@@ -23,7 +23,7 @@ const POLLED_AFTER_READY: &str = "a response future was polled after it had fini
 
 pin_project! {
     /// The response future of [`Sniff`](crate::Sniff). `F` is the inner service's future, `P` the probe's.
-    pub struct ResponseFuture<F, B: Body, P = F> {
+    pub struct ResponseFuture<F, B: Body, P> {
         #[pin]
         state: State<F, B>,
         exchange: Exchange,
@@ -64,7 +64,7 @@ impl<F, B: Body, P> ResponseFuture<F, B, P> {
 impl<F, B, P, E> Future for ResponseFuture<F, B, P>
 where
     F: Future<Output = Result<Response<B>, E>>,
-    P: Future<Output = Result<Response<B>, E>>,
+    P: Future<Output = Option<Response<B>>>,
     B: Body,
 {
     type Output = Result<Response<SniffBody<B>>, E>;
@@ -85,6 +85,7 @@ where
                         Step::Forward | Step::Pass => {
                             return Poll::Ready(Ok(Response::from_parts(head, body)));
                         }
+                        Step::Refuse => return Poll::Ready(Ok(refuse(exchange, body))),
                         Step::Send => return Poll::Ready(Ok(send(exchange, head, body, Duration::ZERO))),
                         Step::Read | Step::Probe | Step::ReadProbe => {
                             let deadline = Box::pin(sleep(exchange.policy().wait()));
@@ -110,31 +111,34 @@ where
 
 /// Feeds the frames that came with the head. They are usually enough, and then no timer is made.
 fn read_ready_frames<B: Body>(body: B, exchange: &mut Exchange, cx: &mut Context<'_>) -> SniffBody<B> {
-    if exchange.step() != Step::Read {
-        return SniffBody::direct(body);
+    match exchange.step() {
+        Step::Read => {
+            let mut replay = Replay::new(body);
+            let _ = replay.as_mut().poll_peek(exchange, cx);
+            SniffBody::replayed(replay)
+        }
+        Step::Refuse => SniffBody::withheld(body),
+        _ => SniffBody::direct(body),
     }
-    let mut replay = Replay::new(body);
-    let _ = replay.as_mut().poll_peek(exchange, cx);
-    SniffBody::replayed(replay)
 }
 
 impl<B: Body> Wait<B> {
     /// Ready once there is nothing left to wait for.
-    fn poll_steps<E>(
+    fn poll_steps(
         &mut self,
         exchange: &mut Exchange,
-        probe: &mut Option<Pin<Box<impl Future<Output = Result<Response<B>, E>>>>>,
+        probe: &mut Option<Pin<Box<impl Future<Output = Option<Response<B>>>>>>,
         cx: &mut Context<'_>,
     ) -> Poll<()> {
         loop {
             match (exchange.step(), self.body.replay(), probe.as_mut(), self.probe_body.as_mut()) {
                 (Step::Read, Some(body), ..) => ready!(body.poll_peek(exchange, cx)),
                 (Step::Probe, _, Some(probe), _) => match ready!(probe.as_mut().poll(cx)) {
-                    Ok(answer) => {
+                    Some(answer) => {
                         exchange.probe_answered(answer.status(), answer.headers());
                         self.probe_body = Some(Replay::new(answer.into_body()));
                     }
-                    Err(_) => exchange.probe_failed(),
+                    None => exchange.probe_failed(),
                 },
                 (Step::ReadProbe, .., Some(body)) => ready!(body.as_mut().poll_peek(exchange, cx)),
                 _ => return Poll::Ready(()),
@@ -147,9 +151,21 @@ impl<B: Body> Wait<B> {
 fn send<B>(exchange: &Exchange, mut head: Parts, body: B, waited: Duration) -> Response<B> {
     let decision = exchange.decide().with_waited(waited);
     decision.apply(&mut head.headers);
+    report(&decision, head.status);
+    head.extensions.insert(decision);
+    Response::from_parts(head, body)
+}
+
+fn refuse<B>(exchange: &Exchange, withheld: B) -> Response<B> {
+    let refusal = exchange.refusal();
+    report(&exchange.decide(), refusal.status());
+    refusal.map(|()| withheld)
+}
+
+fn report(decision: &Decision, status: StatusCode) {
     tracing::debug!(
         target: "tower_sniffgate",
-        status = head.status.as_u16(),
+        status = status.as_u16(),
         mode = decision.mode().name(),
         profile = decision.profile().name(),
         rule = decision.rule().name(),
@@ -165,8 +181,6 @@ fn send<B>(exchange: &Exchange, mut head: Parts, body: B, waited: Duration) -> R
         waited = ?decision.waited(),
         "decided",
     );
-    head.extensions.insert(decision);
-    Response::from_parts(head, body)
 }
 
 impl<F, B: Body, P> fmt::Debug for ResponseFuture<F, B, P> {

@@ -1,14 +1,15 @@
 //! `SniffLayer`, and its builder methods.
 
-use std::sync::Arc;
+use std::{marker::PhantomData, sync::Arc};
 
 use http::{Extensions, HeaderMap, StatusCode, Version};
 use sniffgate_policy::{Mode, Policy, PolicyBuilder};
 use tower::Layer;
 
 use super::{
+    lending::Lender,
     predicate::Predicate,
-    probe::{NoProbe, RangeProbe},
+    probe::{DefaultProbe, RangeProbe},
     service::Sniff,
 };
 use crate::budget;
@@ -21,16 +22,15 @@ use crate::budget;
 /// let layer = SniffLayer::guard()
 ///     .active(Active::Sandbox)
 ///     .window(Window::new(1445)?)
-///     .remove_passive("application/pdf")?
-///     .probe_ranges();
+///     .remove_passive("application/pdf")?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct SniffLayer<P = NoProbe> {
+pub struct SniffLayer<P = DefaultProbe> {
     builder: PolicyBuilder,
     predicate: Option<Predicate>,
-    probe: P,
+    probe: PhantomData<P>,
 }
 
 impl SniffLayer {
@@ -57,13 +57,13 @@ impl SniffLayer {
         Self::from(Policy::new(mode))
     }
 
-    /// Makes the layer able to call its service a second time, so that the guard can [probe](Self::probe). A player
-    /// or a link preview then sees the type that a GET gives.
+    /// Lets the guard [probe](Self::probe) with a request body of your own type, which must be `Default`. The
+    /// service must be `Clone`.
     ///
-    /// The service must be `Clone`, and its responses need a strong `ETag`. Its request body must be `Default`:
-    /// on a bare hyper server, use [`OptionalBody`](crate::OptionalBody).
+    /// Every layer probes without this if the body is axum's, an [`OptionalBody`](crate::OptionalBody), `Full<Bytes>`,
+    /// `Empty<Bytes>`, `Bytes`, `Vec<u8>`, `String` or `()`.
     pub fn probe_ranges(self) -> SniffLayer<RangeProbe> {
-        SniffLayer { builder: self.builder, predicate: self.predicate, probe: RangeProbe(()) }
+        SniffLayer { builder: self.builder, predicate: self.predicate, probe: PhantomData }
     }
 }
 
@@ -97,16 +97,16 @@ impl From<Policy> for SniffLayer {
         Self {
             builder: policy.to_builder().decoder_budget(budget::of_process()),
             predicate: None,
-            probe: NoProbe(()),
+            probe: PhantomData,
         }
     }
 }
 
-impl<S, P: Clone> Layer<S> for SniffLayer<P> {
+impl<S, P> Layer<S> for SniffLayer<P> {
     type Service = Sniff<S, P>;
 
     fn layer(&self, inner: S) -> Sniff<S, P> {
         let policy = self.builder.clone().build();
-        Sniff { inner, policy, predicate: self.predicate.clone(), probe: self.probe.clone() }
+        Sniff { inner: Lender::new(inner), policy, predicate: self.predicate.clone(), probe: PhantomData }
     }
 }

@@ -2,6 +2,7 @@
 
 mod future;
 mod layer;
+mod lending;
 mod optional_body;
 mod predicate;
 mod probe;
@@ -12,6 +13,6 @@ pub use self::{
     layer::SniffLayer,
     optional_body::OptionalBody,
     predicate::Trusted,
-    probe::{NoProbe, RangeProbe},
+    probe::{DefaultProbe, RangeProbe},
     service::Sniff,
 };

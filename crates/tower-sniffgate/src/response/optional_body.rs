@@ -10,7 +10,7 @@ use http_body::{Body, Frame, SizeHint};
 use pin_project_lite::pin_project;
 
 pin_project! {
-    /// A client's request body, or the empty body of a [probe](crate::SniffLayer::probe_ranges).
+    /// A client's request body, or the empty body of a [probe](crate::SniffLayer::probe).
     ///
     /// Only hyper can make an `Incoming`, so on a bare hyper server the inner service takes this instead:
     ///
@@ -25,7 +25,7 @@ pin_project! {
     ///     Ok(Response::new("Hello".to_owned()))
     /// }
     ///
-    /// let guard = SniffLayer::guard().probe_ranges();
+    /// let guard = SniffLayer::guard();
     /// let service = ServiceBuilder::new().map_request(OptionalBody::<Incoming>::wrap).layer(guard).service_fn(file);
     /// let service = TowerToHyperService::new(service);
     /// ```
@@ -36,9 +36,22 @@ pin_project! {
     }
 }
 
+/// A request's extension that tells the layer how to make an empty body of that request's type.
+pub(super) struct MakeEmpty<B>(pub(super) fn() -> B);
+
+impl<B> Clone for MakeEmpty<B> {
+    fn clone(&self) -> Self {
+        Self(self.0)
+    }
+}
+
 impl<B> OptionalBody<B> {
     /// Wraps the body of a client's request. It is made for `ServiceBuilder::map_request`.
-    pub fn wrap(request: Request<B>) -> Request<Self> {
+    pub fn wrap(mut request: Request<B>) -> Request<Self>
+    where
+        B: 'static,
+    {
+        request.extensions_mut().insert(MakeEmpty(Self::default));
         request.map(|body| Self { body: Some(body) })
     }
 

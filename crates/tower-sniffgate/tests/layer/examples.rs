@@ -44,6 +44,9 @@ async fn the_axum_example_guards_its_uploads_and_not_its_own_page() {
     assert_eq!(picture.headers()["content-type"], "image/png");
     assert_eq!((&picture.headers()["content-length"], &picture.body()[..]), (&PNG.len().into(), PNG));
 
+    let head = send(address, Request::head("/uploads/picture"), b"").await;
+    assert_eq!(head.headers()["content-type"], "image/png");
+
     let middle = send(address, Request::get("/uploads/film").header("range", "bytes=600-609"), b"").await;
     assert_eq!(middle.headers()["content-type"], "video/mp4");
     assert_eq!(middle.body(), &MP4[600..610]);

@@ -1,9 +1,14 @@
 //! The second request that the layer makes for the start of a file.
 
-use std::sync::{Arc, Mutex};
+use std::{
+    convert::Infallible,
+    future::{Ready, ready},
+    sync::{Arc, Mutex},
+    task::{Context, Poll},
+};
 
-use http::{HeaderMap, Request};
-use tower::{Layer, ServiceExt, service_fn};
+use http::{HeaderMap, Request, Response};
+use tower::{Layer, Service, ServiceExt, service_fn};
 use tower_sniffgate::{Active, Profile, Skipped, SniffLayer};
 
 use crate::support::*;
@@ -29,7 +34,7 @@ async fn fetch(
     second: Option<(Origin, Vec<Step>)>,
 ) -> (Sent, Option<HeaderMap>) {
     let seen = Arc::new(Mutex::new(Vec::new()));
-    let service = layer.probe_ranges().layer(service_fn(|request: Request<()>| {
+    let service = layer.layer(service_fn(|request: Request<()>| {
         assert_eq!(
             (request.uri().to_string().as_str(), request.extensions().get()),
             ("/file?signature=1", Some(&7u8))
@@ -57,7 +62,9 @@ async fn every_range_of_a_carelessly_labelled_file_gets_its_type() {
     {
         let (sent, probe) = fetch(SniffLayer::guard(), first, second).await;
         assert_eq!([sent.summary(), sent.get("cache-control")], ["video/mp4", ""]);
-        assert_eq!(probe.unwrap(), labelled("").with("range", "bytes=0-511").with("cookie", "a=b").headers);
+        let fields =
+            labelled("").with("range", "bytes=0-511").with("cookie", "a=b").with("sniff-probe", "?1");
+        assert_eq!(probe.unwrap(), fields.headers);
     }
 }
 
@@ -106,19 +113,95 @@ async fn a_head_is_probed_with_a_get_unless_that_is_switched_off_at_run_time() {
 
 #[tokio::test(start_paused = true)]
 async fn no_probe_is_made_that_could_not_help() {
-    let untagged = || labelled("").range("bytes 600-699/9000");
     for (layer, first) in [
         (SniffLayer::guard(), middle("video/webm")),
         (SniffLayer::guard(), middle("image/svg+xml")),
         (SniffLayer::guard(), middle("text/event-stream")),
         (SniffLayer::guard(), Origin { method: http::Method::POST, ..middle("") }),
-        (SniffLayer::guard(), untagged()),
-        (SniffLayer::guard(), untagged().with("etag", "W/\"v1\"")),
-        (SniffLayer::guard(), untagged().with("etag", "")),
+        (SniffLayer::guard(), middle(OCTETS).with("content-encoding", "mystery")),
         (SniffLayer::guard(), tagged(OCTETS, "bytes 0-1/2")),
         (SniffLayer::rewrite(), middle("")),
         (SniffLayer::from(guard().probe(false).build()), middle("")),
     ] {
         assert_eq!(fetch(layer, first.clone(), start()).await.1, None, "{first:?}");
     }
+}
+
+/// Serves an unlabelled picture. It is not `Clone`, and minds a call that it was not ready for.
+#[derive(Debug, Default)]
+struct Store {
+    is_ready: bool,
+    calls: usize,
+}
+
+impl<B> Service<Request<B>> for Store {
+    type Response = Response<Script>;
+    type Error = Infallible;
+    type Future = Ready<Result<Response<Script>, Infallible>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        self.is_ready = true;
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request<B>) -> Self::Future {
+        assert!(std::mem::take(&mut self.is_ready), "called before it was ready");
+        self.calls += 1;
+        ready(Ok(labelled(OCTETS).response(Script::new((request.method() == "GET").then(|| data(PNG))))))
+    }
+}
+
+fn head<B>(body: B) -> Request<B> {
+    Request::head("/key").body(body).unwrap()
+}
+
+fn summary<B>(response: Result<Response<B>, Infallible>) -> String {
+    Sent::of(response.unwrap()).0.summary()
+}
+
+#[tokio::test(start_paused = true)]
+async fn every_constructor_probes_with_any_service() {
+    let from_policy = SniffLayer::from(guard().build());
+    for layer in [SniffLayer::guard(), SniffLayer::new(tower_sniffgate::Mode::Guard), from_policy] {
+        let service = || layer.layer(Store::default());
+        assert_eq!(summary(service().oneshot(head(())).await), "image/png");
+        assert_eq!(summary(service().oneshot(head(String::new())).await), "image/png");
+        assert_eq!(summary(service().oneshot(head(axum::body::Body::empty())).await), "image/png");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_body_of_an_unknown_type_is_served_and_is_probed_with_once_it_can_be_made() {
+    #[derive(Default)]
+    struct OwnBody;
+
+    let service = || SniffLayer::guard().layer(Store::default());
+    assert_eq!(summary(service().oneshot(head(OwnBody)).await), UNKNOWN);
+    let optional = tower_sniffgate::OptionalBody::wrap(head(OwnBody));
+    assert_eq!(summary(service().oneshot(optional).await), "image/png");
+    let cloneable = service_fn(|request| Store::default().oneshot(request));
+    assert_eq!(
+        summary(SniffLayer::guard().probe_ranges().layer(cloneable).oneshot(head(OwnBody)).await),
+        "image/png"
+    );
+}
+
+#[tokio::test(start_paused = true)]
+async fn probes_share_the_service_with_its_owner_and_never_use_up_its_readiness() {
+    let mut service = SniffLayer::guard().layer(Store::default());
+    let mut responses = Vec::new();
+    for _ in 0..3 {
+        responses.push(ServiceExt::<Request<()>>::ready(&mut service).await.unwrap().call(head(())));
+    }
+    let last = responses.pop().unwrap();
+    assert!(format!("{service:?}").contains("calls: 3"));
+    for response in responses {
+        assert_eq!(summary(response.await), "image/png");
+    }
+
+    ServiceExt::<Request<()>>::ready(&mut service).await.unwrap();
+    assert_eq!(summary(last.await), UNKNOWN);
+    assert_eq!(summary(service.call(head(())).await), "image/png");
+    assert_eq!(service.get_ref().calls, 7);
+    assert_eq!(service.into_inner().calls, 7);
 }

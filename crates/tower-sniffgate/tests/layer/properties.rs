@@ -12,7 +12,7 @@ proptest! {
     fn framing_changes_neither_the_head_nor_the_body(
         settings in settings(Mode::ALL), origin in origin(), (coding, body) in body(), cuts in vec(any::<Index>(), 0..12), is_sized: bool,
     ) {
-        let layer = SniffLayer::from(settings.clone().build());
+        let layer = SniffLayer::from(settings.clone().probe(false).build());
         let origin = origin.with("content-encoding", coding);
         let mut cuts: Vec<_> = cuts.iter().map(|cut| cut.index(body.len() + 1)).chain([0, body.len()]).collect();
         cuts.sort_unstable();

@@ -40,7 +40,7 @@ async fn an_outer_guard_that_is_stricter_still_has_its_way() {
     let lenient = SniffLayer::guard().active(Active::Sandbox).layer(sending("text/html", HTML));
     let sent = get(SniffLayer::guard().layer(lenient)).await;
     assert_eq!(sent.summary(), saved("text/html"));
-    assert_eq!(sent.get("content-security-policy"), format!("{POLICY}; sandbox"));
+    assert_eq!(sent.get("content-security-policy"), format!("{PAGE_POLICY} | {POLICY}; sandbox"));
 
     let open = SniffLayer::guard().security_policy("img-src *").unwrap().layer(sending("image/png", PNG));
     let sent = get(SniffLayer::guard().layer(open)).await;
@@ -107,4 +107,21 @@ async fn the_inner_service_and_body_can_be_reached() {
     let (_, mut body) = labelled("").streams(&SniffLayer::guard(), script).await;
     assert!(std::sync::Arc::ptr_eq(&body.get_ref().polls, &polls));
     assert!(std::sync::Arc::ptr_eq(&body.get_mut().polls, &polls));
+}
+
+#[tokio::test]
+async fn xslt_is_refused_unless_it_is_the_applications_own() {
+    for (is_own, status, expected) in [(false, 403, vec![]), (true, 200, vec![data(XML)])] {
+        let service = SniffLayer::guard().layer(service_fn(|_| async move {
+            let mut response = labelled("text/xsl").response(Script::new([data(XML)]).sized());
+            if is_own {
+                response.extensions_mut().insert(tower_sniffgate::Trusted);
+            }
+            Ok::<_, Infallible>(response)
+        }));
+        let request = labelled("").asked_with("sec-fetch-dest", "xslt").request();
+        let (head, body) = service.oneshot(request).await.unwrap().into_parts();
+        assert_eq!(http_body::Body::is_end_stream(&body), !is_own);
+        assert_eq!((head.status.as_u16(), drain(body).await), (status, expected));
+    }
 }

@@ -31,7 +31,7 @@ fn a_head_that_settles_the_matter_costs_no_poll_and_no_timer() {
     let mut rows = vec![
         (SniffLayer::observe(), labelled("text/html")),
         (SniffLayer::rewrite(), labelled("image/gif").with("x-content-type-options", "nosniff")),
-        (SniffLayer::guard(), labelled("").head()),
+        (SniffLayer::guard().probe(false), labelled("").head()),
     ];
     for label in
         ["text/event-stream", "application/grpc+proto", "application/x-ndjson", "multipart/x-mixed-replace"]

@@ -16,7 +16,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use http::{HeaderMap, Request, Response};
+use http::{HeaderMap, Response};
 use http_body::{Body, Frame, SizeHint};
 use tokio::time::{Sleep, sleep};
 use tower::{Layer, ServiceExt, service_fn};
@@ -36,8 +36,7 @@ impl Origin {
     pub async fn streams(&self, layer: &SniffLayer, body: Script) -> (Sent, SniffBody<Script>) {
         let mut response = Some(self.response(body));
         let service = layer.layer(service_fn(|_| std::future::ready(response.take().ok_or("called twice"))));
-        let request = Request::builder().method(&self.method).uri(&self.path).body(()).unwrap();
-        Sent::of(service.oneshot(request).await.unwrap())
+        Sent::of(service.oneshot(self.request()).await.unwrap())
     }
 }
 

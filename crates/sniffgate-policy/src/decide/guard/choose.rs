@@ -60,6 +60,14 @@ pub(super) fn without_evidence(witnesses: &Witnesses) -> ServedType {
     }
 }
 
+/// What replaces the type that was `served`, if the origin sent the file as an attachment. Pages load a style
+/// sheet whatever its disposition, so only the origin's own label makes an attachment one.
+pub(super) fn for_attachment(witnesses: &Witnesses, served: &ServedType) -> Option<ServedType> {
+    const CSS: &str = "text/css";
+    (served.media_type.essence == CSS && witnesses.supplied.as_deref() != Some(CSS))
+        .then(|| ServedType::binary(Reason::AttachedStyle))
+}
+
 /// Whether the label is good enough without a probe: it names a format, and the name does not contradict it.
 pub(super) fn is_label_credible(witnesses: &Witnesses) -> bool {
     witnesses.label.format().is_some() && witnesses.name.is_none_or(|name| name_fits_label(witnesses, name))

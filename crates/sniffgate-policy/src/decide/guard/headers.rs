@@ -4,35 +4,51 @@ use http::{HeaderMap, HeaderName, HeaderValue, header};
 
 use crate::{
     decide::content_type::ContentType,
-    header::{Edit, NOSNIFF, SERVICE_WORKER_ALLOWED, caching::NO_STORE, security_policy, syntax::only_line},
+    header::{
+        Edit, NOSNIFF, SERVICE_WORKER_ALLOWED,
+        caching::{NO_STORE, NOT_FOR_CDNS},
+        security_policy,
+        syntax::only_line,
+    },
 };
 
-#[derive(Clone, Debug)]
+/// By default there is no type, disposition or security policy, and the origin's other fields stay.
+#[derive(Clone, Debug, Default)]
 pub(crate) struct GuardHeaders {
     pub(super) content_type: Option<ContentType>,
+    pub(super) disposition: Option<HeaderValue>,
+    pub(crate) is_attachment: bool,
+    /// Whether the origin's type and disposition stay byte for byte, in the place of those above.
+    pub(super) is_as_stored: bool,
     /// Sent beside the origin's own. With `None` neither is sent, so that a cache keeps those that it has.
     pub(super) policy: Option<HeaderValue>,
     /// The origin's own policies, where only a probe showed them.
     pub(super) origin_policies: Vec<HeaderValue>,
-    pub(super) disposition: Option<HeaderValue>,
-    pub(crate) is_attachment: bool,
-    /// If the response must not be cached, the origin's fields that would let a cache keep it anyway.
-    pub(crate) no_store: Option<Vec<HeaderName>>,
+    pub(crate) caching: Caching,
+    pub(super) vary: VaryEdit,
+    /// The origin's links that stay, if any must go.
+    pub(super) links: Option<Vec<HeaderValue>>,
+}
+
+/// Who may keep a response. The lists are the origin's fields that a cache obeys in the place of `Cache-Control`.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Caching {
+    #[default]
+    AsTheOriginSays,
+    Nobody(Vec<HeaderName>),
+    /// `Cache-Control` and `Expires` stay, since they are stored with the file.
+    NoCdn(Vec<HeaderName>),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) enum VaryEdit {
+    #[default]
+    Keep,
+    Set(HeaderValue),
+    Remove,
 }
 
 impl GuardHeaders {
-    /// A security policy, and no type or disposition.
-    pub(super) fn with_policy(policy: Option<HeaderValue>) -> Self {
-        Self {
-            content_type: None,
-            policy,
-            origin_policies: Vec::new(),
-            disposition: None,
-            is_attachment: false,
-            no_store: None,
-        }
-    }
-
     #[inline]
     pub(crate) fn for_each_edit(&self, edit: &mut impl FnMut(Edit)) {
         let set_or_remove = |name, value: Option<&HeaderValue>| match value {
@@ -41,7 +57,14 @@ impl GuardHeaders {
         };
         edit(Edit::Remove(header::REFRESH));
         edit(Edit::Remove(SERVICE_WORKER_ALLOWED));
-        edit(set_or_remove(header::CONTENT_TYPE, self.content_type.as_ref().map(|sent| &sent.value)));
+        if let Some(links) = &self.links {
+            edit(Edit::Remove(header::LINK));
+            links.iter().for_each(|link| edit(Edit::Append(header::LINK, link.clone())));
+        }
+        if !self.is_as_stored {
+            edit(set_or_remove(header::CONTENT_TYPE, self.content_type.as_ref().map(|sent| &sent.value)));
+            edit(set_or_remove(header::CONTENT_DISPOSITION, self.disposition.as_ref()));
+        }
         edit(Edit::Set(header::X_CONTENT_TYPE_OPTIONS, NOSNIFF));
         for policy in &self.origin_policies {
             edit(Edit::Append(header::CONTENT_SECURITY_POLICY, policy.clone()));
@@ -50,10 +73,22 @@ impl GuardHeaders {
             Some(policy) => Edit::Append(header::CONTENT_SECURITY_POLICY, policy.clone()),
             None => Edit::Remove(header::CONTENT_SECURITY_POLICY),
         });
-        edit(set_or_remove(header::CONTENT_DISPOSITION, self.disposition.as_ref()));
-        if let Some(caching_fields) = &self.no_store {
-            caching_fields.iter().cloned().map(Edit::Remove).for_each(&mut *edit);
-            edit(Edit::Set(header::CACHE_CONTROL, NO_STORE));
+        match &self.caching {
+            Caching::AsTheOriginSays => {}
+            Caching::Nobody(fields) => {
+                fields.iter().cloned().map(Edit::Remove).for_each(&mut *edit);
+                edit(Edit::Set(header::CACHE_CONTROL, NO_STORE));
+            }
+            Caching::NoCdn(fields) => {
+                let for_cdns = fields.iter().filter(|name| *name != header::EXPIRES);
+                for_cdns.cloned().map(Edit::Remove).for_each(&mut *edit);
+                NOT_FOR_CDNS.into_iter().for_each(|(name, value)| edit(Edit::Set(name, value)));
+            }
+        }
+        match &self.vary {
+            VaryEdit::Keep => {}
+            VaryEdit::Set(names) => edit(Edit::Set(header::VARY, names.clone())),
+            VaryEdit::Remove => edit(Edit::Remove(header::VARY)),
         }
     }
 

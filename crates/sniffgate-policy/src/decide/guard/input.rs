@@ -6,16 +6,19 @@ use sniffgate_engine::{Answer, Label, Prefix, format::Extension};
 use super::{
     choose::{self, ServedType},
     witnesses::Witnesses,
+    xml,
 };
 use crate::{
     evidence::SkipReason,
     header::{
-        caching::{is_caching_field, strong_etag},
+        caching::{Vary, is_caching_field},
         disposition::Disposition,
+        link, sendfile,
+        version::{Version, file_length},
     },
-    request::RequestInfo,
+    request::{Asker, RequestInfo},
     settings::Settings,
-    types::{MediaType, TypeClass, extension_of},
+    types::{MediaType, TypeClass, extension_of, extension_of_path},
 };
 
 #[derive(Debug)]
@@ -25,15 +28,20 @@ pub(crate) struct GuardInput {
     pub(super) disposition: Disposition,
     /// The origin's fields that a cache would obey in the place of `Cache-Control`.
     pub(super) caching_fields: Vec<HeaderName>,
+    pub(super) vary: Vary,
+    /// The origin's links that may stay, if any must go.
+    pub(super) links: Option<Vec<HeaderValue>>,
     /// The origin's own security policies, if this response lacked them and a probe showed them.
     pub(super) probed_policies: Vec<HeaderValue>,
     request: RequestInfo,
     status: StatusCode,
     /// Whether this is a 206 or a 304 that may have left out fields which the client has cached.
     is_abridged: bool,
-    /// The strong `ETag` of a response that does not hold the whole file. A probe needs it.
-    validator: Option<HeaderValue>,
+    /// That of a response which a probe could complete.
+    version: Option<Box<Version>>,
     probe: Option<ProbeOutcome>,
+    /// Whether the file may be XML, once its first bytes have told.
+    may_be_xml: Option<bool>,
 }
 
 /// What a response turned out to hold.
@@ -45,6 +53,12 @@ pub(super) enum Subject {
     /// Nothing: it is a 204 or a 205, or an empty reply to a write.
     Empty,
     NotModified,
+    /// The name of a file, which a server in front will send under this response's type and disposition.
+    Delegated(ServedType),
+    /// Whatever it holds, a tool gets it as it is stored.
+    Stored,
+    /// Whatever it holds, it would run as XSLT.
+    Refused,
 }
 
 /// How far a probe got.
@@ -66,41 +80,67 @@ impl GuardInput {
         supplied: Option<MediaType>,
     ) -> Self {
         let disposition = Disposition::read(headers);
-        let witnesses = Witnesses::new(settings, status, label, supplied, name(request, &disposition));
-        let is_abridged = match status {
-            StatusCode::PARTIAL_CONTENT => request.has_if_range && witnesses.supplied.is_none(),
+        let delegated = sendfile::target(headers);
+        // nginx sends the file with a 200, whatever the application's status.
+        let status = if delegated.is_some() { StatusCode::OK } else { status };
+        let name = name(request, &disposition, delegated);
+        let witnesses = Witnesses::new(settings, status, label, supplied, name);
+
+        let is_empty_reply =
+            !request.is_read() && headers.get(header::CONTENT_LENGTH).is_some_and(|it| it == "0");
+        let subject = match (request.asker, status) {
+            (Asker::XsltLoader, _) => Subject::Refused,
+            _ if delegated.is_some() => Subject::Delegated(choose::without_evidence(&witnesses)),
+            (Asker::Tool, _) => Subject::Stored,
+            (_, StatusCode::NOT_MODIFIED) => Subject::NotModified,
+            (_, StatusCode::NO_CONTENT | StatusCode::RESET_CONTENT) => Subject::Empty,
+            _ if is_empty_reply => Subject::Empty,
+            _ => choose::from_label_alone(&witnesses).map_or(Subject::Unseen, Subject::File),
+        };
+        let is_abridged = match subject {
+            Subject::Unseen => {
+                status == StatusCode::PARTIAL_CONTENT && request.has_if_range && witnesses.supplied.is_none()
+            }
             // Only under an active label does the guard send fields that replace the cached ones.
-            StatusCode::NOT_MODIFIED => {
+            Subject::NotModified => {
                 witnesses.label.class == TypeClass::Active
                     && !(headers.contains_key(header::CONTENT_DISPOSITION)
                         && headers.contains_key(header::CONTENT_SECURITY_POLICY))
             }
             _ => false,
         };
-        let is_empty_reply =
-            !request.is_read() && headers.get(header::CONTENT_LENGTH).is_some_and(|it| it == "0");
-        let subject = match status {
-            StatusCode::NOT_MODIFIED => Subject::NotModified,
-            StatusCode::NO_CONTENT | StatusCode::RESET_CONTENT => Subject::Empty,
-            _ if is_empty_reply => Subject::Empty,
-            _ => choose::from_label_alone(&witnesses).map_or(Subject::Unseen, Subject::File),
-        };
         let may_probe =
             is_abridged || (request.is_read() && is_excerpt(request, status) && status.is_success());
         let caching_fields =
             headers.keys().filter(|name| *name != header::CACHE_CONTROL && is_caching_field(name));
-        Self {
+        let mut input = Self {
             subject,
             witnesses,
             disposition,
             caching_fields: caching_fields.cloned().collect(),
+            vary: Vary::read(headers),
+            links: link::without_loads(headers),
             probed_policies: Vec::new(),
             request: request.clone(),
             status,
             is_abridged,
-            validator: may_probe.then(|| strong_etag(headers).cloned()).flatten(),
+            version: may_probe.then(|| Box::new(Version::of(status, headers))),
             probe: None,
+            may_be_xml: None,
+        };
+        // The head of an empty file tells all that its body would.
+        if request.method == Method::HEAD && file_length(status, headers) == Some(0) {
+            let _ = input.examine(Prefix::complete(b""));
         }
+        input
+    }
+
+    pub(crate) fn is_refused(&self) -> bool {
+        matches!(self.subject, Subject::Refused)
+    }
+
+    pub(super) fn is_not_modified(&self) -> bool {
+        self.status == StatusCode::NOT_MODIFIED
     }
 
     pub(crate) fn wants_evidence(&self) -> bool {
@@ -112,6 +152,7 @@ impl GuardInput {
         if !self.wants_evidence() {
             return Ok(());
         }
+        self.may_be_xml = Some(xml::may_open(prefix)?);
         self.subject = match prefix.bytes() {
             [] if !self.request.is_read() && prefix.is_final() => Subject::Empty,
             _ => Subject::File(choose::from_evidence(&self.witnesses, prefix)?),
@@ -119,19 +160,21 @@ impl GuardInput {
         Ok(())
     }
 
-    /// Whether a request for the start of the file could tell more. `missing` is why the body did not.
-    pub(crate) fn wants_probe(&self, missing: Option<SkipReason>) -> bool {
+    /// Whether a request for the start of the file could change the answer. `missing` is why the body did not
+    /// show that start, and `is_readable` whether the file's coding lets any body show it.
+    pub(crate) fn wants_probe(&self, missing: Option<SkipReason>, is_readable: bool) -> bool {
         let lacks_the_start = matches!(missing, Some(SkipReason::Partial | SkipReason::NoBody));
-        self.validator.is_some()
-            && (self.is_abridged
-                || (lacks_the_start && self.wants_evidence() && !choose::is_label_credible(&self.witnesses)))
+        // A player asks for many ranges, and a store refuses a GET that was presigned as a HEAD. There a probe
+        // is worth its cost only if the label is no good.
+        let is_cheap = self.request.method == Method::HEAD && !self.request.is_presigned_head;
+        let wants_bytes = self.wants_evidence() && (is_cheap || !choose::is_label_credible(&self.witnesses));
+        self.version.is_some() && (self.is_abridged || (lacks_the_start && is_readable && wants_bytes))
     }
 
-    /// Whether the answer to a probe is about the very same version of the file.
+    /// Whether the answer to a probe is about the same version of the file.
     pub(crate) fn accepts_probe(&self, status: StatusCode, headers: &HeaderMap) -> bool {
         matches!(status, StatusCode::OK | StatusCode::PARTIAL_CONTENT)
-            && self.validator.is_some()
-            && strong_etag(headers) == self.validator.as_ref()
+            && self.version.as_ref().is_some_and(|version| version.is_that_of(status, headers))
     }
 
     pub(crate) fn record_probe(&mut self, outcome: ProbeOutcome) {
@@ -153,9 +196,9 @@ impl GuardInput {
         if headers.contains_key(header::CONTENT_DISPOSITION) {
             self.disposition = Disposition::read(headers);
         }
-        if self.status != StatusCode::NOT_MODIFIED {
+        if !self.is_not_modified() {
             let supplied = label.mime_type().map(MediaType::of);
-            let name = name(&self.request, &self.disposition);
+            let name = name(&self.request, &self.disposition, None);
             self.witnesses = Witnesses::new(settings, self.status, label, supplied, name);
             self.subject = choose::from_label_alone(&self.witnesses).map_or(Subject::Unseen, Subject::File);
         }
@@ -171,8 +214,16 @@ impl GuardInput {
         let lacks_label = self.is_abridged && self.probe != Some(ProbeOutcome::Answered);
         let is_vague_excerpt =
             is_excerpt(&self.request, self.status) && self.witnesses.label.class.is_vague();
-        lacks_label
-            || missing.is_some_and(|reason| reason.is_temporary() || self.probe.is_some() || is_vague_excerpt)
+        let is_doubted = self.probe.is_some() && !choose::is_label_credible(&self.witnesses);
+        lacks_label || missing.is_some_and(|reason| reason.is_temporary() || is_doubted || is_vague_excerpt)
+    }
+
+    /// Whether a cache that handed this response to a browser as XSLT could make it run. Without the file's
+    /// start, the type that is `served` is believed only of a response that does not hold that start.
+    pub(super) fn may_be_xslt(&self, served: &MediaType) -> bool {
+        let lacks_the_start =
+            is_excerpt(&self.request, self.status) || matches!(self.subject, Subject::Delegated(_));
+        self.request.is_read() && self.may_be_xml.unwrap_or(!(lacks_the_start && served.is_binary_format()))
     }
 }
 
@@ -181,10 +232,17 @@ fn is_excerpt(request: &RequestInfo, status: StatusCode) -> bool {
     request.method == Method::HEAD || status == StatusCode::PARTIAL_CONTENT
 }
 
-/// The extension of the origin's `filename`, or else of the path. The reply to a write is not the file there.
-fn name(request: &RequestInfo, disposition: &Disposition) -> Option<Extension> {
+/// The extension of the origin's `filename`, or else of the file that is `delegated`, or else of the path. The
+/// reply to a write is not the file there.
+fn name(
+    request: &RequestInfo,
+    disposition: &Disposition,
+    delegated: Option<&HeaderValue>,
+) -> Option<Extension> {
     match disposition.file_name() {
         Some(file_name) => extension_of(file_name),
-        None => request.extension.filter(|_| request.is_read()),
+        None => delegated
+            .and_then(|target| extension_of_path(&String::from_utf8_lossy(target.as_bytes())))
+            .or(request.extension.filter(|_| request.is_read())),
     }
 }

@@ -40,6 +40,7 @@ pub(crate) enum Reason {
     NamedText,
     NamedBinary,
     NameAlone,
+    AttachedStyle,
 }
 
 impl Reason {
@@ -63,6 +64,7 @@ impl Reason {
             Self::ReadableText => (Label, "the label names text for reading, which is shown as plain text"),
             Self::Multipart => (Label, "the parts of a multipart body could be of any type"),
             Self::NothingKnown => (Label, "the label is vague, and no bytes were seen"),
+            Self::AttachedStyle => (Label, "an attachment is not made a style sheet, which pages could load"),
             Self::Proved => (Bytes, "the bytes prove a format that the label does not name"),
             Self::Suggested => (Bytes, "the bytes suggest a format, and the label is too weak to stand against it"),
             Self::Package => (Bytes, "the file is some document or package built on ZIP, which must not be saved as .zip"),

@@ -20,12 +20,8 @@ named_enum! {
         Sandbox = "sandbox",
         /// It is a sandboxed attachment.
         Download = "download",
-    }
-}
-
-impl Action {
-    pub(super) fn is_sandboxed(self) -> bool {
-        !matches!(self, Self::None | Self::Relabel)
+        /// It is withheld, and the client gets a 403.
+        Refuse = "refuse",
     }
 }
 
@@ -50,6 +46,20 @@ pub(super) fn treat(
         Some(action) => (chosen.clone(), action),
         None if settings.is_passive(chosen) && !is_removed => (chosen.clone(), Action::None),
         None => (chosen.clone(), Action::Download),
+    }
+}
+
+/// As [`treat`], for a file that a server in front will send with neither the security policy nor `nosniff`.
+/// The type and the disposition must be enough, whatever the operator chose for pages.
+pub(super) fn treat_unprotected(settings: &Settings, chosen: &MediaType) -> (MediaType, Action) {
+    match chosen.class {
+        // `<img>` shows SVG under no other type.
+        TypeClass::Active if !chosen.is_svg() => (MediaType::BINARY, Action::Download),
+        // WebKit sniffs plain text into HTML, whatever its charset.
+        _ if settings.is_passive(chosen) && *chosen != MediaType::PLAIN_TEXT => {
+            (chosen.clone(), Action::None)
+        }
+        _ => (chosen.clone(), Action::Download),
     }
 }
 

@@ -8,7 +8,7 @@ use super::ExplainArgs;
 use crate::inspect::{DecodedBody, GuardResult, Prediction, RawField, ResponseSample, Scenario, static_file};
 
 /// The fields that bear on the answer. The others may hold secrets, so their values are never shown.
-pub const RELEVANT_FIELDS: [&str; 7] = [
+pub const RELEVANT_FIELDS: [&str; 9] = [
     "Content-Type",
     "X-Content-Type-Options",
     "Content-Disposition",
@@ -16,6 +16,8 @@ pub const RELEVANT_FIELDS: [&str; 7] = [
     "Content-Encoding",
     "Content-Range",
     "Sniff-Status",
+    "X-Accel-Redirect",
+    "X-Sendfile",
 ];
 
 /// How many typing mistakes a name may have, and still be taken for a relevant field's.
@@ -41,6 +43,7 @@ impl Subject<'_> {
             self.on_wrong_coding()?,
             self.on_proxys_window()?,
             self.on_sniff_status(),
+            self.on_delegation(),
         ];
         let on_added_fields = self.args.fields.iter().map(|field| self.on_added_field(field));
         Ok(on_added_fields.chain(notes).flatten().collect())
@@ -201,6 +204,12 @@ impl Subject<'_> {
                 scenario.window
             )
         }))
+    }
+
+    fn on_delegation(&self) -> Option<String> {
+        let note = "This response names a file for a server in front to send. Such a server drops nosniff and the \
+                    sandbox, so the guard shows only what is safe without them, and makes the rest a download.";
+        self.guard.decision.is_delegated().then(|| note.to_owned())
     }
 
     /// For a response that has been through sniffgate, but is not guarded.
