@@ -17,3 +17,5 @@ function keys() {
 }
 
 writeFileSync(inDist("keys.d.ts"), `export type Key = ${keys().join(" | ")};\n`);
+writeFileSync(inDist("inlined.js"), `export default "${wasm.toString("base64")}";\n`);
+writeFileSync(inDist("inlined.d.ts"), "declare const base64: string;\nexport default base64;\n");

@@ -2,10 +2,12 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { test } from "node:test";
 import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
+import { installed, load, run } from "./installed.mjs";
 import {
   assertSandboxedDownload,
   HTML,
@@ -20,14 +22,8 @@ import {
 } from "./support.mjs";
 import { withTrap } from "./trap.mjs";
 
-const run = (program, ...words) => execFileSync(program, words, { cwd: scratch, encoding: "utf8" });
-
-const tarball = readdirSync(project("target/edge")).find((file) => file.endsWith(".tgz"));
-run("npm", "install", "--offline", "--no-audit", "--prefix", ".", project(`target/edge/${tarball}`));
-const installed = join(scratch, "node_modules/sniffgate");
 const wasm = readFileSync(join(installed, "dist/policy_bg.wasm"));
-writeFileSync(join(scratch, "app.mjs"), 'export * from "sniffgate";');
-const { createGuard, guard, identify } = await import(join(scratch, "app.mjs"));
+const { createGuard, guard, identify } = await load('export * from "sniffgate";');
 
 const request = (path = "/", init = {}) => new Request(`http://127.0.0.1:${originPort}${path}`, init);
 const bytesOf = async (response) => Buffer.from(await response.arrayBuffer());
@@ -141,6 +137,9 @@ test("each key that the type of the settings describes is the policy's", () => {
 test("TypeScript finds the types", () => {
   const program = `
     import { createGuard, identify } from "sniffgate";
+    import { Hono } from "hono";
+    import { guard } from "sniffgate/hono";
+    new Hono<{ Variables: { user: string } }>().use("/uploads/*", guard({ active: "text" }));
     const response: Response = await createGuard({ active: "text" })(new Request(""), fetch);
     identify(await response.arrayBuffer())?.extension satisfies string | undefined;
     // @ts-expect-error
@@ -151,36 +150,46 @@ test("TypeScript finds the types", () => {
   run("tsc", "--strict", "--noEmit", "--module", "nodenext", "typed.mts");
 });
 
-test("any other runtime fetches the module", () => {
-  const program = `
-    import { readFileSync } from "node:fs";
-    globalThis.fetch = async (url) => new Response(readFileSync(url), { headers: { "content-type": "application/wasm" } });
-    const { identify } = await import("${installed}/dist/web.js");
-    console.log(identify(Uint8Array.of(${PNG.join()})).type);`;
-  assert.equal(run("node", "--input-type=module", "--eval", program), "image/png\n");
+test("esbuild makes one file of it, which runs where nothing else is installed", () => {
+  const program = `import { identify } from "sniffgate"; console.log(identify(Uint8Array.of(${PNG.join()})).type);`;
+  writeFileSync(join(scratch, "program.mjs"), program);
+  for (const flags of [
+    ["--platform=node"],
+    ["--platform=node", "--format=esm"],
+    ["--platform=browser", "--minify"],
+  ]) {
+    const input = run("esbuild", "program.mjs", "--bundle", "--log-level=error", ...flags);
+    const type = flags.includes("--format=esm") ? "module" : "commonjs";
+    const printed = execFileSync("node", [`--input-type=${type}`], {
+      input,
+      cwd: tmpdir(),
+      encoding: "utf8",
+    });
+    assert.equal(printed, "image/png\n", flags.join(" "));
+  }
 });
 
-test("the example serves a bucket in workerd", async (t) => {
-  const worker = project("tests/edge/workers/bucket.js");
-  const host = await hostFor(t, "workerd", { EDGE_WORKER: worker, EDGE_PACKAGE: installed });
-  const picture = route(stored(PNG, UNTYPED));
-  for (const [options, status, body] of [
-    [{}, 200, PNG],
-    [{ method: "HEAD" }, 200, Buffer.alloc(0)],
-    [{ headers: { range: "bytes=9-" } }, 206, PNG.subarray(9)],
+test("in Node, a body that fetch has decoded can be sent on under the guarded head", async () => {
+  const text = Buffer.from("words ".repeat(1000));
+  for (const [coding, coded, file, label, type] of [
+    ["gzip", gzipSync(text), text, UNTYPED, "text/plain; charset=utf-8"],
+    ["deflate", deflateSync(text), text, UNTYPED, "text/plain; charset=utf-8"],
+    ["br", brotliCompressSync(text), text, { "content-type": "text/event-stream" }, "text/event-stream"],
+    ["gzip", gzipSync(gzipSync(PNG)), gzipSync(PNG), UNTYPED, "application/gzip"],
   ]) {
-    const answer = await host.get(picture, options);
-    assert.deepEqual(
-      [answer.status, answer.headers["content-type"], answer.body],
-      [status, "image/png", body],
-    );
+    const path = route(stored(coded, { ...label, "content-encoding": coding }));
+    const relay = route(async (_, response) => {
+      const guarded = await guard(request(path), fetch);
+      response.writeHead(guarded.status, [...guarded.headers].flat()).end(await bytesOf(guarded));
+    });
+    const relayed = await fetch(request(relay));
+    assert.deepEqual([relayed.headers.get("content-type"), await bytesOf(relayed)], [type, file]);
   }
-
-  const coded = route(stored(gzipSync(PNG), { ...UNTYPED, "content-encoding": "gzip" }));
-  const { headers, body } = await host.get(coded, { headers: { "accept-encoding": "gzip" } });
-  assert.deepEqual([headers["content-type"], body], ["image/png", gzipSync(PNG)]);
-  assertSandboxedDownload((await host.get(route(stored(HTML, UNTYPED)))).headers);
-  for (const path of ["/", "/%ff", `/${"x".repeat(1025)}`]) assert.equal((await host.get(path)).status, 404);
+  const kept = await guard(
+    request(),
+    new Response(gzipSync(PNG), { headers: { "content-encoding": "gzip" } }),
+  );
+  assert.equal(kept.headers.get("content-encoding"), "gzip");
 });
 
 for (const name of ["policy_begin", "exchange_feed", "exchange_decide"]) {

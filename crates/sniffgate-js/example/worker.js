@@ -17,13 +17,11 @@ async function serve(bucket, request) {
     return new Response("Method not allowed\n", { status: 405, headers: { allow: "GET, HEAD" } });
   }
   const key = keyOf(request);
-  // R2 does not read If-Range. The whole file is always a right answer to it.
-  const isRange = request.headers.has("range") && !request.headers.has("if-range");
-  const options = { onlyIf: request.headers, range: isRange ? request.headers : undefined };
-  const object = key && (await (request.method === "HEAD" ? bucket.head(key) : bucket.get(key, options)));
+  const object = key && (await (request.method === "HEAD" ? bucket.head(key) : get(bucket, key, request)));
   if (!object) return new Response("Not found\n", { status: 404 });
 
   const headers = new Headers({ etag: object.httpEtag, "accept-ranges": "bytes" });
+  headers.set("last-modified", object.uploaded.toUTCString());
   object.writeHttpMetadata(headers);
   if (request.method === "HEAD") {
     headers.set("content-length", String(object.size));
@@ -41,6 +39,24 @@ async function serve(bucket, request) {
   // The bytes are already in the stored Content-Encoding. Without "manual" they would be encoded again.
   const { body } = /** @type {R2ObjectBody} */ (object);
   return new Response(body, { status: isPart ? 206 : 200, headers, encodeBody: "manual" });
+}
+
+/**
+ * R2 does not read If-Range, and throws on a malformed entity tag and on a range past the end. The whole file is a
+ * right answer to all three.
+ *
+ * @param {R2Bucket} bucket
+ * @param {string} key
+ * @param {Request} request
+ * @returns {Promise<R2Object | R2ObjectBody | null>}
+ */
+async function get(bucket, key, { headers }) {
+  const isRange = headers.has("range") && !headers.has("if-range");
+  try {
+    return await bucket.get(key, { onlyIf: headers, ...(isRange && { range: headers }) });
+  } catch {
+    return bucket.get(key);
+  }
 }
 
 /**
