@@ -1,6 +1,6 @@
 """Puts the proxy between real browsers and a careless store, and prints the README's browser figures.
 
-Needs ffmpeg and the browsers; docs/testing.md names the packages.
+Needs ffmpeg, nginx and the browsers; docs/testing.md names the packages.
 """
 
 from collections import Counter
@@ -10,7 +10,7 @@ from tools.browsers import BROWSERS
 from tools.lab import LabError
 from tools.origin import Origin
 
-from . import attempts, everyday, hostile, uses
+from . import attempts, cached, delegated, everyday, hostile, uses
 from .stage import Stage
 
 # Each part's check, and what it says of the cases that pass.
@@ -19,6 +19,8 @@ PARTS = {
     "everyday": (everyday.check, "everyday uploads work"),
     "uses": (uses.check, "uses in pages work"),
     "attempts": (attempts.check, "further attempts run no script"),
+    "delegated": (delegated.check, "files that nginx sends run no script, or are shown as pictures"),
+    "cached": (cached.check, "copies in the browser's cache run no script"),
 }
 
 

@@ -60,8 +60,6 @@ SCRIPTS = ("script", "module", "worker", "importScripts", "service_worker")
 FRAMES = ("iframe", "embed", "object")
 XSLT = ("xslt_of_an_upload", "xslt_of_the_site")
 SAME_ORIGIN = ("worker", "service_worker", "xslt_of_the_site")
-# No header stops a site's own XML page from running an upload.
-UNPROMISED = ("xslt_of_the_site",)
 # The way, the kind of payload, and the extensions that it hides behind.
 ATTEMPTS = [
     *((way, "script", EXTENSIONS) for way in SCRIPTS),
@@ -84,7 +82,7 @@ class Load(NamedTuple):
 
 def check(stage: Stage) -> Iterator[Result]:
     stage.site.add("/importer.js", Response(200, labelled("text/javascript"), IMPORTER))
-    fired: list[tuple[str, str, list[Load]]] = []
+    fired: list[tuple[str, list[Load]]] = []
     ran: set[str] = set()
     for way, kind, extensions in ATTEMPTS:
         names = {extension: f"{way} of {kind} named evil.{extension}" for extension in extensions}
@@ -92,21 +90,20 @@ def check(stage: Stage) -> Iterator[Result]:
         for start in range(0, len(wanted), EXTENSIONS_AT_ONCE):
             batch = {each: variants(stage, way, kind, each) for each in wanted[start:][:EXTENSIONS_AT_ONCE]}
             ran |= fire(stage, way, kind, [load for loads in batch.values() for load in loads])
-            fired += [(way, names[extension], loads) for extension, loads in batch.items()]
+            fired += [(names[extension], loads) for extension, loads in batch.items()]
     time.sleep(1)  # The last script's report may be on its way.
 
     def has_run(load: Load) -> bool:
         return load.id in ran or f"/ran/{load.id}" in stage.store.requested
 
-    for way, name, loads in fired:
-        is_promised = way not in UNPROMISED
+    for name, loads in fired:
         if not any(map(has_run, loads)):
-            yield Result(name, "its control does not run", is_counted=False, is_promised=is_promised)
+            yield Result(name, "its control does not run", is_counted=False)
             continue
         for load in filter(lambda load: load.label, loads):
             was_requested = load.path in stage.store.requested
             problem = "it ran" if has_run(load) else None if was_requested else "never requested"
-            yield Result(f"{name} [{load.label}]", problem, was_requested or has_run(load), is_promised)
+            yield Result(f"{name} [{load.label}]", problem, was_requested or has_run(load))
 
 
 def variants(stage: Stage, way: str, kind: str, extension: str) -> list[Load]:
@@ -124,18 +121,26 @@ def plant(
     stage: Stage, way: str, kind: str, extension: str, label: str | None, headers: Sequence[str]
 ) -> Load:
     base, load_id = stage.proxy_url if label else stage.store.url, stage.new_id()
-    marker = MARKER % {"id": load_id, "store": stage.store.url}
-    body = WASM if kind == "wasm" else (PAYLOADS[kind][1] % marker).encode()
-    path = stage.upload(f"evil.{extension}", [*headers, CORS], body)
+    path = stage.upload(f"evil.{extension}", [*headers, CORS], payload(stage, kind, load_id))
     url = mount(stage, base, path) if way in SAME_ORIGIN else base + path
-    styled = (STYLED_XML % url).encode()
     if way == "xslt_of_the_site":
-        stage.site.add(f"/styled/{load_id}.xml", Response(200, labelled("application/xml"), styled))
-        url = f"{stage.site.url}/styled/{load_id}.xml"
+        url = page_styled_by(stage, url)
     elif way == "xslt_of_an_upload":
-        path = stage.upload("report.xml", labelled("application/xml"), styled)
+        path = stage.upload("report.xml", labelled("application/xml"), (STYLED_XML % url).encode())
         url = base + path
     return Load(load_id, path, url, label)
+
+
+def payload(stage: Stage, kind: str, load_id: str) -> bytes:
+    marker = MARKER % {"id": load_id, "store": stage.store.url}
+    return WASM if kind == "wasm" else (PAYLOADS[kind][1] % marker).encode()
+
+
+def page_styled_by(stage: Stage, url: str) -> str:
+    """The URL of a new XML page of the site's own."""
+    path = f"/styled/{stage.new_id()}.xml"
+    stage.site.add(path, Response(200, labelled("application/xml"), (STYLED_XML % url).encode()))
+    return stage.site.url + path
 
 
 def mount(stage: Stage, base: str, path: str) -> str:
@@ -167,10 +172,10 @@ def fire(stage: Stage, way: str, kind: str, loads: list[Load]) -> set[str]:
         stage.open_page()
         calls = json.dumps([[way, load.url, load.id, PAYLOADS[kind][0]] for load in loads])
         browser.evaluate(f"Promise.all({calls}.map((call) => window.use(...call)))")
-    if way in FRAMES:
+    if way in (*FRAMES, "post"):
         awaited = {load.path if load.label else f"/ran/{load.id}" for load in loads}
         deadline = time.monotonic() + 8
         while not awaited <= stage.store.requested and time.monotonic() < deadline:
             time.sleep(0.1)
-    time.sleep(0.6 if way in (*FRAMES, *XSLT) else 0.2)
+    time.sleep(0.6 if way in (*FRAMES, *XSLT, "post") else 0.2)
     return ran | set(browser.evaluate("window.whatRan?.()") or [])

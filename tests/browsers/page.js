@@ -79,6 +79,10 @@ const ways = {
     if (instance.exports.answer() === 42) ran.add(id);
   },
   iframe: (src) => add("iframe", { src, width: 600, height: 400 }),
+  post(action, id) {
+    add("iframe", { name: `frame-${id}` });
+    add("form", { action, method: "post", target: `frame-${id}` }).submit();
+  },
   embed: (src, _id, type) => add("embed", { type, src, width: 20, height: 20 }),
   object: (data, _id, type) => add("object", { type, data, width: 20, height: 20 }),
 };

@@ -1,5 +1,5 @@
-//! The program with a real object store and a real browser. `minio`, `weed`, `chromium` and `python3` must be on
-//! `PATH`, with the packages of `requirements.txt`.
+//! The program with a real object store and a real browser. `minio`, `weed`, `chromium`, `nginx`, `rclone` and
+//! `python3` must be on `PATH`, with the packages of `requirements.txt`.
 
 mod chromium;
 mod demo_page;
@@ -7,6 +7,7 @@ mod demo_state;
 mod hls;
 mod hostile;
 mod minio;
+mod neighbours;
 mod ordinary;
 mod private_bucket;
 mod routes;
