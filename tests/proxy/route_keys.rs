@@ -123,6 +123,15 @@ fn headers_leave_in_vary_the_names_that_tell_who_asks() {
 }
 
 #[test]
+fn headers_do_not_replace_the_cached_vary_by_way_of_a_pictures_304() {
+    let origin = Origin::serving(|_, wire| {
+        wire.send("HTTP/1.1 304 Not Modified\r\nContent-Type: image/png\r\nVary: Accept\r\n\r\n");
+    });
+    let not_modified = Proxy::before(&origin, "headers.Vary = 'Origin'").get("/a");
+    assert_eq!((not_modified.status(), &*not_modified.get("vary")), (304, ""));
+}
+
+#[test]
 fn a_directory_or_a_bucket_that_allows_an_origin_answers_the_preflight() {
     let (origin, root) = (Origin::sending(""), tempfile::tempdir().unwrap());
     let keys = [("AWS_ACCESS_KEY_ID", "a"), ("AWS_SECRET_ACCESS_KEY", "b")];

@@ -66,7 +66,10 @@ impl Fields {
                 }
             }
             if name == header::VARY {
-                set_vary(value, headers);
+                // A 304 without the field leaves the cached one, in which the guard may have names of its own.
+                if status != StatusCode::NOT_MODIFIED || headers.contains_key(name) {
+                    set_vary(value, headers);
+                }
             } else if value.is_empty() {
                 headers.remove(name);
             } else {
