@@ -3,13 +3,12 @@
 //! [`ConnectionTimeouts`] knows only reads, writes and requests in flight.
 
 use std::{
-    mem,
-    pin::{Pin, pin},
+    pin::Pin,
     task::{Context, Poll, ready},
     time::Duration,
 };
 
-use tokio::{sync::futures::Notified, task::yield_now, time::Instant};
+use tokio::{sync::futures::Notified, time::Instant};
 
 use super::shared::Downstream;
 use crate::{
@@ -214,8 +213,8 @@ pub struct Timer<'a> {
     drain: Pin<Box<Notified<'a>>>,
     awaits_drain: bool,
     eviction: Option<Pin<Box<Notified<'static>>>>,
-    /// Whether the last poll put off an idle timeout.
-    has_yielded: bool,
+    /// When an idle timeout that has passed takes effect.
+    last_call: Instant,
 }
 
 impl<'a> Timer<'a> {
@@ -227,7 +226,7 @@ impl<'a> Timer<'a> {
             drain,
             awaits_drain: false,
             eviction: None,
-            has_yielded: false,
+            last_call: Instant::now(),
         }
     }
 
@@ -244,7 +243,6 @@ impl<'a> Timer<'a> {
             let _ = self.drain.as_mut().poll(cx);
         }
         let timeouts = self.downstream.timeouts.get();
-        let has_yielded = mem::take(&mut self.has_yielded);
         loop {
             let (at, timeout) = connection.next(&timeouts, self.downstream.drain_grace.get(), may_park);
             let evictable_at = connection.idle_since().map(|since| since + EVICTABLE_AFTER);
@@ -266,11 +264,12 @@ impl<'a> Timer<'a> {
                 }
                 None => self.eviction = None,
             }
-            ready!(self.deadline.poll_until(at, cx));
-            // A process that was not run for a while can hear of its timers before it hears of its sockets.
-            if timeout == Timeout::Idle && !has_yielded {
-                self.has_yielded = true;
-                ready!(pin!(yield_now()).poll(cx));
+            ready!(self.deadline.poll_until(at.max(self.last_call), cx));
+            // A process that was not run for a while can hear of its timers before it hears of its sockets. One
+            // more wait, however short, has the runtime look at them.
+            if timeout == Timeout::Idle && self.last_call <= at {
+                self.last_call = Instant::now() + Duration::from_millis(1);
+                continue;
             }
             if connection.is_due(&timeouts, &backlog) {
                 return Poll::Ready(timeout);
