@@ -8,6 +8,7 @@ use std::{
         atomic::{AtomicBool, Ordering::Relaxed},
     },
     thread,
+    time::Duration,
 };
 
 use tokio::net::TcpSocket;
@@ -169,6 +170,36 @@ fn a_download_that_does_not_move_on_is_given_up_once_each_origin_has_been_asked(
     assert!(proxy.connect().begin("GET /a", &[]).message().is_err());
     let asked = |origin: &Origin| origin.requests().iter().filter(|request| request.target() == "/a").count();
     assert_eq!(origins.each_ref().map(asked), [2, 1]);
+}
+
+#[test]
+fn an_origin_that_answers_only_probes_is_passed_over_once_a_client_gives_up_and_is_used_again_once_well() {
+    let is_well = Arc::new(AtomicBool::new(false));
+    let has_disk = Arc::clone(&is_well);
+    let sick = Origin::serving(move |request, wire| match request.target() {
+        "/" => wire.reply(200, &[], ""),
+        _ if has_disk.load(Relaxed) => wire.reply(200, &[], "a"),
+        _ => {}
+    });
+    let proxy = before(&[sick.address, Origin::sending("b").address], "[timeouts]\nconnect = '1s'");
+    let mut impatient = proxy.connect();
+    impatient.begin("GET /a", &[]);
+    eventually("the request", || sick.requests().pop());
+    thread::sleep(Duration::from_millis(500));
+    drop(impatient);
+    let line = state(sick.address, 0);
+    // A client that is sent to it meanwhile would get no answer, so these do not wait for one.
+    eventually("a copy of a read to fail", || {
+        let mut client = proxy.connect();
+        client.begin("GET /a", &[]);
+        thread::sleep(Duration::from_millis(300));
+        proxy.metrics().contains(&line).then_some(())
+    });
+    assert_eq!([(); 4].map(|()| proxy.get("/a").text()).concat(), "bbbb");
+
+    is_well.store(true, Relaxed);
+    eventually("its turn", || (proxy.get("/a").text() == "a").then_some(()));
+    proxy.expect_metric(&state(sick.address, 1));
 }
 
 #[test]

@@ -48,8 +48,11 @@ def with_full_pool():
     route = f'[[route]]\npath = "/named"\nupstream = "named.test:{Origin().port}"'
     proxy = Proxy(origin, route, nofile=LIMIT, env=environment)
     burst, client = H2(proxy), proxy.connect(10)
+    # After this the worker has all that it keeps, and one idle connection.
+    client.sendall(request("/"))
+    assert response(client).status == 200
     time.sleep(0.5)
-    streams = LIMIT - proxy.open_files()
+    streams = LIMIT - proxy.open_files() + 1
     awaited = origin.requests + streams
     burst.get("/", streams)
     answers = []
@@ -61,7 +64,7 @@ def with_full_pool():
     return proxy, client
 
 
-origin, environment, held = Origin(handle), preloading(RESOLVER), []
+origin, environment, held, awaited = Origin(handle), preloading(RESOLVER), [], 0
 
 proxy, client = with_full_pool()
 client.sendall(request("/named"))

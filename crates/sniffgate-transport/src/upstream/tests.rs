@@ -8,7 +8,7 @@ use http::{Request, Response};
 use http_body::Frame;
 use http_body_util::{BodyExt, Empty, Full, StreamBody, combinators::UnsyncBoxBody};
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt, DuplexStream, duplex},
+    io::{AsyncReadExt, AsyncWriteExt, DuplexStream},
     sync::mpsc,
     task::{JoinHandle, spawn_local},
     time::{Instant, sleep, timeout},
@@ -18,7 +18,7 @@ use super::{Origin, Pool, Reuse, UpstreamBody, UpstreamError, send};
 use crate::{
     InFlight,
     net::Socket,
-    tests::{LIMITS, TIMEOUTS, head, rest, run_paused},
+    tests::{LIMITS, Seen, TIMEOUTS, head, rest, run_paused, watched},
 };
 
 /// For a body, and also for the head.
@@ -33,6 +33,8 @@ struct Rig {
     origin: Rc<Origin>,
     /// The origin's ends of the connections that it has yet to accept. Each buffers 4 KiB.
     opened: Rc<RefCell<VecDeque<DuplexStream>>>,
+    /// Our end of the newest one.
+    seen: Rc<RefCell<Rc<Seen>>>,
     in_flight: InFlight,
     late_failures: Rc<RefCell<Vec<&'static str>>>,
 }
@@ -40,9 +42,11 @@ struct Rig {
 /// Runs a test before an origin that may have two connections.
 fn run(test: impl AsyncFnOnce(Rig)) {
     let opened = Rc::<RefCell<VecDeque<_>>>::default();
-    let backlog = Rc::clone(&opened);
+    let seen = Rc::<RefCell<_>>::default();
+    let (backlog, newest) = (Rc::clone(&opened), Rc::clone(&seen));
     let connector = move || {
-        let (ours, theirs) = duplex(4096);
+        let (theirs, ours, seen) = watched(4096);
+        newest.replace(seen);
         backlog.borrow_mut().push_back(theirs);
         Box::pin(async { Ok(Socket::new(ours)) }) as _
     };
@@ -51,7 +55,7 @@ fn run(test: impl AsyncFnOnce(Rig)) {
     let on_late_failure = move |error: &UpstreamError| heard.borrow_mut().push(error.kind());
     let origin =
         Origin::new(Box::new(connector), Pool::new(in_flight.clone()), LIMITS, TIMEOUTS, on_late_failure);
-    run_paused(test(Rig { origin, opened, in_flight, late_failures }));
+    run_paused(test(Rig { origin, opened, seen, in_flight, late_failures }));
 }
 
 impl Rig {
@@ -161,6 +165,26 @@ fn an_accepted_upload_stays_in_flight_to_its_end_although_nobody_wants_the_respo
             }
             timeout(MOMENT, rig.in_flight.ended()).await.unwrap();
             assert!(rig.late_failures.borrow().is_empty());
+        });
+    }
+}
+
+#[test]
+fn an_accepted_upload_stays_in_flight_while_its_end_is_in_our_kernel() {
+    for (last_backlog, expected) in [(0, None), (1, Some("upload-timeout"))] {
+        run(async |rig| {
+            let exchange = rig.put(100_000);
+            let mut server = rig.accept().await;
+            server.read_exact(&mut vec![0; 100_000]).await.unwrap();
+            rig.seen.borrow().backlog.set(Some(10));
+            server.write_all(OK).await.unwrap();
+            outcome(exchange).await.unwrap();
+            for backlog in (last_backlog..10).rev() {
+                assert!(timeout(TIMEOUT / 2, rig.in_flight.ended()).await.is_err());
+                rig.seen.borrow().backlog.set(Some(backlog));
+            }
+            rig.in_flight.ended().await;
+            assert_eq!(rig.late_failures.borrow_mut().pop(), expected);
         });
     }
 }

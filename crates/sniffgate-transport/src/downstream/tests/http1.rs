@@ -1,77 +1,20 @@
 //! HTTP/1 clients that are slow, idle, odd or gone.
 
-use std::{
-    cell::Cell,
-    io,
-    pin::Pin,
-    rc::Rc,
-    task::{Context, Poll},
-    time::Duration,
-};
+use std::time::Duration;
 
 use tokio::{
-    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream, ReadBuf, duplex},
+    io::{AsyncReadExt, AsyncWriteExt, DuplexStream},
     time::{Instant, sleep},
 };
 
 use super::{BODY_TIMEOUT, GRACE, run, seconds};
 use crate::{
-    net::{Transport, buffer},
-    tests::{head, rest},
+    net::buffer,
+    tests::{head, rest, watched},
 };
 
 async fn get(client: &mut DuplexStream, path: &str) {
     client.write_all(format!("GET {path} HTTP/1.1\r\nHost: a\r\n\r\n").as_bytes()).await.unwrap();
-}
-
-/// A connection in memory that shows what a kernel and hyper would keep to themselves.
-struct Watched {
-    stream: DuplexStream,
-    seen: Rc<Seen>,
-}
-
-#[derive(Default)]
-struct Seen {
-    backlog: Cell<Option<u32>>,
-    /// The size of the buffer that was last offered for reading.
-    read_buffer: Cell<usize>,
-}
-
-fn watched() -> (DuplexStream, Watched, Rc<Seen>) {
-    let (client, stream) = duplex(4096);
-    let seen = Rc::<Seen>::default();
-    (client, Watched { stream, seen: Rc::clone(&seen) }, seen)
-}
-
-impl Transport for Watched {
-    fn backlog(&self) -> Option<u32> {
-        self.seen.backlog.get()
-    }
-}
-
-impl AsyncRead for Watched {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        buf: &mut ReadBuf<'_>,
-    ) -> Poll<io::Result<()>> {
-        self.seen.read_buffer.set(buf.remaining());
-        Pin::new(&mut self.stream).poll_read(cx, buf)
-    }
-}
-
-impl AsyncWrite for Watched {
-    fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buf: &[u8]) -> Poll<io::Result<usize>> {
-        Pin::new(&mut self.stream).poll_write(cx, buf)
-    }
-
-    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_flush(cx)
-    }
-
-    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_shutdown(cx)
-    }
 }
 
 #[test]
@@ -102,7 +45,7 @@ fn a_reader_that_stops_holds_one_frame_and_is_cut_after_the_timeout() {
 #[test]
 fn bytes_that_leave_the_kernels_buffer_are_progress() {
     run(async |rig| {
-        let (mut client, server, seen) = watched();
+        let (mut client, server, seen) = watched(4096);
         let served = rig.serve(server);
         get(&mut client, "/size/1000000000").await;
         for backlog in (90..100).rev() {
@@ -118,7 +61,7 @@ fn bytes_that_leave_the_kernels_buffer_are_progress() {
 #[test]
 fn a_closing_connection_waits_until_the_kernel_has_delivered() {
     run(async |rig| {
-        let (mut client, server, seen) = watched();
+        let (mut client, server, seen) = watched(4096);
         let served = rig.serve(server);
         client.write_all(b"GET /size/1 HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n").await.unwrap();
         for backlog in (1..10).rev() {
@@ -148,7 +91,7 @@ fn a_client_that_reads_nothing_until_it_has_sent_everything_is_not_cut() {
 #[test]
 fn an_idle_connection_gives_up_hypers_buffer_and_still_serves() {
     run(async |rig| {
-        let (mut client, server, seen) = watched();
+        let (mut client, server, seen) = watched(4096);
         rig.serve(server);
         for _ in 0..2 {
             get(&mut client, "/size/0").await;

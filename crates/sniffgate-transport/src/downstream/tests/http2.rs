@@ -15,7 +15,7 @@ use tokio::{
 };
 
 use super::{BODY_TIMEOUT, GRACE, Rig, run, seconds};
-use crate::net::buffer;
+use crate::{net::buffer, tests::watched};
 
 const PREFACE_AND_SETTINGS: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
 const DATA: u8 = 0;
@@ -303,6 +303,27 @@ fn a_drain_waits_for_a_client_that_grants_window_although_its_kernel_has_everyth
                 sleep(pause).await;
             }
             sleep(seconds(9)).await;
+            assert!(served.is_finished());
+        });
+    }
+}
+
+#[test]
+fn a_drain_waits_for_the_grants_of_a_client_that_was_behind_when_it_began() {
+    // It catches up while hyper still has the connection, or only during the close.
+    for catches_up_after in [GRACE / 2, 20 * GRACE] {
+        run(async |rig| {
+            let (mut io, server, seen) = watched(1 << 16);
+            let served = rig.serve(server);
+            io.write_all(&[PREFACE_AND_SETTINGS, &small_request(1)].concat()).await.unwrap();
+            seen.backlog.set(Some(1000));
+            sleep(seconds(10)).await;
+            rig.downstream.drain(GRACE);
+            sleep(catches_up_after).await;
+            seen.backlog.set(Some(0));
+            sleep(seconds(4)).await;
+            assert!(!served.is_finished());
+            sleep(seconds(2)).await;
             assert!(served.is_finished());
         });
     }
