@@ -98,6 +98,7 @@ impl Client {
             size: *rng.choice(crowd.sizes).unwrap(),
             states_length: rng.bool(),
             is_impatient: !self.is_slow && rng.f64() < crowd.impatient,
+            is_behind_upload: false,
             leaves_after: (rng.f64() < crowd.fickle).then(|| Duration::from_millis(rng.u64(..2000))),
         }
     }
@@ -111,9 +112,14 @@ impl Client {
         (end, process)
     }
 
-    async fn ask_in_http1(&self, kept: &mut Kept<End>, ask: Ask) {
-        let (end, process) =
-            kept.take().filter(|(end, _)| !end.has_peer_closed()).unwrap_or_else(|| self.connect());
+    async fn ask_in_http1(&self, kept: &mut Kept<(End, Method)>, mut ask: Ask) {
+        let (end, process) = match kept.take().filter(|((end, _), _)| !end.has_peer_closed()) {
+            Some(((end, last), process)) => {
+                ask.is_behind_upload = matches!(last, Method::EarlyPut { .. });
+                (end, process)
+            }
+            None => self.connect(),
+        };
         let exchange = async {
             let (reader, mut writer) = tokio::io::split(end);
             let mut reader = BufReader::new(reader);
@@ -132,7 +138,7 @@ impl Client {
             };
             let (body, fields) = both(sending, receiving).await?;
             if !fields.contains_key("connection") {
-                *kept = Some((reader.into_inner().unsplit(writer), process));
+                *kept = Some(((reader.into_inner().unsplit(writer), ask.method), process));
             }
             Ok((body, fields))
         };

@@ -26,6 +26,8 @@ pub struct Ask {
     /// Only HTTP/2 leaves it out.
     pub states_length: bool,
     pub is_impatient: bool,
+    /// In HTTP/1 it follows an upload that was answered early. If that one is cut, so is the connection.
+    pub is_behind_upload: bool,
     /// When the client leaves, for no fault of anyone's.
     pub leaves_after: Option<Duration>,
 }
@@ -171,7 +173,7 @@ impl History {
         let Some(outage) = outages.iter().find(|outage| overlap(&outage.time, &request.time)) else {
             return Some("a request failed while every node was well");
         };
-        if !has_other_nodes {
+        if !has_other_nodes || request.ask.is_behind_upload {
             return None;
         }
         let is_rewritten = self.rewrites.borrow().iter().any(|&at| overlap(&(at..at), &request.time));

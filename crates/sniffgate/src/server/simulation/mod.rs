@@ -1,8 +1,8 @@
 //! The proxy's whole stack on a network in memory, with time paused, under schedules that a seed chooses.
 //!
 //! [`schedule`] has the events: clients, outages of nodes, rewritten files, reloads and drains. [`history`] has the
-//! promises. `SIMULATION_SEED=N` runs one seed and prints the proxy's log and the requests, and `SIMULATION_SECONDS=N` tries seeds for
-//! that long.
+//! promises. `SIMULATION_SEED=N` runs one seed, and prints the proxy's log and the requests. `SIMULATION_SECONDS=N`
+//! tries seeds for that long, from that one on.
 
 mod client;
 mod history;
@@ -51,11 +51,13 @@ fn variable(name: &str) -> Option<u64> {
 
 #[test]
 fn nothing_is_lost_in_a_drain_a_failover_or_a_reload() {
-    let only = variable("SIMULATION_SEED");
+    let first = variable("SIMULATION_SEED");
     let end = variable("SIMULATION_SECONDS").map(|seconds| Instant::now() + Duration::from_secs(seconds));
-    let seeds = only.map_or(0..if end.is_some() { u64::MAX } else { SEEDS }, |seed| seed..seed + 1);
-    let _log =
-        only.map(|_| tracing::subscriber::set_default(tracing_subscriber::fmt().without_time().finish()));
+    let only = first.filter(|_| end.is_none());
+    let seeds = only.map_or(first.unwrap_or(0)..end.map_or(SEEDS, |_| u64::MAX), |seed| seed..seed + 1);
+    let _log = only.map(|_| {
+        tracing::subscriber::set_default(tracing_subscriber::fmt().without_time().with_ansi(false).finish())
+    });
     let (mut runs, mut requests, mut failures) = (0, 0, Vec::new());
     for seed in seeds.take_while(|_| end.is_none_or(|end| Instant::now() < end)) {
         let (findings, transcript) = simulate(seed);
