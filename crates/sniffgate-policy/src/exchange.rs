@@ -64,8 +64,8 @@ pub struct Exchange {
     /// Whether the response's body has come with its coding undone.
     is_decoded: bool,
     state: State,
-    /// From the final head on.
-    response: Option<ResponseInfo>,
+    /// From the final head on. It is boxed because a host moves the exchange several times before that.
+    response: Option<Box<ResponseInfo>>,
     /// Why the response's own body left a question open, or that the time ran out during the probe.
     missing: Option<SkipReason>,
 }
@@ -295,7 +295,7 @@ impl Exchange {
     }
 
     fn read_head(&mut self, status: StatusCode, headers: &HeaderMap) {
-        let response = ResponseInfo::read(&self.policy.settings, &self.request, status, headers);
+        let response = Box::new(ResponseInfo::read(&self.policy.settings, &self.request, status, headers));
         self.state = if response.guard().is_some_and(|guard| guard.is_refused()) {
             self.missing = Some(SkipReason::NoBody);
             State::Refuse
@@ -329,7 +329,7 @@ impl Exchange {
                 self.missing = body.skip_reason();
                 self.is_decoded |= body.found_decoded();
                 if !body.wants_bytes() {
-                    let guard = self.response.as_ref().and_then(ResponseInfo::guard);
+                    let guard = self.response.as_deref().and_then(ResponseInfo::guard);
                     let probes = self.can_probe
                         && guard.is_some_and(|guard| guard.wants_probe(self.missing, self.is_readable));
                     self.state = if probes { State::Probe } else { State::Send };

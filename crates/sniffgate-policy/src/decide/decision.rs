@@ -59,7 +59,7 @@ impl Decision {
     /// Edits the headers that this decision was made on.
     pub fn apply(&self, headers: &mut HeaderMap) {
         // Room for the fields that are usually added, so that the map grows at most once.
-        let _ = headers.try_reserve(if self.mode() == Mode::Observe { 2 } else { 6 });
+        let _ = headers.try_reserve(if self.mode() == Mode::Observe { 2 } else { 5 });
         self.for_each_edit(|edit| edit.apply(headers));
     }
 
