@@ -302,7 +302,8 @@ impl Exchange {
         } else {
             State::Read(self.reader(response.wants_evidence(), &self.request.method, status, headers))
         };
-        self.is_readable = self.reader(self.can_probe, &Method::GET, StatusCode::OK, headers).wants_bytes();
+        self.is_readable =
+            self.can_probe && self.reader(true, &Method::GET, StatusCode::OK, headers).wants_bytes();
         self.is_decoded = self.decoding.has_undone(headers);
         self.response = Some(response);
         self.advance();

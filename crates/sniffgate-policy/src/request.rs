@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// The conditions that can turn a GET into a 304.
-const CACHE_CONDITIONS: [HeaderName; 2] = [header::IF_NONE_MATCH, header::IF_MODIFIED_SINCE];
+static CACHE_CONDITIONS: [HeaderName; 2] = [header::IF_NONE_MATCH, header::IF_MODIFIED_SINCE];
 
 /// Fields that describe the client's own request rather than its right to the file.
 const NOT_FOR_A_PROBE: [HeaderName; 8] = [
@@ -112,8 +112,16 @@ pub(crate) fn edits<B>(settings: &Settings, request: &Request<B>) -> Vec<Edit> {
             && (!settings.revalidate || is_navigation(headers))
             && !signature::covers(request, condition)
     };
-    let false_mark = (headers.contains_key(SNIFF_PROBE) && !is_like_a_probe(request)).then_some(SNIFF_PROBE);
-    CACHE_CONDITIONS.into_iter().filter(must_go).chain(false_mark).map(Edit::Remove).collect()
+    let mut edits = Vec::new();
+    for condition in &CACHE_CONDITIONS {
+        if must_go(condition) {
+            edits.push(Edit::Remove(condition.clone()));
+        }
+    }
+    if headers.contains_key(SNIFF_PROBE) && !is_like_a_probe(request) {
+        edits.push(Edit::Remove(SNIFF_PROBE));
+    }
+    edits
 }
 
 /// Whether the answer will be opened as a page, in a tab or inside another page.

@@ -77,7 +77,10 @@ impl PrefixReader {
 
     /// For a body that may come with the coding in `headers` undone.
     pub(crate) fn after(self, decoding: Decoding, headers: &HeaderMap) -> Self {
-        let state = match (self.state, decoding.signature(headers)) {
+        if decoding == Decoding::Never {
+            return self;
+        }
+        let state = match (self.state, content_encoding::signature(headers)) {
             (State::Coded(..) | State::Stopped(SkipReason::Encoding), _) if decoding.has_undone(headers) => {
                 State::Plain(Vec::new())
             }

@@ -37,18 +37,15 @@ impl Decoding {
             list.split(|&byte| byte == b',').all(|coding| undone.contains(&coding.trim_ascii()))
         })
     }
+}
 
-    /// What a body that may have been decoded opens with while it is in its one coding. Brotli has no signature.
-    pub(crate) fn signature(self, headers: &HeaderMap) -> Option<&'static [u8]> {
-        if self == Self::Never {
-            return None;
-        }
-        match &*lowercase_line(headers)? {
-            b"gzip" | b"x-gzip" => Some(b"\x1F\x8B"),
-            b"deflate" => Some(b"\x78"),
-            b"zstd" => Some(b"\x28\xB5\x2F\xFD"),
-            _ => None,
-        }
+/// What a body opens with while it is in its one coding. Brotli has no signature.
+pub(crate) fn signature(headers: &HeaderMap) -> Option<&'static [u8]> {
+    match &*lowercase_line(headers)? {
+        b"gzip" | b"x-gzip" => Some(b"\x1F\x8B"),
+        b"deflate" => Some(b"\x78"),
+        b"zstd" => Some(b"\x28\xB5\x2F\xFD"),
+        _ => None,
     }
 }
 
