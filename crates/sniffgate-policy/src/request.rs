@@ -5,7 +5,7 @@ use sniffgate_engine::{Window, format::Extension};
 
 use crate::{
     header::{
-        Edit, SEC_FETCH_DEST, SEC_FETCH_MODE, SNIFF_PROBE, signature,
+        Edit, SEC_FETCH_DEST, SEC_FETCH_MODE, SNIFF_PROBE, content_range, signature,
         syntax::{field_value, only_line},
     },
     settings::{Mode, Settings},
@@ -142,9 +142,9 @@ fn is(value: &HeaderValue, token: &str) -> bool {
 /// Whether a request asks for no more than a window, as the probe of another guard in front does.
 fn is_like_a_probe<B>(request: &Request<B>) -> bool {
     let range = only_line(request.headers(), header::RANGE).and_then(|range| range.to_str().ok());
-    let last = range.and_then(|range| range.strip_prefix("bytes=0-")?.parse::<usize>().ok());
+    let last = range.and_then(|range| content_range::number(range.strip_prefix("bytes=0-")?));
     request.method() == Method::GET
-        && last.is_some_and(|last| last < Window::MAX.get())
+        && last.is_some_and(|last| last < Window::MAX.get() as u64)
         && !request.headers().contains_key(header::IF_RANGE)
 }
 

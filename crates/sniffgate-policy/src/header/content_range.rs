@@ -30,7 +30,7 @@ impl ContentRange {
 }
 
 /// Digits alone: `str::parse` would take a sign too.
-fn number(text: &str) -> Option<u64> {
+pub(crate) fn number(text: &str) -> Option<u64> {
     Some(text.trim()).filter(|digits| !digits.starts_with('+'))?.parse().ok()
 }
 

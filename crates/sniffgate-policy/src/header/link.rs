@@ -49,20 +49,11 @@ fn split(line: &[u8]) -> impl Iterator<Item = &[u8]> {
 /// between quotes, and the first `rel` counts no more than a later one.
 fn loads(link: &[u8]) -> bool {
     let link = String::from_utf8_lossy(link).to_ascii_lowercase();
-    let mut is_in_rel = false;
-    link.split(';').skip(1).any(|parameter| {
-        let value = match parameter.split_once('=') {
-            Some((name, value)) if name.trim() == "rel" => {
-                // Its quotes may hold a `;`, or be left open.
-                is_in_rel |= value.contains('\\') || !matches!(value.matches('"').count(), 0 | 2);
-                value
-            }
-            _ if is_in_rel => parameter,
-            _ => return false,
-        };
-        value
-            .replace('\\', "")
-            .split(|c: char| !c.is_ascii_alphabetic() && c != '-')
-            .any(|word| LOADING.contains(&word))
+    let parameters = link.split(';').skip(1).filter_map(|parameter| parameter.split_once('='));
+    parameters.filter(|(name, _)| name.trim() == "rel").any(|(_, relations)| {
+        // Quotes that are left open take in whatever comes next, the next line too.
+        let is_malformed = relations.contains('\\') || !matches!(relations.matches('"').count(), 0 | 2);
+        let mut words = relations.split(|c: char| !c.is_ascii_alphabetic() && c != '-');
+        is_malformed || words.any(|word| LOADING.contains(&word))
     })
 }

@@ -1,6 +1,9 @@
 //! How a request is signed. Changing a field that its signature covers turns the answer into a 403.
 
+use std::borrow::Cow;
+
 use http::{HeaderMap, HeaderName, Request, header};
+use percent_encoding::percent_decode_str;
 
 /// Fields that list the signed ones by name: AWS's and Google's schemes, and HTTP Message Signatures.
 const LISTS: [HeaderName; 3] =
@@ -24,8 +27,8 @@ pub(crate) fn covers<B>(request: &Request<B>, field: &HeaderName) -> bool {
     let name = field.as_str();
     let lines = || LISTS.into_iter().flat_map(|list| request.headers().get_all(list));
     // Azure's Shared Key lists nothing, and signs all of those.
-    lines().any(|line| line.as_bytes().starts_with(b"SharedKey ") || contains(line.as_bytes(), name))
-        || presigned_lists(request).any(|list| contains(list.as_bytes(), name))
+    lines().any(|line| line.as_bytes().starts_with(b"SharedKey ") || lists(line.as_bytes(), name))
+        || presigned_lists(request).any(|list| lists(&Cow::from(percent_decode_str(list)), name))
 }
 
 /// The values of `X-Amz-SignedHeaders`, and of its like at other stores.
@@ -35,6 +38,12 @@ fn presigned_lists<B>(request: &Request<B>) -> impl Iterator<Item = &str> {
         .filter_map(|parameter| parameter.split_once('='))
         .filter(|(key, _)| contains(key.as_bytes(), "headers"))
         .map(|(_, value)| value)
+}
+
+/// Whether `name` is a word of its own in `text`. A token that only holds `range`, as `orange` does, signs nothing.
+fn lists(text: &[u8], name: &str) -> bool {
+    let mut words = text.split(|&byte| !byte.is_ascii_alphanumeric() && byte != b'-');
+    words.any(|word| word.eq_ignore_ascii_case(name.as_bytes()))
 }
 
 fn contains(text: &[u8], word: &str) -> bool {

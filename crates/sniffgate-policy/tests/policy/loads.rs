@@ -30,6 +30,7 @@ fn a_link_that_loads_is_dropped_however_it_is_spelt() {
     ] {
         assert_eq!(links_left(&[line]), "", "{line}");
     }
+    assert_eq!(links_left(&["</x>; rel=\"license", "preload\""]), "preload\"");
 }
 
 #[test]

@@ -106,6 +106,7 @@ fn no_probe_is_wanted_that_cannot_change_the_answer() {
 
     for (signed, is_made) in [("host", true), ("host%3Brange", false)] {
         let request = Request::get(format!("/a?X-Amz-SignedHeaders={signed}")).header("range", "bytes=9-");
+        let request = request.header("authorization", "Bearer orange");
         assert_eq!(guard().build().probe_request(&request.body(()).unwrap()).is_some(), is_made);
     }
 }

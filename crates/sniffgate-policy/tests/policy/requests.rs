@@ -96,6 +96,7 @@ fn only_a_request_for_a_window_keeps_the_mark_of_a_probe() {
         (marked(), false),
         (marked().asked_with("range", "bytes=0-"), false),
         (marked().asked_with("range", "bytes=0-99999"), false),
+        (marked().asked_with("range", "bytes=0-+9"), false),
         (marked().asked_with("range", "bytes=0-511").asked_with("if-range", "\"old\""), false),
     ] {
         let mut request = asked.request();
