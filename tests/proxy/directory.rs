@@ -1,10 +1,14 @@
 //! `root` and `--root`.
 
+mod against_nginx;
+
 use std::{
     fs::{self, File},
     os::unix::fs::symlink,
     process::Command,
-    time::{Duration, SystemTime, UNIX_EPOCH},
+    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    thread,
+    time::{Duration, Instant, SystemTime, UNIX_EPOCH},
 };
 
 use http::Request;
@@ -88,6 +92,53 @@ fn only_the_directorys_own_visible_files_are_served() {
 }
 
 #[test]
+fn swapping_links_and_folders_during_requests_gets_no_byte_from_outside() {
+    let (home, proxy) = serve(&[
+        ("sub/a.txt", b"public"),
+        ("b.txt", b"public"),
+        (".hidden/a.txt", b"secret"),
+        ("../outside/a.txt", b"secret"),
+    ]);
+    let root = home.path().join("root");
+    // A path through this link is always the pool's to open. The others are the worker's while they have none.
+    symlink("sub", root.join("linked")).unwrap();
+    let swaps = [
+        ("sub", "../outside"),
+        ("b.txt", "../outside/a.txt"),
+        ("sub", ".hidden"),
+        ("b.txt", ".hidden/a.txt"),
+    ];
+    let (is_done, began) = (AtomicBool::new(false), Instant::now());
+    let swap = || {
+        for (name, target) in
+            swaps.iter().cycle().take_while(|_| !is_done.load(Relaxed) && began.elapsed() < PATIENCE)
+        {
+            let (name, aside) = (root.join(name), root.join("aside"));
+            fs::rename(&name, &aside).unwrap();
+            symlink(target, &name).unwrap();
+            fs::remove_file(&name).unwrap();
+            fs::rename(&aside, &name).unwrap();
+        }
+    };
+    thread::scope(|scope| {
+        scope.spawn(swap);
+        let (mut wire, mut served, mut refused) = (proxy.connect(), 0, 0);
+        while served < 500 || refused < 500 {
+            assert!(began.elapsed() < PATIENCE, "{served} were served and {refused} refused");
+            for path in ["/files/sub/a.txt", "/files/b.txt", "/files/linked/a.txt"] {
+                let response = wire.get(path);
+                match (response.status(), &*response.text()) {
+                    (200, "public") => served += 1,
+                    (404, _) => refused += 1,
+                    other => panic!("{path} gave {other:?}"),
+                }
+            }
+        }
+        is_done.store(true, Relaxed);
+    });
+}
+
+#[test]
 fn ranges_and_validators_work_as_http_says() {
     let (_home, proxy) = serve(&[("a.txt", b"0123456789"), ("empty.txt", b"")]);
     let whole = proxy.get("/files/a.txt");
@@ -115,6 +166,11 @@ fn ranges_and_validators_work_as_http_says() {
         (format!("If-None-Match: {tag}"), 304, ""),
         (format!("If-Modified-Since: {date}"), 304, ""),
         ("If-Match: \"old\"".to_owned(), 412, ""),
+        (format!("If-Match: W/{tag}"), 412, ""),
+        (format!("If-None-Match: \"old\"\r\nIf-None-Match: \"a,b\", W/{tag}"), 304, ""),
+        (format!("If-None-Match: \"old\"\r\nIf-Modified-Since: {date}"), 200, "0123456789"),
+        ("If-Unmodified-Since: Thu, 01 Jan 2015 00:00:00 GMT".to_owned(), 412, ""),
+        ("If-Unmodified-Since: soon".to_owned(), 200, "0123456789"),
     ] {
         let mut wire = proxy.connect();
         let response = wire.begin("GET /files/a.txt", &[&fields]).response();

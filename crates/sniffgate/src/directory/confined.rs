@@ -6,23 +6,30 @@ use std::{
     path::{Component, Path},
 };
 
-/// Opens the regular file that `path` names below `root`. It blocks.
+#[cfg(target_os = "linux")]
+use rustix::fs::OFlags;
+
+/// Without `NONBLOCK`, opening a pipe would wait for a writer.
+#[cfg(target_os = "linux")]
+pub const TO_READ: OFlags = OFlags::RDONLY
+    .union(OFlags::NONBLOCK)
+    .union(OFlags::NOCTTY)
+    .union(OFlags::NOFOLLOW)
+    .union(OFlags::CLOEXEC);
+
+/// Opens the file that a [visible](is_visible) `path` names below `root`. It blocks.
 ///
 /// Links are followed as long as they end below `root`, at nothing hidden. All else is `NotFound`.
 pub fn open(root: &Path, path: &Path) -> io::Result<File> {
-    if !is_visible(path) {
-        return Err(ErrorKind::NotFound.into());
-    }
     // The root is resolved each time, since it may be a link that a deployment moves.
     let root = root.canonicalize()?;
     let target = root.join(path).canonicalize().map_err(bad_name_as_not_found)?;
     let inside = target.strip_prefix(&root).ok().filter(|inside| is_visible(inside) && target.is_file());
-    let file =
-        open_without_links(&root, inside.ok_or(ErrorKind::NotFound)?).map_err(bad_name_as_not_found)?;
-    if file.metadata()?.is_file() { Ok(file) } else { Err(ErrorKind::NotFound.into()) }
+    open_without_links(&root, inside.ok_or(ErrorKind::NotFound)?).map_err(bad_name_as_not_found)
 }
 
-fn is_visible(path: &Path) -> bool {
+/// Whether `path` only leads down, and through no name that starts with a dot.
+pub fn is_visible(path: &Path) -> bool {
     path.components().all(|component| match component {
         Component::Normal(name) => !name.as_encoded_bytes().starts_with(b"."),
         Component::CurDir => true,
@@ -43,18 +50,16 @@ fn bad_name_as_not_found(error: io::Error) -> io::Error {
 /// `path` had no link when it was checked. Going one step at a time, none that was put there since is followed.
 #[cfg(target_os = "linux")]
 fn open_without_links(root: &Path, path: &Path) -> io::Result<File> {
-    use rustix::fs::{Mode, OFlags, open, openat};
+    use rustix::fs::{Mode, open, openat};
 
     let to_pass = OFlags::PATH | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
-    // Opening a pipe would otherwise wait for a writer.
-    let to_read = OFlags::RDONLY | OFlags::NONBLOCK | OFlags::NOCTTY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
     let mut names = path.iter();
     let last = names.next_back().ok_or(ErrorKind::NotFound)?;
     let mut parent = open(root, to_pass, Mode::empty())?;
     for name in names {
         parent = openat(&parent, name, to_pass, Mode::empty())?;
     }
-    Ok(openat(&parent, last, to_read, Mode::empty())?.into())
+    Ok(openat(&parent, last, TO_READ, Mode::empty())?.into())
 }
 
 #[cfg(not(target_os = "linux"))]

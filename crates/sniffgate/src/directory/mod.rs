@@ -1,77 +1,72 @@
-//! A route with `root`: tower-http's `ServeDir`, confined to the directory's own visible files.
+//! A route with `root`: the directory's own visible files, each served from one open descriptor.
+//!
+//! What the kernel has in memory is served on the worker ([`cached`]). All else goes to the root's [`pool`].
 
 mod body;
+mod cached;
+mod conditions;
 mod confined;
-mod files;
+mod file;
+mod head;
+mod pool;
 mod range;
 
-use std::{
-    io,
-    path::Path,
-    time::{Duration, SystemTime},
-};
+use std::{cell::Cell, io, path::Path, sync::Arc, time::Duration};
 
-use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode, header};
-use tokio::time::timeout;
-use tower_http::services::{
-    ServeDir,
-    fs::{DefaultServeDirFallback, ServeFileSystemResponseBody as ServedBody},
-};
+use http::{Request, Response, StatusCode};
+use percent_encoding::percent_decode_str;
+use sniffgate_transport::net::descriptors::with_room;
 
 pub use self::body::FileBody;
-use self::files::Files;
+use self::{cached::LocalDevice, file::OpenFile, pool::Pool};
 use crate::text::Printable;
 
+/// One worker's view of a root.
 pub struct Directory {
-    service: ServeDir<DefaultServeDirFallback, Files>,
-    /// For the log.
-    name: String,
-    /// For opening a file. A network file system can hang.
-    timeout: Duration,
+    root: Arc<Path>,
+    pool: Pool,
+    /// Where the root was when the pool last looked, if that is a local file system.
+    device: Cell<Option<LocalDevice>>,
 }
 
 impl Directory {
+    /// The `timeout` is for each wait for the disk. A network file system can hang.
     pub fn new(root: &Path, timeout: Duration) -> Self {
-        let service = ServeDir::with_backend("", Files::new(root));
-        Self { service, name: Printable(root.to_string_lossy()).to_string(), timeout }
+        Self { root: root.into(), pool: Pool::of(root, timeout), device: Cell::new(None) }
     }
 
     /// The request is a GET or a HEAD, and its path is from the directory.
     ///
-    /// The answer to a HEAD has no body, and nor has a 304. An error is the status that the client is to get.
+    /// Only a GET's 200 or 206 has a body. An error is the status that the client is to get.
     pub async fn read(&self, request: Request<()>) -> Result<Response<Option<FileBody>>, StatusCode> {
-        let is_head = request.method() == Method::HEAD;
-        let target = request.uri().clone();
-        match timeout(self.timeout, self.serve(request)).await.unwrap_or_else(|late| Err(late.into())) {
-            Ok(response) if response.status() == StatusCode::NOT_FOUND => Err(StatusCode::NOT_FOUND),
-            Ok(mut response) => {
-                set_dates(response.headers_mut());
-                if response.status() == StatusCode::NOT_MODIFIED {
-                    response
-                        .headers_mut()
-                        .extend(media_label(target.path()).map(|label| (header::CONTENT_TYPE, label)));
-                }
-                let length = content_length(response.headers()).filter(|_| !is_head);
-                Ok(response.map(|file| Some(FileBody::new(file, length?))))
-            }
-            Err(error) => Err(self.status_for(&error)),
-        }
+        let name = percent_decode_str(request.uri().path().trim_start_matches('/')).decode_utf8();
+        let name = name.map_err(|_| StatusCode::NOT_FOUND)?;
+        let path = Path::new(&*name);
+        let file = self.open(path).await.map_err(|error| self.status_for(&error))?;
+        Ok(head::answer(&request, path, file.version()).map(|part| Some(FileBody::new(file, part?))))
     }
 
-    /// Where HTTP says that a `Range` is to be ignored, `ServeDir` does not always do so.
-    async fn serve(&self, mut request: Request<()>) -> io::Result<Response<ServedBody>> {
-        let range = request.headers_mut().remove(header::RANGE).filter(|_| request.method() == Method::GET);
-        if let Some(range) = range.as_ref().and_then(range::normalize) {
-            let mut ranged = request.clone();
-            ranged.headers_mut().insert(header::RANGE, range.clone());
-            let response = self.service.clone().try_call(ranged).await?;
-            if !calls_for_the_whole_file(&range, &response) {
-                return Ok(response);
-            }
+    async fn open(&self, path: &Path) -> io::Result<OpenFile> {
+        if !confined::is_visible(path) {
+            return Err(io::ErrorKind::NotFound.into());
         }
-        // `Files` knows a file only by opening it. A HEAD's body is then dropped unread.
-        *request.method_mut() = Method::GET;
-        self.service.clone().try_call(request).await
+        if let Some(found) = self.device.get().and_then(|device| cached::open(&self.root, device, path)) {
+            return OpenFile::new(found?, true, self.pool.clone());
+        }
+        // Boxed, so that a cached file does not pay for the size of this future.
+        Box::pin(with_room(|| self.open_on_pool(path))).await
+    }
+
+    async fn open_on_pool(&self, path: &Path) -> io::Result<OpenFile> {
+        let (root, path, pool) = (Arc::clone(&self.root), path.to_owned(), self.pool.clone());
+        let open = move || {
+            let file = confined::open(&root, &path)?;
+            let is_local = cached::is_local(&file);
+            Ok((OpenFile::new(file, is_local, pool)?, cached::local_device(&root)))
+        };
+        let (file, device) = self.pool.run(open).await?;
+        self.device.set(device);
+        Ok(file)
     }
 
     fn status_for(&self, error: &io::Error) -> StatusCode {
@@ -82,41 +77,8 @@ impl Directory {
             io::ErrorKind::TimedOut => StatusCode::GATEWAY_TIMEOUT,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        tracing::warn!(root = self.name, cause = %error, "a file could not be opened");
+        let root = Printable(self.root.to_string_lossy());
+        tracing::warn!(%root, cause = %error, "a file could not be opened");
         status
     }
-}
-
-/// Whether this answer to a range must give way to a 200 (RFC 9110, 14.1.2).
-fn calls_for_the_whole_file(range: &HeaderValue, response: &Response<ServedBody>) -> bool {
-    match response.status() {
-        StatusCode::PARTIAL_CONTENT => content_length(response.headers()) == Some(0),
-        // The last N bytes of a shorter file are all of it.
-        StatusCode::RANGE_NOT_SATISFIABLE => range.as_bytes().starts_with(b"bytes=-") && range != "bytes=-0",
-        _ => false,
-    }
-}
-
-/// No `Last-Modified` may be later than `Date` (RFC 9110, 8.8.2.1): a cache would miss every change until then.
-fn set_dates(fields: &mut HeaderMap) {
-    let now = SystemTime::now();
-    let Ok(date) = HeaderValue::try_from(httpdate::fmt_http_date(now)) else { return };
-    let modified = fields.get(header::LAST_MODIFIED).and_then(|value| value.to_str().ok());
-    if modified.is_some_and(|text| httpdate::parse_http_date(text).is_ok_and(|time| time > now)) {
-        fields.insert(header::LAST_MODIFIED, date.clone());
-    }
-    // hyper's own is kept for a second, so it may be the earlier.
-    fields.insert(header::DATE, date);
-}
-
-/// The label of a picture or a video, for its 304. Without one the guard must allow for a page, and adds a `Vary`
-/// that has caches keep a copy for each kind of request.
-fn media_label(path: &str) -> Option<HeaderValue> {
-    let label = mime_guess::from_path(path).first_raw()?;
-    let is_media = (label.starts_with("image/") || label.starts_with("video/")) && !label.ends_with("+xml");
-    is_media.then(|| HeaderValue::from_static(label))
-}
-
-fn content_length(fields: &HeaderMap) -> Option<u64> {
-    fields.get(header::CONTENT_LENGTH)?.to_str().ok()?.parse().ok()
 }

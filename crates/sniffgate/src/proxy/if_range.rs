@@ -1,4 +1,4 @@
-//! Makes `If-Range` hold where the origin ignores it, as MinIO, SeaweedFS and `ServeDir` do. Otherwise a resumed
+//! Makes `If-Range` hold where the origin ignores it, as MinIO and SeaweedFS do. Otherwise a resumed
 //! download joins the start of one file to the rest of another (RFC 9110, 13.1.5).
 
 use std::{
