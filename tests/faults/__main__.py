@@ -14,17 +14,16 @@ SECONDS = 90
 
 def main() -> list[bool]:
     parser = runner.arguments(__doc__)
-    parser.add_argument("--open", action="store_true", help="the cases in open/, which are known to fail")
     parser.add_argument("--only", default="", metavar="REGEX", help="only the cases whose name matches")
     args = parser.parse_args()
-    binary, folder = sniffgate(args.program), "open" if args.open else "cases"
-    names = sorted(path.stem for path in Path(__file__).with_name(folder).glob("[a-z]*.py"))
-    return [run_case(binary, folder, name) for name in names if re.search(args.only, name)]
+    binary = sniffgate(args.program)
+    names = sorted(path.stem for path in Path(__file__).with_name("cases").glob("[a-z]*.py"))
+    return [run_case(binary, name) for name in names if re.search(args.only, name)]
 
 
-def run_case(binary: str, folder: str, name: str) -> bool:
+def run_case(binary: str, name: str) -> bool:
     # Unlike the SIGKILL of Python's own timeout, this signal lets a case stop its servers.
-    argv = ["timeout", str(SECONDS), sys.executable, "-m", f"{__package__}.{folder}.{name}"]
+    argv = ["timeout", str(SECONDS), sys.executable, "-m", f"{__package__}.cases.{name}"]
     env = {**os.environ, "SNIFFGATE": binary}
     done = subprocess.run(argv, cwd=ROOT, env=env, capture_output=True, text=True, check=False)
     report = done.stdout.strip() or f"FAIL: {done.stderr.strip() or f'no answer in {SECONDS} s'}"
