@@ -52,7 +52,10 @@ NGINX_ORIGIN = """
 # With its cache of open files off, as sniffgate has none: a file may be replaced at any time.
 NGINX_DIRECTORY = """
   server {{
-    listen {listen} backlog=4096;
+    listen {listen} backlog=4096 {ssl};
+    ssl_certificate {dir}/certificate.pem;
+    ssl_certificate_key {dir}/key.pem;
+    ssl_protocols TLSv1.3;
     root {dir};
     sendfile on;
     tcp_nopush on;

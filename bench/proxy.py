@@ -82,6 +82,8 @@ CONTESTS = {
     "1 KiB, directory": against("nginx", replace(SMALL, root=True)),
     "64 KiB, directory": against("nginx", replace(MEDIUM, root=True)),
     "16 MiB, directory": against("nginx", replace(LARGE, root=True)),
+    "64 KiB, TLS, directory": against("nginx", replace(MEDIUM, tls=True, root=True)),
+    "64 KiB, HTTP/2, directory": against("nginx", replace(MEDIUM, tls=True, http2=True, root=True)),
     "checked to unchecked": [replace(PUT, proxy="checking-sniffgate"), PUT],
     "1000 routes to 100": [replace(SMALL, routes=1000), replace(SMALL, routes=100)],
 }
