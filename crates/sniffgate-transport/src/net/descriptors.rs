@@ -4,6 +4,7 @@
 
 use std::{io, time::Duration};
 
+use futures_util::FutureExt;
 use tokio::{
     net::TcpSocket,
     sync::{Notify, futures::Notified},
@@ -58,9 +59,15 @@ pub async fn with_room<T, F: Future<Output = io::Result<T>>>(mut open: impl FnMu
 pub(crate) async fn make_room(failures: usize) {
     POOLS.notify_waiters();
     if failures > 1 {
-        (0..CLIENTS_AT_ONCE).for_each(|_| CLIENTS.notify_one());
+        wake_some(&CLIENTS);
     }
     sleep(PAUSE).await;
+}
+
+fn wake_some(clients: &Notify) {
+    (0..CLIENTS_AT_ONCE).for_each(|_| clients.notify_one());
+    // A call that finds nobody waiting is kept. It would evict the next idle client, long after the shortage.
+    clients.notified().now_or_never();
 }
 
 /// Completes when idle connections to origins should close.
@@ -71,4 +78,19 @@ pub(crate) fn wanted_from_pools() -> Notified<'static> {
 /// Completes when an idle client should go. The one that has waited here longest goes first.
 pub(crate) fn wanted_from_client() -> Notified<'static> {
     CLIENTS.notified()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_shortage_reaches_only_the_clients_that_are_idle_at_the_time() {
+        let clients = Notify::new();
+        let mut idle = Box::pin(clients.notified());
+        assert!(idle.as_mut().now_or_never().is_none());
+        wake_some(&clients);
+        assert!(idle.now_or_never().is_some());
+        assert!(clients.notified().now_or_never().is_none());
+    }
 }
