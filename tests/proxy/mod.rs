@@ -7,6 +7,7 @@ mod confinement;
 mod directory;
 mod failover;
 mod forwarding;
+mod health;
 mod http2;
 mod lifecycle;
 mod limits;

@@ -86,6 +86,12 @@ impl UpstreamBody {
         matches!(self.then, Then::Read(_))
     }
 
+    /// For how long its reader has been waiting for the origin to send more.
+    pub fn silent_for(&self) -> Duration {
+        let Then::Read(reader) = &self.then else { return Duration::ZERO };
+        reader.exchange.waiting_since().map_or(Duration::ZERO, |since| since.elapsed())
+    }
+
     /// Lets the origin be silent for `timeouts.stream`, in place of `timeouts.body`.
     pub fn allow_long_silence(&mut self) {
         if let Then::Read(reader) = &mut self.then {

@@ -60,6 +60,11 @@ impl Exchange {
         self.waiting = None;
     }
 
+    /// Since when we have waited for the origin in vain, if we do.
+    pub fn waiting_since(&self) -> Option<Instant> {
+        self.waiting.as_ref().map(Progress::moved_at)
+    }
+
     /// Ready once the wait for the response's head is hopeless.
     pub fn poll_head_failure(&mut self, cx: &mut Context<'_>) -> Poll<UpstreamError> {
         let timeouts = &self.origin.timeouts;

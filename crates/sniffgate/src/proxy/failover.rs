@@ -47,6 +47,10 @@ impl Failover {
         self.origins.len()
     }
 
+    pub fn node(&self, index: usize) -> &Rc<Node> {
+        &self.origins[index]
+    }
+
     /// Tries each origin at most once. It gives the last one's index with its response.
     pub async fn send<B>(
         &self,
@@ -87,10 +91,14 @@ impl Failover {
     where
         B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static,
     {
-        let node = &self.origins[index];
+        let node = self.node(index);
         let mut addressed = self.address(head, node)?;
         let wait = Wait::begin(node, kind_of(head, body), body, now);
-        let outcome = node.send(&mut addressed, body.clone()).await;
+        let outcome = tokio::select! {
+            biased;
+            outcome = node.send(&mut addressed, body.clone()) => outcome,
+            never = wait.watch_upload() => match never {},
+        };
         wait.end(outcome.is_ok());
         if outcome.is_err() {
             self.watch();
@@ -110,8 +118,10 @@ impl Failover {
         let equals = ranked.partition_point(|&(rank, _)| rank == best);
         ranked[..equals].rotate_left(self.turn.replace(self.turn.get().wrapping_add(1)) % equals);
         if best == Rank::DueForTrial {
-            let node: &Node = &self.origins[ranked[0].1];
-            node.health.begin_trial(node.timeouts.body.max(node.timeouts.origin_head));
+            self.node(ranked[0].1).health.begin_trial();
+        } else if kind == Kind::Read && best > Rank::Trusted {
+            // One bad request may have put them all in doubt. The first to answer must not get all the load.
+            self.origins.iter().for_each(|node| node.health.hasten_copy());
         }
         ranked.into_iter().map(|(_, index)| index).collect()
     }

@@ -27,7 +27,7 @@ use crate::config::Config;
 
 /// Between two probes, or two copies of reads.
 pub const CHECK_PAUSE: Duration = Duration::from_secs(1);
-/// From a failure to the trial of a write. It doubles with each trial.
+/// From a failure to the trial of a write. It doubles with each trial that fails.
 const FIRST_TRIAL_PAUSE: Duration = Duration::from_secs(2);
 const MAX_TRIAL_PAUSE: Duration = Duration::from_secs(30);
 
@@ -103,6 +103,7 @@ struct Doubt {
     next_copy: Instant,
     next_trial: Instant,
     trial_pause: Duration,
+    is_on_trial: bool,
 }
 
 impl Health {
@@ -136,6 +137,7 @@ impl Health {
             next_copy: now + CHECK_PAUSE,
             next_trial: now,
             trial_pause: FIRST_TRIAL_PAUSE,
+            is_on_trial: false,
         });
         doubt.is_silent = true;
         doubt.is_down |= matches!(evidence, Evidence::Unreachable | Evidence::Failed(_));
@@ -147,6 +149,9 @@ impl Health {
             evidence,
             Evidence::Unreachable | Evidence::Failed(Kind::Write) | Evidence::Suspect(Kind::Write)
         ) {
+            if std::mem::take(&mut doubt.is_on_trial) {
+                doubt.trial_pause = (2 * doubt.trial_pause).min(MAX_TRIAL_PAUSE);
+            }
             doubt.next_trial = now + doubt.trial_pause;
         }
     }
@@ -181,11 +186,16 @@ impl Health {
         claim.unwrap_or(false)
     }
 
-    /// A write goes to it on trial. No other does for `patience`, unless this one ends first.
-    pub fn begin_trial(&self, patience: Duration) {
+    /// Lets it have the next copy without a pause.
+    pub fn hasten_copy(&self) {
+        self.with_doubt(|doubt| doubt.next_copy = Instant::now());
+    }
+
+    /// A write goes to it on trial. The next does not wait for this one's end, which a client could put off for ever.
+    pub fn begin_trial(&self) {
         self.with_doubt(|doubt| {
-            doubt.trial_pause = (2 * doubt.trial_pause).min(MAX_TRIAL_PAUSE);
-            doubt.next_trial = Instant::now() + patience + doubt.trial_pause;
+            doubt.is_on_trial = true;
+            doubt.next_trial = Instant::now() + doubt.trial_pause;
         });
     }
 
@@ -252,7 +262,7 @@ mod tests {
             assert_eq!(ranks(&health), [Trusted, Doubted]);
             advance(Duration::from_secs(1)).await;
             assert_eq!(health.rank(Write), DueForTrial);
-            health.begin_trial(Duration::from_secs(60));
+            health.begin_trial();
             assert_eq!(health.rank(Write), Doubted);
         }
         health.note(Evidence::Unreachable);

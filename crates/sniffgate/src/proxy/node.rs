@@ -40,8 +40,10 @@ pub struct Node {
 #[derive(Default)]
 pub(super) struct Watch {
     pub is_probing: Cell<bool>,
-    /// When it was first sent a request after its last answer.
+    /// When it first had a whole request to answer, after its last answer.
     pub quiet_since: Cell<Option<Instant>>,
+    /// How many reads wait for its answer.
+    pub waiting_reads: Cell<usize>,
     /// How many requests of each [`Kind`] it has answered.
     pub answers: [Cell<u64>; 2],
 }
@@ -98,7 +100,12 @@ fn on_late_failure(endpoint: Endpoint, health: Health, metrics: Arc<Metrics>) ->
             metrics.count_upload_refusal(reason);
             tracing::warn!(upstream = %endpoint, %reason, "refused an upload that the origin had already answered");
         }
-        None => report(&endpoint, &health, &metrics, error, Kind::Read),
+        None => {
+            report(&endpoint, &metrics, error);
+            if let Some(evidence) = evidence(error, Kind::Read) {
+                health.note(evidence);
+            }
+        }
     }
 }
 
@@ -116,10 +123,11 @@ impl Node {
         B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static,
     {
         let kind = kind_of(head, &body);
+        let answers_before = self.answers(kind);
         let mut outcome = upstream::send(&self.origin, head, body.clone(), Reuse::Allowed).await;
         if let Err(UpstreamError::Stale { was_sent }) = outcome
             && (head.method.is_idempotent() || !was_sent)
-            && let Some(body) = body.rewind()
+            && let Some(body) = body.clone().rewind()
         {
             outcome = Box::pin(upstream::send(&self.origin, head, body, Reuse::Never)).await;
         }
@@ -133,9 +141,25 @@ impl Node {
             }
             // The upload check answers in the origin's place, and that answer is counted.
             Err(error) if upload_refusal(error).is_some() => {}
-            Err(error) => report(&self.endpoint, &self.health, &self.metrics, error, kind),
+            Err(error) => {
+                report(&self.endpoint, &self.metrics, error);
+                let is_excused = match error {
+                    // A well server hangs up on a client that stalls.
+                    UpstreamError::Closed(_) => body.awaits_client(),
+                    // It is the request that is slow, if the node has answered others meanwhile.
+                    UpstreamError::HeadTimeout => self.answers(kind) > answers_before,
+                    _ => false,
+                };
+                if !is_excused && let Some(evidence) = evidence(error, kind) {
+                    self.health.note(evidence);
+                }
+            }
         }
         outcome
+    }
+
+    pub(super) fn answers(&self, kind: Kind) -> u64 {
+        self.watch.answers[kind as usize].get()
     }
 
     /// See [`Health::note_answer`].
@@ -160,13 +184,10 @@ fn upload_refusal(error: &UpstreamError) -> Option<&Refusal> {
     if let UpstreamError::BrokenUpload(cause) = error { cause.downcast_ref() } else { None }
 }
 
-/// Counts a failure. If it is the origin's, it is also logged and held against the node.
-fn report(endpoint: &Endpoint, health: &Health, metrics: &Metrics, error: &UpstreamError, kind: Kind) {
+/// Counts a failure. If it is the origin's, it is also logged.
+fn report(endpoint: &Endpoint, metrics: &Metrics, error: &UpstreamError) {
     if let Some(rejection) = Rejection::of(error) {
         return metrics.count_rejection(rejection);
-    }
-    if let Some(evidence) = evidence(error, kind) {
-        health.note(evidence);
     }
     metrics.count_origin_error(error.kind());
     let cause = Printable(error.to_string());

@@ -9,6 +9,7 @@ use std::{
 
 use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
+use tokio::time::Instant;
 
 /// The largest body of which a copy is kept.
 const MAX_COPY: usize = 64 << 10;
@@ -25,6 +26,8 @@ struct Shared<B> {
     /// Whether the copy is the next frame.
     replays: bool,
     awaits_client: bool,
+    /// When the client last gave a piece, or its end.
+    read_at: Option<Instant>,
 }
 
 impl<B: Body> ReplayBody<B> {
@@ -40,6 +43,7 @@ impl<B: Body> ReplayBody<B> {
                 max_copy,
                 replays: false,
                 awaits_client: false,
+                read_at: None,
             }))
         }))
     }
@@ -60,9 +64,14 @@ impl<B> ReplayBody<B> {
         self.0.is_none()
     }
 
-    /// Whether its reader is waiting for the client to send more.
+    /// Whether its reader is waiting for the client to send more, or the client has broken it off.
     pub fn awaits_client(&self) -> bool {
         self.0.as_ref().is_some_and(|shared| shared.borrow().awaits_client)
+    }
+
+    /// When its reader last got anything from the client.
+    pub fn read_at(&self) -> Option<Instant> {
+        self.0.as_ref()?.borrow().read_at
     }
 }
 
@@ -101,8 +110,10 @@ impl<B: Body<Data = Bytes> + Unpin> Shared<B> {
             return Poll::Ready(None);
         }
         let polled = Pin::new(&mut self.body).poll_frame(cx);
-        self.awaits_client = polled.is_pending();
-        let Some(frame) = ready!(polled) else {
+        self.awaits_client = matches!(polled, Poll::Pending | Poll::Ready(Some(Err(_))));
+        let frame = ready!(polled);
+        self.read_at = Some(Instant::now());
+        let Some(frame) = frame else {
             self.has_ended = true;
             return Poll::Ready(None);
         };

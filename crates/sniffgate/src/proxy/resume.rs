@@ -3,8 +3,8 @@
 //! The client has the head by then. So this works only for a file with a length and a strong `ETag`, and only
 //! if the next origin sends just the missing range of that same file. Otherwise the download is cut.
 //!
-//! Each origin is asked at most once for each byte at which the download breaks. So one that moves on outlives any number of
-//! deaths, and one that does not is given up.
+//! Each origin is asked at most once for each byte at which the download breaks. So a download that moves on
+//! outlives any number of deaths, and one that does not is given up.
 
 use std::{
     pin::Pin,
@@ -28,7 +28,13 @@ use sniffgate_transport::{
 use tokio::time::Instant;
 use tower::BoxError;
 
-use super::{failover::Failover, health::Kind, node::is_unavailable, replay::ReplayBody};
+use super::{
+    failover::Failover,
+    health::Kind,
+    node::{Node, is_unavailable},
+    replay::ReplayBody,
+    watch,
+};
 
 /// The fields that two parts of one file agree in.
 const IDENTITY: [HeaderName; 2] = [header::ETAG, header::CONTENT_ENCODING];
@@ -58,7 +64,8 @@ where
             asking: None,
         })
     });
-    Ok(response.map(|body| ResumableBody { body, download }))
+    let first_sender = may_break.then(|| Rc::clone(origins.node(sender)));
+    Ok(response.map(|body| ResumableBody { body, download, first_sender }))
 }
 
 /// What a response holds, if it is a known part of a file with a strong `ETag`.
@@ -154,11 +161,22 @@ pub struct ResumableBody {
     body: UpstreamBody,
     /// `None` if it cannot be resumed.
     download: Option<Box<Download>>,
+    /// `None` unless it is a download from one of several origins.
+    first_sender: Option<Rc<Node>>,
+}
+
+impl Drop for ResumableBody {
+    fn drop(&mut self) {
+        let resumed_by = self.download.as_ref().map(|download| download.file.origins.node(download.sender));
+        if let Some(sender) = resumed_by.or(self.first_sender.as_ref()) {
+            watch::note_departure(sender, &self.body);
+        }
+    }
 }
 
 impl From<UpstreamBody> for ResumableBody {
     fn from(body: UpstreamBody) -> Self {
-        Self { body, download: None }
+        Self { body, download: None, first_sender: None }
     }
 }
 
@@ -170,7 +188,7 @@ impl Body for ResumableBody {
         self: Pin<&mut Self>,
         cx: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, UpstreamError>>> {
-        let Self { body, download } = self.get_mut();
+        let Self { body, download, .. } = self.get_mut();
         let Some(download) = download else { return Pin::new(body).poll_frame(cx) };
         loop {
             while let Some((mut asking, error)) = download.asking.take() {

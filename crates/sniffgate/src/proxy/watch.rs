@@ -4,15 +4,18 @@
 //! copies of reads. [`health`](super::health) says what their answers count for.
 
 use std::{
+    convert::Infallible,
+    future::pending,
     rc::{Rc, Weak},
     time::Duration,
 };
 
 use bytes::Bytes;
 use http::{Method, Request, header, request::Parts};
+use http_body::Body;
 use http_body_util::{BodyExt, Empty};
 use sniffgate_policy::is_event_stream;
-use sniffgate_transport::upstream::{self, Reuse, UpstreamError};
+use sniffgate_transport::upstream::{self, Reuse, UpstreamBody, UpstreamError};
 use tokio::{
     task::spawn_local,
     time::{Instant, sleep, timeout},
@@ -40,29 +43,81 @@ pub struct Wait<'a, B> {
     body: &'a ReplayBody<B>,
     began: Instant,
     answers_before: u64,
+    has_ended: bool,
 }
 
 impl<'a, B> Wait<'a, B> {
     pub fn begin(node: &'a Node, kind: Kind, body: &'a ReplayBody<B>, now: Instant) -> Self {
-        node.watch.quiet_since.set(node.watch.quiet_since.get().or(Some(now)));
-        Self { node, kind, body, began: now, answers_before: node.watch.answers[kind as usize].get() }
+        let wait =
+            Self { node, kind, body, began: now, answers_before: node.answers(kind), has_ended: false };
+        node.watch.waiting_reads.update(|reads| reads + usize::from(kind == Kind::Read));
+        // A node owes no answer to an upload that is still on its way.
+        if body.is_absent() {
+            wait.expect_answer();
+        }
+        wait
     }
 
-    pub fn end(self, is_answered: bool) {
+    /// Takes note if the node holds the request's body up, or has it all and does not answer.
+    ///
+    /// That cannot wait until the client gives up: its close would be stuck behind the bytes that nobody reads.
+    pub async fn watch_upload(&self) -> Infallible {
+        if !self.body.is_absent() {
+            while self.held_up_for() < QUIET {
+                Box::pin(sleep(QUIET.saturating_sub(self.held_up_for()))).await;
+            }
+            self.suspect();
+        }
+        pending().await
+    }
+
+    pub fn end(mut self, is_answered: bool) {
+        self.has_ended = true;
         if is_answered {
             self.node.watch.quiet_since.set(None);
             self.node.watch.answers[self.kind as usize].update(|answers| answers + 1);
         }
-        std::mem::forget(self);
+    }
+
+    /// For how long the next move has been the node's, and not the client's.
+    fn held_up_for(&self) -> Duration {
+        if self.body.awaits_client() {
+            return Duration::ZERO;
+        }
+        self.body.read_at().map_or(self.began, |read_at| read_at.max(self.began)).elapsed()
+    }
+
+    fn expect_answer(&self) {
+        self.node.watch.quiet_since.update(|since| since.or(Some(self.began)));
+    }
+
+    /// It is the request that is slow, if the node has answered others meanwhile.
+    fn suspect(&self) {
+        if self.node.answers(self.kind) == self.answers_before {
+            self.node.health.note(Evidence::Suspect(self.kind));
+        }
     }
 }
 
 impl<B> Drop for Wait<'_, B> {
     fn drop(&mut self) {
-        let has_answered_others = self.node.watch.answers[self.kind as usize].get() > self.answers_before;
-        if !has_answered_others && !self.body.awaits_client() && self.began.elapsed() >= MIN_PATIENCE {
-            self.node.health.note(Evidence::Suspect(self.kind));
+        self.node.watch.waiting_reads.update(|reads| reads - usize::from(self.kind == Kind::Read));
+        if self.has_ended || self.body.awaits_client() {
+            return;
         }
+        if self.held_up_for() >= MIN_PATIENCE {
+            self.suspect();
+        } else {
+            self.expect_answer();
+        }
+    }
+}
+
+/// A client has given up on a download. Takes note if the node had stopped sending it.
+pub fn note_departure(node: &Node, body: &UpstreamBody) {
+    // A stream of unknown length may just have nothing to say.
+    if body.size_hint().exact().is_some() && body.silent_for() >= MIN_PATIENCE {
+        node.health.note(Evidence::Suspect(Kind::Read));
     }
 }
 
@@ -70,7 +125,9 @@ impl<B> Drop for Wait<'_, B> {
 pub fn look_at(node: &Rc<Node>, now: Instant) {
     if node.watch.quiet_since.get().is_some_and(|since| now >= since + QUIET) {
         node.watch.quiet_since.set(None);
-        node.health.note(Evidence::Quiet);
+        // One read may just be a slow one. If they pile up, an answer to a probe proves too little.
+        let is_piling_up = node.watch.waiting_reads.get() > 1;
+        node.health.note(if is_piling_up { Evidence::Suspect(Kind::Read) } else { Evidence::Quiet });
     }
     if node.health.is_silent() && !node.watch.is_probing.replace(true) {
         spawn_local(probe(Rc::downgrade(node)));
@@ -81,9 +138,12 @@ pub fn look_at(node: &Rc<Node>, now: Instant) {
 ///
 /// A bare connection would not tell, since a frozen process and a forwarded port both accept one.
 async fn probe(node: Weak<Node>) {
+    // One that is only in doubt is probably well, and should not miss its turns.
+    if node.upgrade().is_some_and(|node| !node.health.is_up()) {
+        sleep(CHECK_PAUSE).await;
+    }
     // Some servers take one of these methods amiss.
     for method in [Method::OPTIONS, Method::HEAD].into_iter().cycle() {
-        sleep(CHECK_PAUSE).await;
         let Some(node) = node.upgrade() else { return };
         if node.health.is_silent() {
             let (mut head, ()) = Request::new(()).into_parts();
@@ -98,6 +158,7 @@ async fn probe(node: Weak<Node>) {
         if !node.health.is_silent() {
             return node.watch.is_probing.set(false);
         }
+        sleep(CHECK_PAUSE).await;
     }
 }
 
