@@ -71,6 +71,7 @@ fn an_origin_may_hang_up_on_a_client_that_stalls() {
     let mut stalled = upload(&proxy, "he");
     let (mut wire, _) = first.accept();
     wire.exactly(2).unwrap();
+    thread::sleep(WHILE);
     drop(wire);
     assert_eq!(stalled.response().status(), 502);
     proxy.expect_metric(&format!("origin_up{{origin=\"http://{}\"}} 1", first.address));
@@ -121,7 +122,7 @@ fn an_origin_that_takes_no_writes_is_passed_over_while_its_writer_still_waits() 
     let proxy = before(&first, &Origin::sending("b"));
     let _patient = upload(&proxy, "hello");
     eventually("the upload", || first.requests().pop());
-    assert_eq!(proxy.get("/a").text() + &proxy.get("/a").text(), "ba");
+    eventually("it to answer a read", || (proxy.get("/a").text() == "a").then_some(()));
     thread::sleep(WHILE);
     assert_eq!([(); 2].map(|()| upload(&proxy, "hello").response().text()).concat(), "bb");
 }

@@ -1,6 +1,6 @@
 //! One upstream server as a worker sees it: sending it a request, and what the outcome says of its health.
 
-use std::{cell::Cell, rc::Rc, sync::Arc};
+use std::{cell::Cell, rc::Rc, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use http::{Response, StatusCode, request::Parts};
@@ -26,6 +26,9 @@ use crate::{
     text::Printable,
 };
 
+/// A client that has sent none of its upload for this long may have used up a server's patience.
+const STALL: Duration = Duration::from_millis(250);
+
 /// An upstream under one configuration.
 pub struct Node {
     pub endpoint: Endpoint,
@@ -42,8 +45,8 @@ pub(super) struct Watch {
     pub is_probing: Cell<bool>,
     /// When it first had a whole request to answer, after its last answer.
     pub quiet_since: Cell<Option<Instant>>,
-    /// How many reads wait for its answer.
-    pub waiting_reads: Cell<usize>,
+    /// How many reads it has been sent since it last answered one.
+    pub unanswered_reads: Cell<usize>,
     /// How many requests of each [`Kind`] it has answered.
     pub answers: [Cell<u64>; 2],
 }
@@ -145,7 +148,9 @@ impl Node {
                 report(&self.endpoint, &self.metrics, error);
                 let is_excused = match error {
                     // A well server hangs up on a client that stalls.
-                    UpstreamError::Closed(_) => body.awaits_client(),
+                    UpstreamError::Closed(_) => {
+                        body.awaits_client() && body.waited().is_some_and(|waited| waited >= STALL)
+                    }
                     // It is the request that is slow, if the node has answered others meanwhile.
                     UpstreamError::HeadTimeout => self.answers(kind) > answers_before,
                     _ => false,

@@ -5,6 +5,7 @@ use std::{
     pin::Pin,
     rc::Rc,
     task::{Context, Poll, ready},
+    time::Duration,
 };
 
 use bytes::Bytes;
@@ -26,8 +27,8 @@ struct Shared<B> {
     /// Whether the copy is the next frame.
     replays: bool,
     awaits_client: bool,
-    /// When the client last gave a piece, or its end.
-    read_at: Option<Instant>,
+    /// When the client last gave something, or the wait for it began.
+    moved_at: Option<Instant>,
 }
 
 impl<B: Body> ReplayBody<B> {
@@ -43,7 +44,7 @@ impl<B: Body> ReplayBody<B> {
                 max_copy,
                 replays: false,
                 awaits_client: false,
-                read_at: None,
+                moved_at: None,
             }))
         }))
     }
@@ -69,9 +70,9 @@ impl<B> ReplayBody<B> {
         self.0.as_ref().is_some_and(|shared| shared.borrow().awaits_client)
     }
 
-    /// When its reader last got anything from the client.
-    pub fn read_at(&self) -> Option<Instant> {
-        self.0.as_ref()?.borrow().read_at
+    /// For how long it has waited, for the client or else for the origin. `None` until it is first read.
+    pub fn waited(&self) -> Option<Duration> {
+        Some(self.0.as_ref()?.borrow().moved_at?.elapsed())
     }
 }
 
@@ -110,10 +111,11 @@ impl<B: Body<Data = Bytes> + Unpin> Shared<B> {
             return Poll::Ready(None);
         }
         let polled = Pin::new(&mut self.body).poll_frame(cx);
+        if polled.is_ready() || !self.awaits_client {
+            self.moved_at = Some(Instant::now());
+        }
         self.awaits_client = matches!(polled, Poll::Pending | Poll::Ready(Some(Err(_))));
-        let frame = ready!(polled);
-        self.read_at = Some(Instant::now());
-        let Some(frame) = frame else {
+        let Some(frame) = ready!(polled) else {
             self.has_ended = true;
             return Poll::Ready(None);
         };

@@ -50,7 +50,9 @@ impl<'a, B> Wait<'a, B> {
     pub fn begin(node: &'a Node, kind: Kind, body: &'a ReplayBody<B>, now: Instant) -> Self {
         let wait =
             Self { node, kind, body, began: now, answers_before: node.answers(kind), has_ended: false };
-        node.watch.waiting_reads.update(|reads| reads + usize::from(kind == Kind::Read));
+        if kind == Kind::Read {
+            node.watch.unanswered_reads.update(|reads| reads + 1);
+        }
         // A node owes no answer to an upload that is still on its way.
         if body.is_absent() {
             wait.expect_answer();
@@ -76,6 +78,9 @@ impl<'a, B> Wait<'a, B> {
         if is_answered {
             self.node.watch.quiet_since.set(None);
             self.node.watch.answers[self.kind as usize].update(|answers| answers + 1);
+            if self.kind == Kind::Read {
+                self.node.watch.unanswered_reads.set(0);
+            }
         }
     }
 
@@ -84,7 +89,7 @@ impl<'a, B> Wait<'a, B> {
         if self.body.awaits_client() {
             return Duration::ZERO;
         }
-        self.body.read_at().map_or(self.began, |read_at| read_at.max(self.began)).elapsed()
+        self.body.waited().unwrap_or(Duration::MAX).min(self.began.elapsed())
     }
 
     fn expect_answer(&self) {
@@ -101,7 +106,6 @@ impl<'a, B> Wait<'a, B> {
 
 impl<B> Drop for Wait<'_, B> {
     fn drop(&mut self) {
-        self.node.watch.waiting_reads.update(|reads| reads - usize::from(self.kind == Kind::Read));
         if self.has_ended || self.body.awaits_client() {
             return;
         }
@@ -126,7 +130,7 @@ pub fn look_at(node: &Rc<Node>, now: Instant) {
     if node.watch.quiet_since.get().is_some_and(|since| now >= since + QUIET) {
         node.watch.quiet_since.set(None);
         // One read may just be a slow one. If they pile up, an answer to a probe proves too little.
-        let is_piling_up = node.watch.waiting_reads.get() > 1;
+        let is_piling_up = node.watch.unanswered_reads.get() > 1;
         node.health.note(if is_piling_up { Evidence::Suspect(Kind::Read) } else { Evidence::Quiet });
     }
     if node.health.is_silent() && !node.watch.is_probing.replace(true) {
