@@ -20,7 +20,7 @@ use bytes::Bytes;
 use http::HeaderMap;
 use tokio::{
     io::{AsyncBufRead, AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
-    sync::watch,
+    sync::Notify,
     task::spawn_local,
     time::{Instant, sleep},
 };
@@ -91,18 +91,21 @@ pub struct Store {
     /// Of every file, on every node.
     version: Rc<Cell<usize>>,
     machine: Machine,
-    fault: watch::Sender<Option<Fault>>,
+    fault: Cell<Option<Fault>>,
+    /// A `watch` channel would wake its waiters in a random order, and a seed would not repeat its run.
+    fault_changed: Notify,
     pub uploads: RefCell<HashMap<usize, Stored>>,
 }
 
 impl Store {
     pub fn new(index: usize, is_picky: bool, version: &Rc<Cell<usize>>) -> Rc<Self> {
-        let (machine, fault, uploads) = Default::default();
-        Rc::new(Self { index, is_picky, version: Rc::clone(version), machine, fault, uploads })
+        let (machine, fault, fault_changed, uploads) = Default::default();
+        Rc::new(Self { index, is_picky, version: Rc::clone(version), machine, fault, fault_changed, uploads })
     }
 
     pub fn set_fault(&self, fault: Option<Fault>) {
-        self.fault.send_replace(fault);
+        self.fault.set(fault);
+        self.fault_changed.notify_waiters();
         if matches!(fault, Some(Fault::Refusing | Fault::Closing)) {
             self.machine.halt();
         }
@@ -110,7 +113,7 @@ impl Store {
 
     pub fn accept(self: &Rc<Self>, from: &Machine) -> io::Result<End> {
         let (theirs, ours) = from.connect(&self.machine);
-        match *self.fault.borrow() {
+        match self.fault.get() {
             Some(Fault::Refusing) => return Err(io::ErrorKind::ConnectionRefused.into()),
             Some(Fault::Closing) => {}
             _ => drop(spawn_local(Rc::clone(self).serve_unless_frozen(ours))),
@@ -123,20 +126,20 @@ impl Store {
             let mut peer = BufReader::new(end);
             while self.answer(&mut peer).await.is_ok() {}
         });
-        let mut fault = self.fault.subscribe();
         loop {
             self.wait_out(&[Fault::Frozen]).await;
             tokio::select! {
                 biased;
-                _ = fault.wait_for(|&fault| fault == Some(Fault::Frozen)) => {}
+                () = self.fault_changed.notified() => {}
                 () = &mut serving => return,
             }
         }
     }
 
     async fn wait_out(&self, faults: &[Fault]) {
-        let _ =
-            self.fault.subscribe().wait_for(|fault| fault.is_none_or(|fault| !faults.contains(&fault))).await;
+        while self.fault.get().is_some_and(|fault| faults.contains(&fault)) {
+            self.fault_changed.notified().await;
+        }
     }
 
     async fn answer(&self, peer: &mut BufReader<End>) -> io::Result<()> {
