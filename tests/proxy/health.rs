@@ -99,6 +99,23 @@ fn a_request_that_every_origin_fails_does_not_put_all_load_on_one() {
 }
 
 #[test]
+fn a_slow_read_does_not_bring_down_an_origin_that_knows_no_options() {
+    let picky = Origin::serving(|request, wire| match &*request.line {
+        "OPTIONS / HTTP/1.1" => hang_up(wire),
+        "GET /slow HTTP/1.1" => {}
+        _ => wire.reply(200, &[], ""),
+    });
+    let proxy = before(&picky, &Origin::sending("b"));
+    let mut patient = proxy.connect();
+    patient.begin("GET /slow", &[]);
+    eventually("the request", || picky.requests().pop());
+    thread::sleep(WHILE);
+    assert_eq!(proxy.get("/a").text(), "b");
+    eventually("its turn", || proxy.get("/a").body.is_empty().then_some(()));
+    assert!(!proxy.program.stderr().contains("the origin is back"));
+}
+
+#[test]
 fn an_origin_that_answers_only_probes_is_passed_over_while_its_readers_still_wait() {
     let proxy = before(&answering_probes(|_, _| {}), &Origin::sending("b"));
     let _patient = [(); 4].map(|()| {

@@ -11,6 +11,7 @@ use std::{
 };
 
 use bytes::Bytes;
+use futures_util::future::select;
 use http::{Method, Request, header, request::Parts};
 use http_body::Body;
 use http_body_util::{BodyExt, Empty};
@@ -146,14 +147,9 @@ async fn probe(node: Weak<Node>) {
     if node.upgrade().is_some_and(|node| !node.health.is_up()) {
         sleep(CHECK_PAUSE).await;
     }
-    // Some servers take one of these methods amiss.
-    for method in [Method::OPTIONS, Method::HEAD].into_iter().cycle() {
-        let Some(node) = node.upgrade() else { return };
+    while let Some(node) = node.upgrade() {
         if node.health.is_silent() {
-            let (mut head, ()) = Request::new(()).into_parts();
-            head.method = method;
-            head.headers.insert(header::HOST, node.endpoint.host_field());
-            match ask(&node, head, node.timeouts.connect).await {
+            match ask_for_root(&node).await {
                 Some(true) => node.note_answer(None),
                 Some(false) if node.health.is_silent() => node.health.note(Evidence::Unreachable),
                 _ => {}
@@ -162,7 +158,22 @@ async fn probe(node: Weak<Node>) {
         if !node.health.is_silent() {
             return node.watch.is_probing.set(false);
         }
+        drop(node);
         sleep(CHECK_PAUSE).await;
+    }
+}
+
+/// As [`ask`]. Some servers take one of the two methods amiss, so an answer to either will do.
+async fn ask_for_root(node: &Node) -> Option<bool> {
+    let [options, head] = [Method::OPTIONS, Method::HEAD].map(|method| {
+        let (mut head, ()) = Request::new(()).into_parts();
+        head.method = method;
+        head.headers.insert(header::HOST, node.endpoint.host_field());
+        Box::pin(ask(node, head, node.timeouts.connect))
+    });
+    match select(options, head).await.factor_first() {
+        (Some(true), _) => Some(true),
+        (_, other) => other.await,
     }
 }
 
