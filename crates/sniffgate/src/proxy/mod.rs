@@ -2,7 +2,6 @@
 
 mod access_log;
 mod bucket;
-mod check_uploads;
 mod destination;
 mod failover;
 mod forwarded;

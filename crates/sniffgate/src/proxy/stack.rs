@@ -1,20 +1,20 @@
 //! The stack of layers that a request passes through, outermost first. Its response returns in reverse.
 
-use std::{cell::RefCell, convert::Infallible, future::ready, mem, rc::Rc, sync::Arc};
+use std::{cell::RefCell, convert::Infallible, future::ready, mem, rc::Rc, sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, future::Either};
 use http::{Request, Response, StatusCode, header, request::Parts};
 use sniffgate_transport::{downstream::RequestBody, net::Endpoint};
-use tower::{Service, ServiceBuilder};
-use tower_sniffgate::{RangeProbe, Sniff, SniffLayer};
+use tower::{Service, ServiceBuilder, util::MapResponse};
+use tower_sniffgate::{RangeProbe, Sniff, SniffLayer, Upload, UploadLayer, UploadResponseBody};
 
 use super::{
-    check_uploads::CheckUploads,
     destination::Destination,
     failover::KeepsHost,
     forwarded::{self, Client},
     if_range::IfRange,
     node::Node,
+    origin_body::OriginBody,
     response_body::ResponseBody,
     tracker::{Tracker, TrackerContext},
     validate::{Valid, validate},
@@ -29,7 +29,8 @@ use crate::{
 };
 
 /// The layers that each route has for itself.
-type RouteService = Sniff<CheckUploads<IfRange>, RangeProbe>;
+type RouteService = Sniff<MapResponse<Upload<IfRange>, Unwrap>, RangeProbe>;
+type Unwrap = fn(Response<UploadResponseBody<OriginBody, RequestBody>>) -> Response<OriginBody>;
 
 /// What becomes of a request that its route has admitted.
 enum Admitted {
@@ -139,11 +140,14 @@ impl RouteTable {
 
 /// A route's own layers, the outermost first.
 fn route_service(config: &Config, route: &Route, origins: &[Rc<Node>]) -> RouteService {
+    let unwrap: Unwrap = |response| response.map(|body| body.into_inner().unwrap_or_else(Into::into));
     ServiceBuilder::new()
         // Peek at the response, decide, and edit its head. A probe is a second call of all that is below.
         .layer(SniffLayer::from(route.policy.clone()).probe_ranges())
         // Hold an upload until its first bytes have passed, and break it off if later ones do not.
-        .layer_fn(|inner| CheckUploads::new(inner, &route.upload, config.timeouts.body))
+        // A refusal need not linger: a connection waits by itself for a client that is still sending.
+        .map_response(unwrap)
+        .layer(UploadLayer::from(route.upload.clone()).timeout(config.timeouts.body).linger(Duration::ZERO))
         // Ask again for the whole file, if a piece is of another version than the client has.
         .layer_fn(|inner| IfRange::new(inner, route))
         // Send the request to an origin, and again where that fails and it is safe. Or read a bucket or a directory.
