@@ -81,6 +81,8 @@ pub(super) enum Rank {
     DueForTrial,
     Trusted,
     Doubted,
+    /// It has had a write on trial and answered none. A node that is only slow for a moment is the better choice.
+    TriedInVain,
     Down,
 }
 
@@ -106,6 +108,12 @@ struct Doubt {
     is_on_trial: bool,
 }
 
+impl Doubt {
+    fn has_had_trial(&self) -> bool {
+        self.is_on_trial || self.trial_pause > FIRST_TRIAL_PAUSE
+    }
+}
+
 impl Health {
     pub fn is_up(&self) -> bool {
         self.with_doubt(|doubt| !doubt.is_down).unwrap_or(true)
@@ -121,6 +129,7 @@ impl Health {
             (false, false) => Rank::Trusted,
             (false, true) if kind == Kind::Write && Instant::now() >= doubt.next_trial => Rank::DueForTrial,
             _ if doubt.is_down => Rank::Down,
+            (_, true) if kind == Kind::Write && doubt.has_had_trial() => Rank::TriedInVain,
             _ => Rank::Doubted,
         });
         rank.unwrap_or(Rank::Trusted)
@@ -259,11 +268,11 @@ mod tests {
             health.note(Evidence::Failed(Write));
             health.note_answer(Some(Read));
             advance(Duration::from_secs(pause - 1)).await;
-            assert_eq!(ranks(&health), [Trusted, Doubted]);
+            assert_eq!(ranks(&health), [Trusted, if pause == 2 { Doubted } else { TriedInVain }]);
             advance(Duration::from_secs(1)).await;
             assert_eq!(health.rank(Write), DueForTrial);
             health.begin_trial();
-            assert_eq!(health.rank(Write), Doubted);
+            assert_eq!(health.rank(Write), TriedInVain);
         }
         health.note(Evidence::Unreachable);
         health.note_answer(None);
