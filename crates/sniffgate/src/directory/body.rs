@@ -97,9 +97,11 @@ impl Reader {
         let most = if self.part.end - self.part.start <= ONLY_PIECE { ONLY_PIECE } else { PIECE };
         let (piece, now) = self.file.read(offset, most.min(self.part.end - offset) as usize).await?;
         let opened = self.file.version();
+        // An append sets the time before the length. So a new time alone shows a rewrite only at the last piece.
+        let is_last = offset + piece.len() as u64 == self.part.end;
         if now.length > opened.length {
             self.has_grown = true;
-        } else if now != opened {
+        } else if now.length < opened.length || (is_last && now != opened) {
             return Err(rewritten());
         }
         Ok(piece)
