@@ -133,3 +133,42 @@ fn a_reload_reads_the_credentials_again_and_keeps_the_old_if_they_are_broken() {
     proxy.program.signal(rustix::process::Signal::HUP);
     eventually("the new key", || signs_as("Credential=second").then_some(()));
 }
+
+#[test]
+fn a_changed_credentials_file_counts_with_no_signal_and_a_bad_one_is_logged_once() {
+    let (store, keys) = (Origin::sending(HTML), tempfile::NamedTempFile::new().unwrap());
+    let write = |id| fs::write(&keys, format!("aws_access_key_id={id}\naws_secret_access_key=hunter2\n"));
+    write("one").unwrap();
+    let route = format!("upstream_path = '/b'\ns3.credentials_file = '{}'", keys.path().display());
+    let proxy = Proxy::before(&store, &route);
+    let signs_as =
+        |id| proxy.get("/a").status() == 200 && store.last_request().get("authorization").contains(id);
+
+    write("").unwrap();
+    let warning = proxy.event("a changed file is of no use; its old contents stay", 1);
+    assert_eq!(warning["cause"], "AWS_SECRET_ACCESS_KEY is set, but AWS_ACCESS_KEY_ID is not");
+    assert!(signs_as("Credential=one"));
+
+    write("two").unwrap();
+    proxy.event("read a changed file", 1);
+    assert!(signs_as("Credential=two"));
+    let log = proxy.program.stderr();
+    assert!(log.matches("of no use").count() == 1 && !log.contains("hunter2"), "{log}");
+}
+
+#[test]
+fn a_read_whose_key_is_replaced_and_revoked_on_its_way_is_sent_again() {
+    let keys = tempfile::NamedTempFile::new().unwrap();
+    let path = keys.path().to_owned();
+    fs::write(&path, "aws_access_key_id=old\naws_secret_access_key=s\n").unwrap();
+    let store = Origin::serving(move |request, wire| {
+        if request.get("authorization").contains("Credential=new") {
+            return wire.reply(200, &[], "object");
+        }
+        fs::write(&path, "aws_access_key_id=new\naws_secret_access_key=s\n").unwrap();
+        wire.reply(403, &[], "<Error><Code>InvalidAccessKeyId</Code></Error>");
+    });
+    let route = format!("upstream_path = '/b'\ns3.credentials_file = '{}'", keys.path().display());
+    assert_eq!(Proxy::before(&store, &route).get("/a").text(), "object");
+    assert_eq!(store.requests().len(), 2);
+}

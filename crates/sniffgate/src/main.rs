@@ -9,6 +9,7 @@ mod rejection;
 mod text;
 
 mod tls;
+mod watched;
 
 mod s3;
 

@@ -18,7 +18,7 @@ use super::{
 };
 use crate::{
     route::{Folder, Mapping, SentHost, path},
-    s3::{self, Credentials, DEFAULT_REGION, Signer},
+    s3::{self, DEFAULT_REGION, Provider, Signer},
     tls,
 };
 
@@ -173,13 +173,13 @@ fn unchanged(path: &str) -> Mapping {
 }
 
 fn load_signer(s3: &file::S3, source: &Source) -> anyhow::Result<Signer> {
-    let credentials = match &s3.credentials_file {
-        Some(path) => Credentials::from_file(&source.resolve(path))?,
-        None => Credentials::from_variables()?.context(
+    let provider = match &s3.credentials_file {
+        Some(path) => Provider::file(&source.resolve(path))?,
+        None => Provider::variables()?.context(
             "`s3` needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in the environment, or a `credentials_file`",
         )?,
     };
-    Signer::new(s3.region.as_deref().map_or(DEFAULT_REGION, str::trim), credentials)
+    Signer::new(s3.region.as_deref().map_or(DEFAULT_REGION, str::trim), provider)
 }
 
 /// Whether the server's name can be taken for that of one bucket. Otherwise a path's first segment chooses it.

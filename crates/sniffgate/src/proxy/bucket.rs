@@ -17,7 +17,7 @@ use super::{
 use crate::{
     rejection::status_text,
     route::path::Folded,
-    s3::{self, encode_path},
+    s3::{self, Provider, encode_path},
 };
 
 /// All that a store sees of a request's fields. Each store has fields of its own that ask for more than an
@@ -67,6 +67,7 @@ pub struct Bucket {
     pub route: String,
     /// The route's `upstream_path`, without its last slash.
     pub prefix: String,
+    pub provider: Provider,
     pub stores: Rc<Failover>,
 }
 
@@ -104,7 +105,17 @@ impl Bucket {
 
     async fn ask(&self, mut head: Parts, target: Uri) -> Result<Response<ResumableBody>, UpstreamError> {
         head.uri = target;
-        resume::send(&self.stores, Request::from_parts(head, Empty::new())).await
+        let send = |head| resume::send(&self.stores, Request::from_parts(head, Empty::new()));
+        let used = self.provider.current();
+        let response = send(head.clone()).await?;
+        // A key may be revoked the moment that its successor is in place. Amazon answers 400 to an old token.
+        if matches!(response.status(), StatusCode::FORBIDDEN | StatusCode::BAD_REQUEST)
+            && self.provider.has_replaced(&used).await
+        {
+            drop(response);
+            return send(head).await;
+        }
+        Ok(response)
     }
 
     /// The other object that a path with a `+` may name. Amazon reads it as a space and writes its objects'

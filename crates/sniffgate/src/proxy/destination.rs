@@ -50,6 +50,7 @@ impl Destination {
             return Self::Bucket(Rc::new(Bucket {
                 route: route.name.clone(),
                 prefix: route.mapping.as_ref().map_or("", |mapping| mapping.to()).to_owned(),
+                provider: signer.provider().clone(),
                 stores: failover(Addressing::Signed(signer.clone())),
             }));
         }

@@ -1,6 +1,6 @@
 //! A store's credentials, from the variables or from a file. No error repeats a value.
 
-use std::{env, path::Path};
+use std::env;
 
 use anyhow::{Context, bail, ensure};
 use configparser::ini::Ini;
@@ -26,10 +26,6 @@ impl Credentials {
     }
 
     /// Reads an INI file, as AWS's is. So is a list of the variables, whose lines are the profile `default`.
-    pub fn from_file(path: &Path) -> anyhow::Result<Self> {
-        Self::parse(&text::read(path)?).with_context(|| path.display().to_string())
-    }
-
     pub(super) fn parse(text: &str) -> anyhow::Result<Self> {
         let mut reader = Ini::new();
         // A secret may hold `#` and `;`.

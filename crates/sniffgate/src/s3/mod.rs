@@ -3,11 +3,12 @@
 mod credentials;
 mod host;
 mod message;
+mod provider;
 mod signer;
 
 pub use self::{
-    credentials::Credentials,
     host::bucket_of,
     message::{HidesCaching, hides_caching, is_about_a_bucket, is_folder, is_signed},
+    provider::Provider,
     signer::{DEFAULT_REGION, Signer, encode_path},
 };

@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use sniffgate_transport::net::Endpoint;
 
-use super::credentials::Credentials;
+use super::{credentials::Credentials, provider::Provider};
 
 /// What MinIO and most other stores expect unless they are told otherwise.
 pub const DEFAULT_REGION: &str = "us-east-1";
@@ -34,20 +34,24 @@ pub fn encode_path(decoded: &[u8]) -> String {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Signer {
     region: String,
-    credentials: Credentials,
+    provider: Provider,
 }
 
 impl Signer {
-    pub fn new(region: &str, credentials: Credentials) -> anyhow::Result<Self> {
+    pub fn new(region: &str, provider: Provider) -> anyhow::Result<Self> {
         ensure!(
             !region.is_empty() && region.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)),
             "a region is a name such as {DEFAULT_REGION}"
         );
-        Ok(Self { region: region.to_owned(), credentials })
+        Ok(Self { region: region.to_owned(), provider })
     }
 
     pub fn region(&self) -> &str {
         &self.region
+    }
+
+    pub fn provider(&self) -> &Provider {
+        &self.provider
     }
 
     /// Signs a request without a body for `store`, and sets its `Host`. Its path must come from [`encode_path`].
@@ -56,7 +60,7 @@ impl Signer {
     }
 
     fn sign_at(&self, now: Timestamp, store: &Endpoint, head: &mut Parts) -> anyhow::Result<()> {
-        let Credentials { key_id, token, .. } = &self.credentials;
+        let Credentials { key_id, secret, token } = &*self.provider.current();
         let time = now.strftime("%Y%m%dT%H%M%SZ").to_string();
         let scope = format!("{}/{}/s3/aws4_request", now.strftime("%Y%m%d"), self.region);
 
@@ -78,20 +82,20 @@ impl Signer {
         }
 
         let hash = hex(digest::digest(&digest::SHA256, request.as_bytes()).as_ref());
-        let signature = self.signature(&scope, &format!("{ALGORITHM}\n{time}\n{scope}\n{hash}"));
+        let signature = signature(secret, &scope, &format!("{ALGORITHM}\n{time}\n{scope}\n{hash}"));
         let proof =
             format!("{ALGORITHM} Credential={key_id}/{scope}, SignedHeaders={names}, Signature={signature}");
         head.headers.insert(header::AUTHORIZATION, HeaderValue::from_bytes(proof.as_bytes())?);
         Ok(())
     }
+}
 
-    /// Each part of the scope is signed with the result for the one before, and `text` with the last.
-    fn signature(&self, scope: &str, text: &str) -> String {
-        let secret = format!("AWS4{}", self.credentials.secret).into_bytes();
-        hex(&scope.split('/').chain([text]).fold(secret, |key, part| {
-            hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), part.as_bytes()).as_ref().to_vec()
-        }))
-    }
+/// Each part of the scope is signed with the result for the one before, and `text` with the last.
+fn signature(secret: &str, scope: &str, text: &str) -> String {
+    let secret = format!("AWS4{secret}").into_bytes();
+    hex(&scope.split('/').chain([text]).fold(secret, |key, part| {
+        hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), part.as_bytes()).as_ref().to_vec()
+    }))
 }
 
 /// In lower case and without a default port, which some stores remove before they check.
@@ -124,7 +128,8 @@ mod tests {
 
     fn sign(store: &str, target: &str, more_keys: &str) -> Parts {
         let keys = format!("aws_access_key_id = id\naws_secret_access_key = secret\n{more_keys}");
-        let signer = Signer::new(DEFAULT_REGION, Credentials::parse(&keys).unwrap()).unwrap();
+        let provider = Provider::Fixed(Credentials::parse(&keys).unwrap().into());
+        let signer = Signer::new(DEFAULT_REGION, provider).unwrap();
         let (mut head, ()) = Request::get(target).body(()).unwrap().into_parts();
         signer.sign_at("2013-05-24T00:00:00Z".parse().unwrap(), &store.parse().unwrap(), &mut head).unwrap();
         head

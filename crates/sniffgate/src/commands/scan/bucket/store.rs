@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     inspect::Fetcher,
-    s3::{Credentials, DEFAULT_REGION, Signer, encode_path},
+    s3::{DEFAULT_REGION, Provider, Signer, encode_path},
 };
 
 /// The flags that say where buckets are.
@@ -54,7 +54,7 @@ impl StoreArgs {
         let region = region.map_or(DEFAULT_REGION.to_owned(), |(_, region)| region);
         // It becomes part of a host's name.
         ensure!(is_name(&region, "-_"), "a region is a name such as {DEFAULT_REGION}");
-        let signer = Credentials::from_variables()?.map(|keys| Signer::new(&region, keys)).transpose()?;
+        let signer = Provider::variables()?.map(|keys| Signer::new(&region, keys)).transpose()?;
         Ok(Store { endpoint: endpoint.transpose()?, region, signer, client: Client::start(fetcher)? })
     }
 }
