@@ -1,6 +1,7 @@
 //! `root` and `--root`.
 
 mod against_nginx;
+mod loans;
 
 use std::{
     fs::{self, File},

@@ -29,7 +29,7 @@ fn filled_pipes(proxy: &Proxy) -> usize {
     proxy.program.descriptors().filter(is_filled_pipe).count() / 2
 }
 
-fn expect_filled_pipes(proxy: &Proxy, count: usize) {
+pub fn expect_filled_pipes(proxy: &Proxy, count: usize) {
     eventually(&format!("{count} filled pipes"), || (filled_pipes(proxy) == count).then_some(()));
 }
 

@@ -15,6 +15,7 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 
 use super::{
     frames::Frames,
+    loans::Loans,
     shared::Downstream,
     splice::Splice,
     timeouts::{ConnectionTimeouts, Timeout, Timer, without_line_ends},
@@ -30,6 +31,7 @@ pub struct Connection {
     pub timeouts: RefCell<ConnectionTimeouts>,
     pub is_http2: Cell<bool>,
     pub splice: Splice,
+    pub loans: Loans,
     /// Read from the socket, but not yet by hyper.
     pub ahead: RefCell<Bytes>,
     /// Whether hyper is waiting for bytes, and so would notice a close.
@@ -56,6 +58,7 @@ impl Connection {
             timeouts: RefCell::new(timeouts),
             is_http2: Cell::new(false),
             splice: Splice::default(),
+            loans: Loans::default(),
             ahead: RefCell::default(),
             is_hyper_reading: Cell::new(false),
             has_unread_body: Cell::new(false),
@@ -221,6 +224,10 @@ impl AsyncWrite for ConnectionIo {
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
         if self.socket.is_in_batch() {
             return Poll::Ready(Ok(()));
+        }
+        // A client that does not take its pages is under the same timeout as one that blocks a write.
+        if self.connection.loans.is_recalling() {
+            return self.connection.note_write(Poll::Pending);
         }
         self.write(|socket| socket.poll_flush(cx))
     }

@@ -7,6 +7,7 @@ mod connection;
 mod frames;
 mod http1;
 mod http2;
+mod loans;
 mod request_body;
 mod sent_body;
 mod shared;

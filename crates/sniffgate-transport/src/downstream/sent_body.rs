@@ -13,7 +13,7 @@ use super::{
     connection::Connection,
     transfer::{Chunk, Transfer},
 };
-use crate::message::DirectBody;
+use crate::message::{DirectBody, Loan};
 
 pub struct SentBody<B: Body> {
     state: State<B>,
@@ -38,13 +38,26 @@ impl<B: DirectBody> SentBody<B> {
 fn poll_piece<B: DirectBody>(
     cx: &mut Context<'_>,
     body: &mut B,
-    connection: &Connection,
+    transfer: &Transfer,
 ) -> Poll<Option<Result<Frame<Bytes>, B::Error>>> {
-    let Connection { splice, socket, is_http2, .. } = connection;
-    let pipe = if is_http2.get() { None } else { splice.pipe_for(body, socket) };
-    let Some(mut pipe) = pipe else { return Pin::new(body).poll_frame(cx) };
-    let moved = ready!(body.poll_splice(cx, &mut pipe))?;
-    Poll::Ready((moved > 0).then(|| Ok(Frame::data(splice.stand_in(pipe, socket)))))
+    let Connection { splice, loans, socket, timeouts, is_http2, .. } = &*transfer.connection;
+    let stand_in = |pipe| Ok(Frame::data(splice.stand_in(pipe, socket)));
+    if is_http2.get() {
+        return Pin::new(body).poll_frame(cx);
+    }
+    if let Some(mut pipe) = splice.pipe_for(body, socket) {
+        let moved = ready!(body.poll_splice(cx, &mut pipe))?;
+        return Poll::Ready((moved > 0).then(|| stand_in(pipe)));
+    }
+    if body.can_lend() && loans.are_possible(socket) {
+        ready!(transfer.poll_written(cx));
+        match ready!(body.poll_loan(cx))? {
+            Loan::None => {}
+            Loan::Pages(pipe) => return Poll::Ready(Some(stand_in(pipe))),
+            Loan::Recall { copied_since } => ready!(loans.poll_recall(cx, socket, timeouts, copied_since)),
+        }
+    }
+    Pin::new(body).poll_frame(cx)
 }
 
 impl<B: DirectBody> Body for SentBody<B> {
@@ -58,7 +71,7 @@ impl<B: DirectBody> Body for SentBody<B> {
         let this = self.get_mut();
         ready!(this.transfer.poll_room(cx));
         match &mut this.state {
-            State::Streaming(body) => match ready!(poll_piece(cx, body, &this.transfer.connection)) {
+            State::Streaming(body) => match ready!(poll_piece(cx, body, &this.transfer)) {
                 Some(Ok(frame)) => Poll::Ready(Some(Ok(frame.map_data(|data| this.transfer.chunk(data))))),
                 None => Poll::Ready(None),
                 Some(Err(error)) => {

@@ -1,4 +1,4 @@
-//! Sends pieces of an HTTP/1 body from the origin's socket to the client's, without copying them.
+//! Sends pieces of an HTTP/1 body from the origin's socket or a file to the client's socket, without copying them.
 //!
 //! hyper writes only what is in memory. So for a piece that waits in a pipe it gets a stand-in: a slice of the
 //! same length, which nobody reads. When hyper asks us to write that slice, we empty the pipe instead. Order,

@@ -8,7 +8,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use crate::net::{Pipe, Socket};
 
-/// A response body that may have an origin's socket behind it. Each body that wraps another passes these on.
+/// A response body that may have an origin's socket or a file behind it. Each body that wraps another passes these on.
 pub trait DirectBody: Body<Data = Bytes> + Unpin {
     /// After a 101, the origin's side of the connection.
     fn take_upgraded(&mut self) -> Option<Upgraded> {
@@ -24,6 +24,31 @@ pub trait DirectBody: Body<Data = Bytes> + Unpin {
     fn poll_splice(&mut self, _: &mut Context<'_>, _: &mut Pipe) -> Poll<Result<usize, Self::Error>> {
         Poll::Ready(Ok(0))
     }
+
+    /// Whether it is worth asking [`poll_loan`](Self::poll_loan) before each frame.
+    fn can_lend(&self) -> bool {
+        false
+    }
+
+    /// What the next piece is to be. It is asked only once all earlier pieces have been written.
+    fn poll_loan(&mut self, _: &mut Context<'_>) -> Poll<Result<Loan, Self::Error>> {
+        Poll::Ready(Ok(Loan::None))
+    }
+}
+
+/// A file's next piece. Its pages are lent to the kernel and not copied, so they change with the file until the
+/// client has read them.
+#[derive(Debug)]
+pub enum Loan {
+    /// It is a frame, like any other.
+    None,
+    /// It is the pages in this pipe, which are not the body's last.
+    Pages(Pipe),
+    /// It is the frame that completes the body, and must not be polled while a lent page can still change.
+    Recall {
+        /// How many bytes have gone as frames since the last lent page.
+        copied_since: u64,
+    },
 }
 
 /// An origin's connection that has switched to another protocol.

@@ -3,4 +3,4 @@
 mod direct;
 pub mod hop;
 
-pub use self::direct::{DirectBody, Upgraded};
+pub use self::direct::{DirectBody, Loan, Upgraded};

@@ -4,6 +4,8 @@
 //! slow peer from one that has stopped. This is the figure that `ss` shows as Send-Q, from the same source,
 //! sock_diag(7): the ioctl that also gives it has no safe binding.
 
+use std::net::SocketAddr;
+
 use tokio::net::TcpStream;
 
 #[cfg(target_os = "linux")]
@@ -22,18 +24,38 @@ pub fn prepare() {
 }
 
 /// The bytes that the peer has not acknowledged. `None` where the system does not say.
-#[cfg(target_os = "linux")]
 pub fn of(tcp: &TcpStream) -> Option<u32> {
+    Some(queues(tcp.local_addr().ok()?, tcp.peer_addr().ok()?)?.send)
+}
+
+/// At least the bytes that this kernel still holds for the peer: its [backlog](of) and, for a peer on this host,
+/// those that have arrived and are yet to be read.
+pub fn held_for_peer(tcp: &TcpStream) -> Option<u64> {
+    let (ours, theirs) = (tcp.local_addr().ok()?, tcp.peer_addr().ok()?);
+    // In this order, bytes that move between the two looks count twice and are not missed.
+    let unacknowledged = queues(ours, theirs)?.send;
+    let unread = queues(theirs, ours).map_or(0, |queues| queues.receive);
+    Some(u64::from(unacknowledged) + u64::from(unread))
+}
+
+/// The bytes in a socket's two queues.
+struct Queues {
+    receive: u32,
+    send: u32,
+}
+
+#[cfg(target_os = "linux")]
+fn queues(local: SocketAddr, peer: SocketAddr) -> Option<Queues> {
     use rustix::net::{RecvFlags, SendFlags, recv, send};
 
-    /// Where `nlmsg_type` and `idiag_wqueue` are in the answer.
+    /// Where `nlmsg_type`, `idiag_rqueue` and `idiag_wqueue` are in the answer.
     const TYPE: std::ops::Range<usize> = 4..6;
-    const SEND_QUEUE: std::ops::Range<usize> = 76..80;
+    const RECEIVE_QUEUE: usize = 72;
+    const SEND_QUEUE: usize = 76;
 
-    let query = query(tcp.local_addr().ok()?, tcp.peer_addr().ok()?);
     let mut answer = [0; 128];
     let (length, _) = KERNEL.with(|kernel| {
-        send(kernel.as_ref()?, &query, SendFlags::DONTWAIT).ok()?;
+        send(kernel.as_ref()?, &query(local, peer), SendFlags::DONTWAIT).ok()?;
         // The kernel answers within the call above.
         recv(kernel.as_ref()?, &mut answer, RecvFlags::DONTWAIT).ok()
     })?;
@@ -41,11 +63,12 @@ pub fn of(tcp: &TcpStream) -> Option<u32> {
     if answer.get(TYPE)? != SOCK_DIAG_BY_FAMILY.to_ne_bytes() {
         return None;
     }
-    Some(u32::from_ne_bytes(answer.get(SEND_QUEUE)?.try_into().ok()?))
+    let number = |at: usize| Some(u32::from_ne_bytes(*answer.get(at..)?.first_chunk()?));
+    Some(Queues { receive: number(RECEIVE_QUEUE)?, send: number(SEND_QUEUE)? })
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn of(_: &TcpStream) -> Option<u32> {
+fn queues(_: SocketAddr, _: SocketAddr) -> Option<Queues> {
     None
 }
 
@@ -54,7 +77,7 @@ const SOCK_DIAG_BY_FAMILY: u16 = 20;
 
 /// An `nlmsghdr` and an `inet_diag_req_v2` that name one TCP connection.
 #[cfg(target_os = "linux")]
-fn query(local: std::net::SocketAddr, peer: std::net::SocketAddr) -> Vec<u8> {
+fn query(local: SocketAddr, peer: SocketAddr) -> Vec<u8> {
     use std::net::IpAddr;
 
     const LENGTH: u32 = 72;
@@ -104,8 +127,10 @@ mod tests {
         let written: usize = std::iter::from_fn(|| ours.try_write(&[0; 1 << 16]).ok()).sum();
         let backlog = super::of(&ours).unwrap();
         assert!((1..=written).contains(&(backlog as usize)), "{backlog} of {written}");
+        assert!(super::held_for_peer(&ours).unwrap() >= written as u64);
 
         peer.read_exact(&mut vec![0; written]).await.unwrap();
         assert!(super::of(&ours).unwrap() < backlog);
+        assert!(super::held_for_peer(&ours).unwrap() < u64::from(backlog));
     }
 }

@@ -23,10 +23,12 @@ thread_local! {
     static SPARE: RefCell<Vec<MmapMut>> = const { RefCell::new(Vec::new()) };
 }
 
-/// [`SIZE`] bytes, which may still hold an earlier read. Dropping it makes it spare again.
+/// Room for a little over 64 KiB, which may still hold an earlier read. Dropping it makes it spare again.
+#[derive(Debug)]
 pub struct Buffer(Option<MmapMut>);
 
 impl Buffer {
+    /// The one that this thread used last, or a new one.
     pub fn take() -> io::Result<Self> {
         let memory = SPARE.with_borrow_mut(Vec::pop).map_or_else(|| MmapMut::map_anon(SIZE), Ok)?;
         Ok(Self(Some(memory)))

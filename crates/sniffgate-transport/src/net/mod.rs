@@ -13,11 +13,12 @@ mod socket;
 mod stream;
 mod tcp;
 
-pub(crate) use self::{deadline::Deadline, progress::Progress, socket::poll_write_all};
 pub use self::{
+    buffer::Buffer,
     endpoint::{Connector, Endpoint, InvalidEndpoint},
     listener::{BACKLOG, accept, adopt, bind},
     pipe::Pipe,
     socket::Socket,
     stream::{Stream, Transport},
 };
+pub(crate) use self::{deadline::Deadline, progress::Progress, socket::poll_write_all};

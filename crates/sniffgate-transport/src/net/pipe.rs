@@ -1,8 +1,11 @@
-//! Moves bytes from one socket to another inside the kernel, with splice(2). Linux only.
+//! Moves bytes from a socket or a file to a socket inside the kernel, with splice(2). Linux only.
 
 use std::{
     cell::Cell,
+    fs::File,
     io,
+    ops::Range,
+    sync::Arc,
     task::{Context, Poll, ready},
 };
 
@@ -14,36 +17,37 @@ use super::tcp;
 const MAX_PER_THREAD: usize = 16;
 
 thread_local! {
-    static IN_USE: Cell<usize> = const { Cell::new(0) };
+    /// Each pipe in use holds a clone, wherever it is dropped.
+    static IN_USE: Arc<()> = Arc::new(());
     /// A peer that keeps up empties a pipe as soon as it is filled, so this one serves most of them.
     static SPARE: Cell<Option<system::Ends>> = const { Cell::new(None) };
 }
 
-/// A pipe for one piece of a body. It must stay on the thread that took it.
+/// A pipe for one piece of a body.
 pub struct Pipe {
     /// Always there, but for the drop.
     ends: Option<system::Ends>,
     held: usize,
+    _in_use: Arc<()>,
 }
 
 opaque_debug::implement!(Pipe);
 
 impl Pipe {
     /// The most that a pipe holds. It is the largest size that Linux allows an ordinary user by default.
-    pub(crate) const CAPACITY: usize = 1 << 20;
+    pub const CAPACITY: usize = 1 << 20;
 
     /// An empty pipe, unless this thread has too many in use or the system gives none.
     pub fn take() -> Option<Self> {
-        if IN_USE.get() == MAX_PER_THREAD {
+        if IN_USE.with(Arc::strong_count) > MAX_PER_THREAD {
             return None;
         }
         let ends = SPARE.take().or_else(|| system::Ends::open(Self::CAPACITY).ok())?;
-        IN_USE.set(IN_USE.get() + 1);
-        Some(Self { ends: Some(ends), held: 0 })
+        Some(Self { ends: Some(ends), held: 0, _in_use: IN_USE.with(Arc::clone) })
     }
 
     /// How many bytes are in it.
-    pub(crate) fn held(&self) -> usize {
+    pub fn held(&self) -> usize {
         self.held
     }
 
@@ -53,9 +57,16 @@ impl Pipe {
 
     /// The pipe must be empty, so that "would block" can only mean the socket.
     pub(super) fn fill(&mut self, from: &impl system::Source, limit: u64) -> io::Result<usize> {
-        let moved = self.ends()?.fill(from, limit.min(Self::CAPACITY as u64) as usize)?;
+        let moved = self.ends()?.fill(from, None, limit.min(Self::CAPACITY as u64) as usize)?;
         self.held += moved;
         Ok(moved)
+    }
+
+    /// Takes as many pages from the start of `part` as fit, by reference. It blocks if they are not in memory.
+    pub fn fill_from_file(&mut self, file: &File, part: Range<u64>) -> io::Result<()> {
+        let length = (part.end - part.start).min(Self::CAPACITY as u64) as usize;
+        self.held += self.ends()?.fill(file, Some(part.start), length)?;
+        Ok(())
     }
 
     pub(super) fn poll_drain(&mut self, cx: &mut Context<'_>, to: &TcpStream) -> Poll<io::Result<usize>> {
@@ -67,7 +78,6 @@ impl Pipe {
 
 impl Drop for Pipe {
     fn drop(&mut self) {
-        IN_USE.set(IN_USE.get() - 1);
         if self.held == 0 {
             // This fails only on a thread that is ending.
             let _ = SPARE.try_with(|spare| spare.set(self.ends.take()));
@@ -98,8 +108,8 @@ mod system {
             Ok(Self { read, write })
         }
 
-        pub fn fill(&self, from: &impl Source, length: usize) -> io::Result<usize> {
-            Ok(splice(from, None, &self.write, None, length, SpliceFlags::NONBLOCK)?)
+        pub fn fill(&self, from: &impl Source, mut offset: Option<u64>, length: usize) -> io::Result<usize> {
+            Ok(splice(from, offset.as_mut(), &self.write, None, length, SpliceFlags::NONBLOCK)?)
         }
 
         pub fn drain(&self, to: &TcpStream, length: usize) -> io::Result<usize> {
@@ -123,7 +133,7 @@ mod system {
             Err(io::ErrorKind::Unsupported.into())
         }
 
-        pub fn fill(&self, _: &impl Source, _: usize) -> io::Result<usize> {
+        pub fn fill(&self, _: &impl Source, _: Option<u64>, _: usize) -> io::Result<usize> {
             match *self {}
         }
 

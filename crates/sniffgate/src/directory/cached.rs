@@ -7,16 +7,22 @@ pub use self::system::*;
 #[cfg(target_os = "linux")]
 mod system {
     use std::{
+        cell::{Cell, RefCell},
         fs::{File, Metadata},
         io::{self, IoSliceMut},
-        os::{fd::AsFd, unix::fs::MetadataExt},
+        os::{
+            fd::{AsFd, OwnedFd},
+            unix::fs::MetadataExt,
+        },
         path::Path,
+        rc::Rc,
     };
 
     use rustix::{
         fs::{AtFlags, CWD, Mode, OFlags, ResolveFlags, StatxFlags, fstatfs, openat2, statx},
         io::{Errno, ReadWriteFlags, preadv2},
     };
+    use tokio::task::spawn_local;
 
     use crate::directory::confined::TO_READ;
 
@@ -45,18 +51,46 @@ mod system {
         Some((facts.stx_dev_major, facts.stx_dev_minor))
     }
 
-    /// Opens what a visible `path` names, if `root` is still on `device` and no link or mount is on the way from it.
-    pub fn open(root: &Path, device: LocalDevice, path: &Path) -> Option<io::Result<File>> {
-        // The root is resolved each time, since it may be a link that a deployment moves.
-        let root = openat2(CWD, root, TO_FIND, Mode::empty(), ResolveFlags::CACHED).ok()?;
-        if device_of(&root)? != device {
-            return None;
+    /// A root as far as the worker may open files in it.
+    #[derive(Default)]
+    pub struct LocalRoot {
+        /// Where it was when the pool last looked, if that is a local file system.
+        device: Cell<Option<LocalDevice>>,
+        found: Rc<RefCell<Option<OwnedFd>>>,
+    }
+
+    impl LocalRoot {
+        pub fn expect_on(&self, device: Option<LocalDevice>) {
+            self.device.set(device);
         }
-        let confined = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS | ResolveFlags::NO_XDEV;
-        match openat2(&root, path, TO_READ, Mode::empty(), confined | ResolveFlags::CACHED) {
-            Ok(file) => Some(Ok(file.into())),
-            Err(Errno::NOENT) => Some(Err(io::ErrorKind::NotFound.into())),
-            Err(_) => None,
+
+        /// Opens what a visible `path` names, if `root` is still on its device and no link or mount is on the way
+        /// from it.
+        pub fn open(&self, root: &Path, path: &Path) -> Option<io::Result<File>> {
+            let mut found = self.found.borrow_mut();
+            if found.is_none() {
+                *found = Some(self.find(root)?);
+            }
+            let confined = ResolveFlags::BENEATH | ResolveFlags::NO_SYMLINKS | ResolveFlags::NO_XDEV;
+            match openat2(found.as_ref()?, path, TO_READ, Mode::empty(), confined | ResolveFlags::CACHED) {
+                Ok(file) => Some(Ok(file.into())),
+                Err(Errno::NOENT) => Some(Err(io::ErrorKind::NotFound.into())),
+                Err(_) => None,
+            }
+        }
+
+        /// The root may be a link that a deployment moves, so it is found anew for each request that comes later.
+        /// Those that have already come share it, which under load saves three of a small file's ten system calls.
+        fn find(&self, root: &Path) -> Option<OwnedFd> {
+            let device = self.device.get()?;
+            let root = openat2(CWD, root, TO_FIND, Mode::empty(), ResolveFlags::CACHED).ok()?;
+            if device_of(&root)? != device {
+                return None;
+            }
+            // A new task stands behind those that are ready, and before any that becomes so.
+            let found = Rc::clone(&self.found);
+            spawn_local(async move { drop(found.take()) });
+            Some(root)
         }
     }
 
@@ -80,7 +114,6 @@ mod system {
         path::Path,
     };
 
-    #[derive(Clone, Copy)]
     pub enum LocalDevice {}
 
     pub fn is_local(_: &File) -> bool {
@@ -91,8 +124,15 @@ mod system {
         None
     }
 
-    pub fn open(_: &Path, device: LocalDevice, _: &Path) -> Option<io::Result<File>> {
-        match device {}
+    #[derive(Default)]
+    pub struct LocalRoot {}
+
+    impl LocalRoot {
+        pub fn expect_on(&self, _: Option<LocalDevice>) {}
+
+        pub fn open(&self, _: &Path, _: &Path) -> Option<io::Result<File>> {
+            None
+        }
     }
 
     pub fn read(_: &File, _: &mut [u8], _: u64) -> Option<usize> {

@@ -3,9 +3,13 @@
 use std::{
     fs::{File, Metadata},
     io::{self, Read, Seek, SeekFrom},
+    ops::Range,
     sync::Arc,
     time::SystemTime,
 };
+
+use bytes::Bytes;
+use sniffgate_transport::net::{Buffer, Pipe};
 
 use super::{cached, pool::Pool};
 
@@ -24,6 +28,13 @@ pub struct OpenFile {
 pub struct Version {
     pub length: u64,
     pub modified: Option<SystemTime>,
+}
+
+/// What a loan comes to. Its pipe is empty if the file cannot be spliced.
+pub struct Lent {
+    pub pipe: Pipe,
+    pub sample: Vec<u8>,
+    pub version: Version,
 }
 
 impl From<&Metadata> for Version {
@@ -53,29 +64,58 @@ impl OpenFile {
     /// Reads at least one byte and at most `limit`, and then the file's version.
     ///
     /// A write sets the time before it changes a byte. So if the version is still the same, the bytes are of it.
-    pub async fn read(&mut self, offset: u64, limit: usize) -> io::Result<(Vec<u8>, Version)> {
-        let file = self.file.as_ref().ok_or(io::ErrorKind::NotFound)?;
-        let mut bytes = vec![0; limit];
-        let metadata = if self.is_local
-            && let Some(count) = cached::read(file, &mut bytes, offset)
+    pub async fn read(&mut self, offset: u64, limit: usize) -> io::Result<(Bytes, Version)> {
+        let (file, mut buffer) = (self.file()?, Buffer::take()?);
+        if self.is_local
+            && let Some(count) = cached::read(file, &mut buffer[..limit], offset)
         {
-            bytes.truncate(count);
-            bytes.shrink_to_fit();
-            file.metadata()?
-        } else {
-            let file = Arc::clone(file);
-            let read = move || {
-                (&*file).seek(SeekFrom::Start(offset))?;
-                (&*file).read_exact(&mut bytes)?;
-                Ok((bytes, file.metadata()?))
-            };
-            let metadata;
-            (bytes, metadata) = Box::pin(self.pool.run(read)).await?;
-            metadata
+            let metadata = file.metadata()?;
+            return Ok((buffer.freeze(0..count), self.note(&metadata)));
+        }
+        let file = Arc::clone(file);
+        let read = move || {
+            read_exact_at(&file, &mut buffer[..limit], offset)?;
+            Ok((buffer, file.metadata()?))
         };
-        self.is_removed = cached::is_removed(&metadata);
-        Ok((bytes, (&metadata).into()))
+        let (buffer, metadata) = Box::pin(self.pool.run(read)).await?;
+        Ok((buffer.freeze(0..limit), self.note(&metadata)))
     }
+
+    /// Whether a [loan](Self::lend) would start at once. Otherwise a cached file would wait behind cold ones.
+    pub fn has_free_thread(&self) -> bool {
+        self.pool.has_free_thread()
+    }
+
+    /// Reads `sample`, and puts pages from the start of `part` into the pipe.
+    ///
+    /// That is always the pool's job, since splice(2) cannot be told not to wait for the disk.
+    pub async fn lend(&mut self, mut pipe: Pipe, part: Range<u64>, sample: Range<u64>) -> io::Result<Lent> {
+        let file = Arc::clone(self.file()?);
+        let lend = move || {
+            let mut bytes = vec![0; (sample.end - sample.start) as usize];
+            read_exact_at(&file, &mut bytes, sample.start)?;
+            // Some file systems cannot splice. Any other fault shows again when the part is copied.
+            let _ = pipe.fill_from_file(&file, part);
+            Ok((pipe, bytes, file.metadata()?))
+        };
+        let (pipe, sample, metadata) = self.pool.run(lend).await?;
+        Ok(Lent { pipe, sample, version: self.note(&metadata) })
+    }
+
+    fn file(&self) -> io::Result<&Arc<File>> {
+        self.file.as_ref().ok_or_else(|| io::ErrorKind::NotFound.into())
+    }
+
+    fn note(&mut self, metadata: &Metadata) -> Version {
+        self.is_removed = cached::is_removed(metadata);
+        metadata.into()
+    }
+}
+
+/// It blocks. A file has one job at a time, so nothing else moves its position.
+fn read_exact_at(mut file: &File, into: &mut [u8], offset: u64) -> io::Result<()> {
+    file.seek(SeekFrom::Start(offset))?;
+    file.read_exact(into)
 }
 
 impl Drop for OpenFile {

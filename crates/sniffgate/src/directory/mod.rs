@@ -10,29 +10,29 @@ mod file;
 mod head;
 mod pool;
 mod range;
+mod reader;
 
-use std::{cell::Cell, io, path::Path, sync::Arc, time::Duration};
+use std::{io, path::Path, sync::Arc, time::Duration};
 
 use http::{Request, Response, StatusCode};
 use percent_encoding::percent_decode_str;
 use sniffgate_transport::net::descriptors::with_room;
 
 pub use self::body::FileBody;
-use self::{cached::LocalDevice, file::OpenFile, pool::Pool};
+use self::{cached::LocalRoot, file::OpenFile, pool::Pool, reader::Reader};
 use crate::text::Printable;
 
 /// One worker's view of a root.
 pub struct Directory {
     root: Arc<Path>,
     pool: Pool,
-    /// Where the root was when the pool last looked, if that is a local file system.
-    device: Cell<Option<LocalDevice>>,
+    local: LocalRoot,
 }
 
 impl Directory {
     /// The `timeout` is for each wait for the disk. A network file system can hang.
     pub fn new(root: &Path, timeout: Duration) -> Self {
-        Self { root: root.into(), pool: Pool::of(root, timeout), device: Cell::new(None) }
+        Self { root: root.into(), pool: Pool::of(root, timeout), local: LocalRoot::default() }
     }
 
     /// The request is a GET or a HEAD, and its path is from the directory.
@@ -43,14 +43,15 @@ impl Directory {
         let name = name.map_err(|_| StatusCode::NOT_FOUND)?;
         let path = Path::new(&*name);
         let file = self.open(path).await.map_err(|error| self.status_for(&error))?;
-        Ok(head::answer(&request, path, file.version()).map(|part| Some(FileBody::new(file, part?))))
+        Ok(head::answer(&request, path, file.version())
+            .map(|part| Some(FileBody::new(Reader::new(file, part?)))))
     }
 
     async fn open(&self, path: &Path) -> io::Result<OpenFile> {
         if !confined::is_visible(path) {
             return Err(io::ErrorKind::NotFound.into());
         }
-        if let Some(found) = self.device.get().and_then(|device| cached::open(&self.root, device, path)) {
+        if let Some(found) = self.local.open(&self.root, path) {
             return OpenFile::new(found?, true, self.pool.clone());
         }
         // Boxed, so that a cached file does not pay for the size of this future.
@@ -65,7 +66,7 @@ impl Directory {
             Ok((OpenFile::new(file, is_local, pool)?, cached::local_device(&root)))
         };
         let (file, device) = self.pool.run(open).await?;
-        self.device.set(device);
+        self.local.expect_on(device);
         Ok(file)
     }
 

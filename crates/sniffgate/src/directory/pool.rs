@@ -59,6 +59,10 @@ impl Pool {
         timeout(self.timeout, in_turn).await?
     }
 
+    pub fn has_free_thread(&self) -> bool {
+        self.threads.turns.available_permits() > 0
+    }
+
     /// Drops something whose drop may block.
     pub fn discard(&self, value: impl Send + 'static) {
         self.threads.handle.spawn_blocking(move || drop(value));

@@ -91,7 +91,7 @@ impl<B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin + 'static> Service<Req
                 Box::pin(async move { Ok(bucket.read(request.map(drop)).await.unwrap_or_else(response_for)) })
             }
             Self::Directory(directory) => Box::pin(async move {
-                let body = |file: Option<_>| file.map(Box::new).map_or(OriginBody::Omitted, OriginBody::File);
+                let body = |file: Option<_>| file.map_or(OriginBody::Omitted, OriginBody::File);
                 Ok(directory.read(request.map(drop)).await.map_or_else(status_text, |found| found.map(body)))
             }),
         }

@@ -9,7 +9,7 @@ use std::{
 use bytes::Bytes;
 use http_body::{Body, Frame, SizeHint};
 use sniffgate_transport::{
-    message::{DirectBody, Upgraded},
+    message::{DirectBody, Loan, Upgraded},
     net::Pipe,
 };
 
@@ -20,7 +20,7 @@ use crate::directory::FileBody;
 pub enum OriginBody {
     /// From an upstream, or from a bucket's store.
     Remote(ResumableBody),
-    File(Box<FileBody>),
+    File(FileBody),
     /// A text of our own.
     Text(Bytes),
     /// No bytes, in a response whose length is another's, as a HEAD's or a 304's is.
@@ -78,5 +78,13 @@ impl DirectBody for OriginBody {
     fn poll_splice(&mut self, cx: &mut Context<'_>, pipe: &mut Pipe) -> Poll<io::Result<usize>> {
         let Self::Remote(body) = self else { return Poll::Ready(Ok(0)) };
         body.poll_splice(cx, pipe).map_err(io::Error::other)
+    }
+
+    fn can_lend(&self) -> bool {
+        matches!(self, Self::File(body) if body.can_lend())
+    }
+
+    fn poll_loan(&mut self, cx: &mut Context<'_>) -> Poll<io::Result<Loan>> {
+        if let Self::File(body) = self { body.poll_loan(cx) } else { Poll::Ready(Ok(Loan::None)) }
     }
 }

@@ -10,7 +10,7 @@ use bytes::Bytes;
 use http::{Response, header};
 use http_body::{Body, Frame, SizeHint};
 use sniffgate_transport::{
-    message::{DirectBody, Upgraded},
+    message::{DirectBody, Loan, Upgraded},
     net::Pipe,
 };
 use tower_sniffgate::SniffBody;
@@ -56,6 +56,12 @@ impl ResponseBody {
         }
         response
     }
+
+    /// Whether the Layer has replayed all that it held, and nobody needs to see the next bytes.
+    fn can_be_bypassed(&self) -> bool {
+        let body = &self.content;
+        body.size_hint().exact() == body.get_ref().size_hint().exact() && !self.tracker.wants_data()
+    }
 }
 
 /// A text that has not come through the Layer.
@@ -96,9 +102,7 @@ impl DirectBody for ResponseBody {
     }
 
     fn can_splice(&self) -> bool {
-        let body = &self.content;
-        let holds_no_frame = body.size_hint().exact() == body.get_ref().size_hint().exact();
-        holds_no_frame && body.get_ref().can_splice() && !self.tracker.wants_data()
+        self.content.get_ref().can_splice() && self.can_be_bypassed()
     }
 
     fn poll_splice(&mut self, cx: &mut Context<'_>, pipe: &mut Pipe) -> Poll<io::Result<usize>> {
@@ -108,5 +112,17 @@ impl DirectBody for ResponseBody {
             self.tracker.note_end();
         }
         Poll::Ready(Ok(moved))
+    }
+
+    fn can_lend(&self) -> bool {
+        self.content.get_ref().can_lend() && self.can_be_bypassed()
+    }
+
+    fn poll_loan(&mut self, cx: &mut Context<'_>) -> Poll<io::Result<Loan>> {
+        let loan = ready!(self.content.get_mut().poll_loan(cx))?;
+        if let Loan::Pages(pipe) = &loan {
+            self.tracker.count_bytes(pipe.held());
+        }
+        Poll::Ready(Ok(loan))
     }
 }

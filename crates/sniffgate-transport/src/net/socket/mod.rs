@@ -20,7 +20,7 @@ use tokio::{
 };
 
 use super::{
-    Pipe,
+    Pipe, backlog,
     stream::{Stream, Transport},
     tcp,
 };
@@ -61,6 +61,11 @@ impl Socket {
     /// Whether the peer is known not to have all that was written.
     pub(crate) fn has_backlog(&self) -> bool {
         self.backlog().is_some_and(|bytes| bytes > 0)
+    }
+
+    /// See [`backlog::held_for_peer`]. `None` unless the connection is plain TCP.
+    pub(crate) fn held_for_peer(&self) -> Option<u64> {
+        backlog::held_for_peer(plain_tcp(&self.0.borrow().transport).ok()?)
     }
 
     /// Lets the kernel queue as much as it likes for this peer, if [`backlog`](Self::backlog) shows its progress.
