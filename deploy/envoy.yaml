@@ -1,5 +1,5 @@
 # Envoy as a guard on 127.0.0.1:8080, before an object store on 127.0.0.1:9000. It needs Envoy 1.35 or later.
-# See docs/edge.md.
+# See docs/envoy.md.
 static_resources:
   listeners:
     - name: uploads

@@ -1,1 +1,1 @@
-"""Checks of the built program from outside. docs/testing.md says what checks what."""
+"""Checks of the built program from outside. docs/contributing/testing.md says what checks what."""

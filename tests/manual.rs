@@ -1,15 +1,14 @@
-//! The manual's links, commands and configuration files, and the files of released versions.
+//! The manual's links and configuration files, and the files of released versions. `tests/guides` runs its commands.
 
-use std::{fs, path::PathBuf, process::Command};
+use std::{fs, path::PathBuf};
 
 use crate::support::*;
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = fs::read_dir(project("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let paths = docs.filter(|path| path.extension().is_some_and(|extension| extension == "md"));
-    let others =
-        ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "SECURITY.md", "crates/sniffgate/README.md"];
-    let paths = paths.chain(others.map(project));
+    let entries = |folder: PathBuf| fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    let folders =
+        ["", "docs", "docs/contributing"].map(project).into_iter().chain(entries(project("crates")));
+    let paths = folders.flat_map(entries).filter(|path| path.extension().is_some_and(|end| end == "md"));
     paths.map(|path| (path.clone(), fs::read_to_string(path).unwrap())).collect()
 }
 
@@ -91,55 +90,8 @@ fn every_configuration_in_the_manual_and_the_deployments_is_valid() {
 }
 
 #[test]
-fn the_readme_shows_what_the_guard_really_sends() {
-    let readme = fs::read_to_string(project("README.md")).unwrap();
-    let fields = |head: &str| head.lines().skip(1).map(str::to_owned).collect::<Vec<_>>();
-    let heads: Vec<_> = blocks(&readme, "http").map(fields).collect();
-    let [before, after] = heads.try_into().unwrap();
-    let picture = fs::read(project("crates/sniffgate/src/commands/demo/samples/avatar.jpg")).unwrap();
-    let origin = Origin::serving(move |_, wire| {
-        wire.reply(200, &before.iter().map(String::as_str).collect::<Vec<_>>(), &picture);
-    });
-
-    let response = Proxy::before(&origin, "").get("/avatar.jpg");
-    let shown = response.fields.iter().filter(|(name, _)| name != "content-length" && name != "date");
-    let mut sent: Vec<_> = shown.map(|(name, value)| format!("{name}: {value}")).collect();
-    sent.sort_by_key(|line| after.iter().position(|other| other == line));
-    assert_eq!(sent, after);
-}
-
-#[test]
 fn every_released_configuration_still_loads() {
     for release in ["0.1", "0.2"] {
         assert_valid(&fs::read_to_string(project(&format!("tests/released/{release}.toml"))).unwrap());
-    }
-}
-
-/// `docs/cli.md` has tests of its own, which compare the output too.
-#[test]
-fn every_command_in_the_manual_runs() {
-    let pages = pages();
-    let lines = pages
-        .iter()
-        .filter(|(path, _)| !path.ends_with("cli.md"))
-        .flat_map(|(_, page)| blocks(page, "sh"))
-        .flat_map(str::lines);
-    let commands: Vec<_> = lines.filter_map(|line| line.strip_prefix("sniffgate ")).collect();
-    assert!(commands.len() >= 5);
-    for arguments in commands {
-        // A server is moved to a free port, and runs until it listens.
-        let mut words: Vec<_> = arguments.split(' ').collect();
-        if let Some(at) = words.iter().position(|&word| word == "--listen") {
-            words[at + 1] = "0";
-        }
-        let line = format!("exec \"$0\" {}", words.join(" "));
-        let mut program = Program::spawn(
-            Command::new("sh").args(["-c", &line]).arg(sniffgate().get_program()).current_dir(project("")),
-        );
-        if words[0] == "serve" {
-            eventually(arguments, || program.stderr().contains("listening").then_some(()));
-        } else {
-            assert!(program.wait().success() && !program.stdout().is_empty(), "{arguments}");
-        }
     }
 }

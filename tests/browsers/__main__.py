@@ -1,6 +1,6 @@
 """Puts the proxy between real browsers and a careless store, and prints the README's browser figures.
 
-Needs ffmpeg, nginx and the browsers; docs/testing.md names the packages.
+Needs ffmpeg, nginx and the browsers; docs/contributing/testing.md names the packages.
 """
 
 from collections import Counter

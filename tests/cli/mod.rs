@@ -6,7 +6,6 @@ mod configured;
 mod explain;
 mod findings;
 mod guarded;
-mod manual;
 mod notes;
 mod outside;
 mod recorded;

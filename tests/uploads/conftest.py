@@ -1,4 +1,4 @@
-"""The upload check between real clients and real servers. docs/testing.md says how to run it."""
+"""The upload check between real clients and real servers. docs/contributing/testing.md says how to run it."""
 
 import contextlib
 import functools

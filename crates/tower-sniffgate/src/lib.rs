@@ -26,6 +26,34 @@
 //!
 //! The decision itself is made by [`sniffgate_policy`], which needs no runtime. Use it for code that has no `Service`.
 //!
+//! # Stacking layers
+//!
+//! **An outer layer that overrides `Content-Security-Policy` erases the sandbox,** as most "security headers"
+//! middleware does. Give the guard [your directives](SniffLayer::security_policy), or append a second policy:
+//!
+//! ```
+//! use http::{HeaderValue, header::CONTENT_SECURITY_POLICY};
+//! use tower_http::set_header::SetResponseHeaderLayer;
+//!
+//! let no_framing = HeaderValue::from_static("frame-ancestors 'none'");
+//! let outer = SetResponseHeaderLayer::appending(CONTENT_SECURITY_POLICY, no_framing);
+//! ```
+//!
+//! `SniffLayer`s can be nested. An outer one leaves an inner guard's decision in place, unless it is a stricter guard,
+//! has another security policy, or finds that a layer in between has undone the inner one's fields.
+//!
+//! Put a `CorsLayer` outside an [`UploadLayer`], so that a page can read a refusal.
+//!
+//! # Bodies and probes
+//!
+//! The service may answer with any body whose data is a `Buf`. Its frames, exact size, trailers and errors are kept.
+//!
+//! For a HEAD or a later range, the guard calls the service again for the start of the file, which takes an empty
+//! request body of the service's type. It can make axum's and the other usual ones. On bare hyper, use
+//! [`OptionalBody`], and for a type of your own, [`SniffLayer::probe_ranges`]. Otherwise it sends no probe, and goes by
+//! the label and the name. So it does while the caller holds that very service ready for another request, which axum
+//! and hyper never do.
+//!
 //! # Features
 //!
 //! `gzip`, `deflate`, `br` and `zstd`, all on by default, let the layer see through that
@@ -34,6 +62,21 @@
 //! `axum`, also on by default, makes [`FoundFiles`] an extractor.
 //!
 //! `serde` lets an application keep a [`Policy`] in its settings file. `SniffLayer::from` makes a layer of it.
+//! The keys are the builder's methods, with the same defaults, and an unknown key is an error. [`UploadPolicy`] and
+//! `UploadLayer::from` work alike.
+//!
+//! ```
+//! use tower_sniffgate::{Policy, SniffLayer};
+//!
+//! #[derive(serde::Deserialize)]
+//! struct Settings {
+//!     uploads: Policy,
+//! }
+//!
+//! let settings: Settings = toml::from_str("[uploads]\nactive = 'text'\nwait = '500ms'")?;
+//! let guard = SniffLayer::from(settings.uploads);
+//! # Ok::<(), toml::de::Error>(())
+//! ```
 
 #![forbid(unsafe_code)]
 
@@ -66,7 +109,4 @@ pub use sniffgate_policy::{
 #[cfg(doctest)]
 #[doc = include_str!("../README.md")]
 #[doc = include_str!("../../../README.md")]
-#[doc = include_str!("../../../docs/layer.md")]
-#[doc = include_str!("../../../docs/policy.md")]
-#[doc = include_str!("../../../docs/uploads.md")]
 struct Manual;

@@ -1,4 +1,4 @@
-"""operations.md: in a drain "a connection is closed once it has been idle for half a second".
+"""In a drain, an HTTP/2 connection that is idle must not keep the process from exiting.
 
 The client has had its response and sits in a pool without reading.
 """

@@ -1,4 +1,4 @@
-"""What sniffgate's three modes do to a response, as docs/layer.md and docs/guard.md promise.
+"""What sniffgate's three modes do to a response, as docs/concepts.md and docs/guard.md promise.
 
 - Only the first 512 bytes count, however they arrive.
 - The wait of 1 s runs from the origin's head, and further bytes do not restart it.

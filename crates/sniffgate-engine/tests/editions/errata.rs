@@ -1,4 +1,4 @@
-//! Where a text is wrong or silent, and the reading that we take. `docs/profiles.md` gives the reasons.
+//! Where a text is wrong or silent, and the reading that we take. `docs/contributing/profiles.md` gives the reasons.
 
 use sniffgate_engine::MimeType;
 
