@@ -116,7 +116,7 @@ class Reader:
             for name, value in os.environ.items()
             if not name.startswith(("AWS_", "SNIFFGATE_", "XDG_"))
         }
-        hosts = [TOOLS / "hosts/python/bin", TOOLS / "hosts/node/node_modules/.bin"]
+        hosts = [TOOLS / "hosts/python/bin", TOOLS / "hosts/wrangler/node_modules/.bin"]
         return {
             "CARGO_HOME": str(Path.home() / ".cargo"),
             "RUSTUP_HOME": str(Path.home() / ".rustup"),
