@@ -11,7 +11,7 @@ use anyhow::Context;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::{
-    commands::{demo, explain, scan, serve},
+    commands::{demo, explain, link, scan, serve},
     config,
     text::Printable,
 };
@@ -32,6 +32,8 @@ pub enum Command {
     Serve(serve::ServeArgs),
     /// Check a configuration as `serve` would load it, and print its routes
     Check(config::Options),
+    /// Sign a link to a private file, and print its path and query
+    Link(link::LinkArgs),
     /// Tell what a browser makes of a file, a URL or a saved response, and why
     Explain(explain::ExplainArgs),
     /// Find what can run script, what browsers disagree on, and what is mislabelled

@@ -40,7 +40,7 @@ use clap::CommandFactory;
 
 use crate::{
     cli::{Cli, Command},
-    commands::{check, demo, explain, is_broken_pipe, scan, serve},
+    commands::{check, demo, explain, is_broken_pipe, link, scan, serve},
 };
 
 /// The exit status for bad usage or unreadable input.
@@ -63,6 +63,7 @@ fn run(command: Command) -> anyhow::Result<ExitCode> {
         Command::Demo(options) => demo::run(&options)?,
         Command::Serve(args) => serve::run(&args)?,
         Command::Check(options) => check::run(&options)?,
+        Command::Link(args) => link::run(&args)?,
         Command::Explain(options) => explain::run(&options)?,
         Command::Scan(options) => return scan::run(&options),
         Command::Completions { shell } => {

@@ -7,7 +7,7 @@ use sniffgate_transport::{downstream::BadHead, upstream::UpstreamError};
 /// Declares [`Rejection`] from a table, so that no list can miss one.
 macro_rules! rejections {
     ($($variant:ident = $row:expr,)*) => {
-        /// Why a request was turned away before it reached an origin, or before all of it did.
+        /// Why a request was turned away, mostly before it reached an origin or before all of it did.
         #[derive(Clone, Copy, Debug, PartialEq, Eq)]
         pub enum Rejection {
             $($variant,)*
@@ -38,6 +38,11 @@ rejections! {
     TransferCoding = ("transfer-coding", 400, "The only transfer coding allowed is chunked, once.\n"),
     Connect = ("connect", 501, "This proxy does not open tunnels with CONNECT.\n"),
     NoRoute = ("no-route", 404, "No route matches this host and path.\n"),
+    // The same words, so that nobody learns where the internal routes are.
+    Internal = ("internal", 404, "No route matches this host and path.\n"),
+    BadRedirect = ("bad-redirect", 502, "The origin named a file that cannot be served.\n"),
+    BadLink = ("bad-link", 403, "This file needs a valid link.\n"),
+    ExpiredLink = ("expired-link", 403, "This link has expired.\n"),
     SlowHead = ("slow-head", 408, "The request's head took too long to arrive.\n"),
     SlowUpload = ("slow-upload", 408, "The request's body stalled.\n"),
     BrokenUpload = ("broken-upload", 400, "The request's body broke off.\n"),

@@ -61,6 +61,12 @@ fn settings(route: &Route, written: Option<&toml::Value>) -> anyhow::Result<Map<
     if let Some(signer) = &route.s3 {
         settings.insert("s3.region".to_owned(), signer.region().into());
     }
+    if route.is_internal {
+        settings.insert("internal".to_owned(), true.into());
+    }
+    if let Some(file) = written.and_then(|route| route.get("links")?.get("key_file")?.as_str()) {
+        settings.insert("links.key_file".to_owned(), file.into());
+    }
     if let Some(methods) = &route.methods {
         settings.insert("methods".to_owned(), methods.names().into());
     }

@@ -70,6 +70,8 @@ pub struct Route {
     pub host_header: Option<Setting<HostHeader>>,
     pub s3: Option<Spanned<S3>>,
     pub root: Option<Spanned<PathBuf>>,
+    pub internal: bool,
+    pub links: Option<Spanned<Links>>,
     pub methods: Option<Spanned<Setting<List<String>>>>,
     pub headers: BTreeMap<String, Spanned<Setting<FieldValue>>>,
     pub upload: Option<UploadPolicy>,
@@ -83,6 +85,12 @@ pub struct Route {
 pub struct S3 {
     pub region: Option<String>,
     pub credentials_file: Option<PathBuf>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "a table such as { key_file = \"link.keys\" }")]
+pub struct Links {
+    pub key_file: PathBuf,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

@@ -14,9 +14,10 @@ use super::{
     value::{FieldValue, List, Setting},
 };
 use crate::{
-    route::{Fields, Methods, Route, Router, path},
+    route::{Fields, Keys, Methods, Route, Router, SentHost, path},
     telemetry::Log,
     text,
+    watched::Watched,
 };
 
 impl Options {
@@ -38,6 +39,17 @@ impl Options {
 pub fn load_routes(path: &Path) -> anyhow::Result<Config> {
     let source = Source::read(path)?;
     let mut file = source.parse()?;
+    file.route.iter_mut().for_each(|route| route.get_mut().links = None);
+    load_offline(path, &source, file)
+}
+
+/// The same, with the keys that sign links.
+pub fn load_links(path: &Path) -> anyhow::Result<Config> {
+    let source = Source::read(path)?;
+    load_offline(path, &source, source.parse()?)
+}
+
+fn load_offline(path: &Path, source: &Source, mut file: file::File) -> anyhow::Result<Config> {
     ensure!(!file.route.is_empty(), "{}: no [[route]]", path.display());
     file.listener.clear();
     for route in &mut file.route {
@@ -45,7 +57,7 @@ pub fn load_routes(path: &Path) -> anyhow::Result<Config> {
         route.get_mut().s3 = None;
     }
     let upstream = Some("unused.invalid".to_owned());
-    load(&Options { upstream, ..Options::default() }, &source, file)
+    load(&Options { upstream, ..Options::default() }, source, file)
 }
 
 /// What to say of an argument that came without its flag. A URL is not repeated, as it may hold a password.
@@ -122,12 +134,23 @@ impl Loader<'_> {
         let policy = self.policy(route);
         let Destination { upstreams, root, mapping, folder, sent_host, s3 } =
             self.destinations.of(entry, host.as_deref(), &path)?;
+        let is_private = route.internal || route.links.is_some();
+        let only_reads = root.is_some() || s3.is_some() || is_private;
+        if is_private && route.upload.is_some() {
+            let cause = "a route with `internal` or `links` is only read, so it takes no `upload`";
+            return Err(self.source.error(entry.span(), cause));
+        }
+        // The application has chosen the file, and the client must not choose the site or the bucket by its `Host`.
+        let sent_host =
+            if route.internal && route.host_header.is_none() { SentHost::Upstream } else { sent_host };
         Ok(Route {
             name: name.unwrap_or_else(|| format!("{}{path}", host.as_deref().unwrap_or_default())),
             host,
             path,
+            is_internal: route.internal,
+            links: self.links(route)?,
             upstreams,
-            methods: self.methods(route, root.is_some() || s3.is_some())?,
+            methods: self.methods(route, only_reads)?,
             headers: self.headers(route)?,
             root,
             mapping,
@@ -173,17 +196,31 @@ impl Loader<'_> {
             .build()
     }
 
-    /// `only_reads` is for a directory or a bucket, which allow no more than GET and HEAD.
+    /// `only_reads` is for a directory, a bucket or private files, which allow no more than GET and HEAD.
     fn methods(&self, route: &file::Route, only_reads: bool) -> anyhow::Result<Option<Methods>> {
         let Some(given) = &route.methods else { return Ok(only_reads.then(Methods::reads)) };
         let Setting(List(names)) = given.get_ref();
         let methods = Methods::parse(names).map_err(|error| self.source.error(given.span(), error))?;
         if only_reads && !methods.are_among(&Methods::reads()) {
-            return Err(self
-                .source
-                .error(given.span(), "a route with `root` or `s3` allows only GET and HEAD"));
+            return Err(self.source.error(
+                given.span(),
+                "a route with `root` or `s3`, or a private one, allows only GET and HEAD",
+            ));
         }
         Ok(Some(methods))
+    }
+
+    fn links(&self, route: &file::Route) -> anyhow::Result<Option<Watched<Keys>>> {
+        let Some(links) = &route.links else { return Ok(None) };
+        if route.internal {
+            let cause = "no link can reach an `internal` route; for both ways, make two routes";
+            return Err(self.source.error(links.span(), cause));
+        }
+        let file = self.source.resolve(&links.get_ref().key_file);
+        Watched::open(&file, Keys::parse).map(Some).map_err(|error| {
+            let cause = format!("{error:#}; make a key with `openssl rand -hex 32`, and put it in that file");
+            self.source.error(links.span(), cause)
+        })
     }
 
     fn headers(&self, route: &file::Route) -> anyhow::Result<Option<Fields>> {

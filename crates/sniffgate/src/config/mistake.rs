@@ -18,12 +18,13 @@ const REPEATED: [&str; 2] = ["listener", "route"];
 type Names = &'static [&'static str];
 
 /// Each table's dotted name, where it is in an operator's words, and its keys.
-fn tables() -> [(&'static str, &'static str, Vec<&'static str>); 8] {
+fn tables() -> [(&'static str, &'static str, Vec<&'static str>); 9] {
     [
         ("", "at the top of the file, above the first table", keys_of::<file::File>()),
         ("listener", "under [[listener]]", keys_of::<file::Listener>()),
         ("route", "under [[route]]", [keys_of::<file::Route>(), policy_keys()].concat()),
         ("route.s3", "in a route's s3 = { ... }", keys_of::<file::S3>()),
+        ("route.links", "in a route's links = { ... }", keys_of::<file::Links>()),
         ("route.upload", "under [route.upload]", keys_of::<UploadPolicy>()),
         ("limits", "under [limits]", keys_of::<file::Limits>()),
         ("timeouts", "under [timeouts]", keys_of::<file::Timeouts>()),

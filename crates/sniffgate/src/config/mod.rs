@@ -21,7 +21,7 @@ use sniffgate_transport::net::Endpoint;
 pub use self::{
     file::{Limits, Timeouts},
     listener::Listener,
-    load::load_routes,
+    load::{load_links, load_routes},
     options::{Options, one_of},
     value::{address, unknown},
 };

@@ -11,7 +11,7 @@ use anyhow::{bail, ensure};
 use sniffgate_transport::net::Endpoint;
 
 use super::Config;
-use crate::route::{Route, path};
+use crate::route::{Overlap, Route, overlaps, path};
 
 /// The warnings about `config`, or why it cannot be served at all. `upstreams` are its origins as they were
 /// written.
@@ -39,7 +39,29 @@ pub fn find(config: &Config, upstreams: &[String]) -> anyhow::Result<Vec<String>
         let causes = on_path(&route.path).into_iter().chain(on_upstream_path(route)).chain(on_origins);
         warnings.extend(causes.map(|cause| format!("route {}: {cause}", route.name)));
     }
+    warnings.extend(on_private_routes(&config.routes));
     Ok(warnings)
+}
+
+fn on_private_routes(routes: &[Route]) -> Vec<String> {
+    let shared = overlaps(routes).filter(|(.., overlap)| *overlap == Overlap::Whole);
+    let mut warnings: Vec<_> = shared
+        .map(|(public, private, _)| {
+            format!(
+                "route {}: anyone can read the same files through route {}",
+                private.name, routes[public].name
+            )
+        })
+        .collect();
+    if routes.iter().all(|route| route.is_internal || route.only_reads()) {
+        warnings.extend(routes.iter().filter(|route| route.is_internal).map(|route| {
+            format!(
+                "route {}: it is `internal`, and no route leads to an application that could name it",
+                route.name
+            )
+        }));
+    }
+    warnings
 }
 
 fn check_addresses(config: &Config) -> anyhow::Result<()> {

@@ -21,6 +21,8 @@ pub struct Line {
     method: Method,
     host: String,
     path: String,
+    /// The route whose origin named the file, in `X-Accel-Redirect`.
+    pub redirected_by: Option<String>,
     pub status: Option<StatusCode>,
     pub bytes: u64,
     pub is_complete: bool,
@@ -41,7 +43,8 @@ impl Line {
             real_client: real_client(client, &head.headers, trusted),
             method: head.method.clone(),
             host: shortened(without_credentials, MAX_NAME).to_owned(),
-            path: Printable(shortened(head.uri.path(), MAX_PATH)).to_string(),
+            path: Printable(without_signature(shortened(head.uri.path(), MAX_PATH))).to_string(),
+            redirected_by: None,
             status: None,
             bytes: 0,
             is_complete: false,
@@ -65,6 +68,7 @@ impl Line {
             host = self.host,
             path = self.path,
             route,
+            redirected_by = self.redirected_by,
             status = self.status.map(|status| status.as_u16()),
             bytes = self.bytes,
             complete = self.is_complete,
@@ -83,6 +87,15 @@ impl Line {
             "request",
         );
     }
+}
+
+/// A link whose `?` was lost or encoded on its way has its signature in the path.
+fn without_signature(path: &str) -> &str {
+    const NAME: &str = "signature";
+    let mut ends = path.match_indices(NAME).map(|(at, _)| at + NAME.len());
+    let has_value =
+        |end: &usize| ["=", "%3D", "%3d", "%25"].iter().any(|sign| path[*end..].starts_with(sign));
+    &path[..ends.find(has_value).unwrap_or(path.len())]
 }
 
 fn shortened(text: &str, max: usize) -> &str {

@@ -12,6 +12,7 @@ const HTTP: HeaderValue = HeaderValue::from_static("http");
 const HTTPS: HeaderValue = HeaderValue::from_static("https");
 
 /// The peer of a connection.
+#[derive(Clone)]
 pub struct Client {
     pub(super) ip: IpAddr,
     /// `ip` as text.

@@ -15,7 +15,7 @@ use sniffgate_transport::{
 };
 use tower_sniffgate::SniffBody;
 
-use super::{origin_body::OriginBody, tracker::Tracker};
+use super::{origin_body::OriginBody, redirect::X_ACCEL_REDIRECT, tracker::Tracker};
 use crate::rejection::Rejection;
 
 pub struct ResponseBody {
@@ -76,7 +76,12 @@ impl Body for ResponseBody {
     type Error = io::Error;
 
     fn poll_frame(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<io::Result<Frame<Bytes>>>> {
-        let frame = ready!(Pin::new(&mut self.content).poll_frame(cx)).transpose()?;
+        let mut frame = ready!(Pin::new(&mut self.content).poll_frame(cx)).transpose()?;
+        if let Some(trailers) = frame.as_mut().and_then(Frame::trailers_mut)
+            && self.tracker.config().router.has_internal()
+        {
+            trailers.remove(&X_ACCEL_REDIRECT);
+        }
         let data = frame.as_ref().and_then(Frame::data_ref);
         if let Some(data) = data {
             self.tracker.note_data(data);

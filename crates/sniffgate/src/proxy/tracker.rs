@@ -3,7 +3,7 @@
 
 use std::{net::IpAddr, rc::Rc, sync::Arc};
 
-use http::{Method, Request, Response, request::Parts};
+use http::{Extensions, Method, Request, Response, request::Parts};
 use sniffgate_policy::{Decision, Policy};
 use sniffgate_transport::downstream::RequestBody;
 use tokio::time::Instant;
@@ -61,6 +61,15 @@ impl Tracker {
         self.route = Some(index);
     }
 
+    /// The route's origin has named a file of the route with this index, which the response then counts for.
+    pub fn note_redirect(&mut self, index: usize) {
+        if let (Some(line), Some(application)) = (&mut self.line, self.route) {
+            line.redirected_by = Some(self.context.config.routes[application].name.clone());
+        }
+        self.route = Some(index);
+        self.preview = None;
+    }
+
     /// For the request as the route's layers get it.
     pub fn note_request(&mut self, request: &mut Request<RequestBody>) {
         let metrics = Rc::clone(self.route_metrics());
@@ -101,15 +110,20 @@ impl Tracker {
         }
     }
 
-    pub fn note_head<B>(&mut self, response: &Response<B>) {
-        if let Some(refusal) = response.extensions().get() {
+    /// Notes what the upload check has left among a response's extensions.
+    pub fn note_upload(&mut self, extensions: &Extensions) {
+        if let Some(refusal) = extensions.get() {
             self.note_upload_refusal(refusal);
-        } else if let Some(WouldRefuse(refusal)) = response.extensions().get() {
+        } else if let Some(WouldRefuse(refusal)) = extensions.get() {
             self.context.metrics.shared.count_dry_run_refusal(refusal.reason());
             if let Some(line) = &mut self.line {
                 line.dry_run_refusal = Some(refusal.clone());
             }
         }
+    }
+
+    pub fn note_head<B>(&mut self, response: &Response<B>) {
+        self.note_upload(response.extensions());
         let metrics = &self.context.metrics;
         metrics.count_response(self.route_metrics(), response.status(), self.began.elapsed());
         let decision = response.extensions().get::<Decision>();

@@ -9,6 +9,7 @@ use crate::rejection::Rejection;
 const MAX_NAME: usize = 254;
 
 /// What is known of a valid request.
+#[derive(Clone)]
 pub struct Valid {
     /// Only HTTP/1.0 may name none.
     pub host: Option<HeaderValue>,

@@ -5,6 +5,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Response, StatusCode, header};
 use sniffgate_policy::{Decision, is_caching_field, is_guarded_field};
 use sniffgate_transport::message::hop;
 
+use super::caching::Sharing;
 use crate::s3;
 
 /// The fields that say which bytes the body is, and when it was sent.
@@ -16,6 +17,13 @@ const FRAMING: [HeaderName; 6] = [
     header::ETAG,
     header::TRAILER,
 ];
+
+/// Marks the response of an internal route, which has the application's fields.
+#[derive(Clone, Copy)]
+pub struct Redirected {
+    /// Whether the application gave a `Cache-Control`. It knows the file, so a route may only be stricter.
+    pub has_caching: bool,
+}
 
 /// An empty value stands for removal.
 #[derive(Default, PartialEq, Eq)]
@@ -55,20 +63,23 @@ impl Fields {
         let may_be_cached = (status.is_success() || status == StatusCode::NOT_MODIFIED)
             && !response.extensions().get().is_some_and(Decision::is_no_store)
             && !s3::hides_caching(response);
+        let redirected = response.extensions().get::<Redirected>().copied();
         let headers = response.headers_mut();
         // Read before any change, and only if a caching field is to change.
         let mut strictest = None;
         for (name, value) in &self.0 {
             if is_caching_field(name) {
                 let strictest = *strictest.get_or_insert_with(|| Sharing::strictest(headers));
-                if !may_be_cached || loosens(name, value, headers, strictest) {
+                let is_settled = redirected.is_some_and(|redirected| redirected.has_caching)
+                    && Sharing::of([value]) <= Sharing::of(headers.get_all(header::CACHE_CONTROL));
+                if !may_be_cached || is_settled || loosens(name, value, headers, strictest) {
                     continue;
                 }
             }
             if name == header::VARY {
                 // A 304 without the field leaves the cached one, in which the guard may have names of its own.
                 if status != StatusCode::NOT_MODIFIED || headers.contains_key(name) {
-                    set_vary(value, headers);
+                    set_vary(value, headers, redirected.is_some());
                 }
             } else if value.is_empty() {
                 headers.remove(name);
@@ -76,31 +87,6 @@ impl Fields {
                 headers.insert(name, value.clone());
             }
         }
-    }
-}
-
-/// Who may store a response, from the loosest.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Sharing {
-    Anyone,
-    Private,
-    NoStore,
-}
-
-impl Sharing {
-    fn of<'a>(lines: impl IntoIterator<Item = &'a HeaderValue>) -> Self {
-        // `private="Set-Cookie"` counts too, since most caches take it for a plain `private`.
-        let words = lines.into_iter().flat_map(|line| line.as_bytes().split(|byte| b",;=".contains(byte)));
-        let sharing = words.map(|word| match word.trim_ascii() {
-            word if word.eq_ignore_ascii_case(b"no-store") => Self::NoStore,
-            word if word.eq_ignore_ascii_case(b"private") => Self::Private,
-            _ => Self::Anyone,
-        });
-        sharing.max().unwrap_or(Self::Anyone)
-    }
-
-    fn strictest(headers: &HeaderMap) -> Self {
-        Self::of(headers.iter().filter(|(name, _)| is_caching_field(name)).map(|(_, value)| value))
     }
 }
 
@@ -112,9 +98,11 @@ fn loosens(name: &HeaderName, value: &HeaderValue, headers: &HeaderMap, strictes
 }
 
 /// Replaces `Vary`, but for the names that keep a cache from handing a response to another kind of request.
-fn set_vary(value: &HeaderValue, headers: &mut HeaderMap) {
+/// For a private file, that may be any of them.
+fn set_vary(value: &HeaderValue, headers: &mut HeaderMap, is_private: bool) {
     let is_needed = |name: &&[u8]| {
-        name.eq_ignore_ascii_case(b"authorization")
+        is_private
+            || name.eq_ignore_ascii_case(b"authorization")
             || name.get(..10).is_some_and(|start| start.eq_ignore_ascii_case(b"sec-fetch-"))
     };
     let lines = headers.get_all(header::VARY).into_iter();

@@ -23,6 +23,10 @@ impl Mapping {
         &self.to
     }
 
+    pub fn changes_nothing(&self) -> bool {
+        self.from == self.to
+    }
+
     /// The target at the origin, with the rest of the path and the query as they came.
     ///
     /// A path that any server could read as having a `..` gets none. Resolving it here would not do, since

@@ -1,28 +1,37 @@
 //! A route: which requests it takes, where they go, and what it does to them and to their responses.
 
+pub mod caching;
 mod fields;
 mod folder;
 mod host;
+mod keys;
+mod link;
 mod mapping;
 mod methods;
+mod overlap;
 pub mod path;
 mod pattern;
 pub mod preflight;
 mod router;
+mod target;
 
 use std::path::PathBuf;
 
 use sniffgate_policy::{Policy, UploadPolicy};
 
 pub use self::{
-    fields::Fields,
+    fields::{Fields, Redirected},
     folder::{Expected, Folder},
     host::SentHost,
+    keys::Keys,
+    link::Link,
     mapping::Mapping,
     methods::Methods,
+    overlap::{Overlap, overlaps},
     router::Router,
+    target::{Target, spell},
 };
-use crate::s3::Signer;
+use crate::{s3::Signer, watched::Watched};
 
 /// The requests for one host pattern and path prefix, and what is done with them.
 pub struct Route {
@@ -30,6 +39,10 @@ pub struct Route {
     pub name: String,
     pub host: Option<String>,
     pub path: String,
+    /// Whether only an origin's `X-Accel-Redirect` leads here.
+    pub is_internal: bool,
+    /// The keys of which one must have signed each request.
+    pub links: Option<Watched<Keys>>,
     /// Indices in the configuration's upstreams, in rising order. Routes to one origin share its connections.
     pub upstreams: Vec<usize>,
     /// The directory that is served, if there are no upstreams.
@@ -56,6 +69,11 @@ impl Route {
         self.root.is_some() || self.s3.is_some()
     }
 
+    /// Whether knowing a file's name is not enough to get it.
+    pub fn is_private(&self) -> bool {
+        self.is_internal || self.links.is_some()
+    }
+
     /// Whether a request that names `other` reaches the same origin in the same way if it takes this route.
     fn has_same_destination(&self, other: &Self) -> bool {
         self.upstreams == other.upstreams
@@ -73,6 +91,7 @@ impl Route {
             .is_none_or(|allowed| self.methods.as_ref().is_some_and(|methods| methods.are_among(allowed)));
         // One field forbids and another permits, as in CORS, so no set of them is stricter than another.
         covers_methods
+            && (other.links.is_none() || self.links == other.links)
             && self.headers == other.headers
             && self.policy.covers(&other.policy)
             && self.upload.covers(&other.upload)

@@ -1,4 +1,4 @@
-//! The CORS preflight, on a route that has no origin to answer it: one with `root` or `s3`.
+//! The CORS preflight, on a route that has no origin to answer it: one with `root`, `s3` or `links`.
 
 use http::{HeaderMap, HeaderValue, Method, header, request::Parts};
 
@@ -15,14 +15,14 @@ pub fn is_for_us(route: &Route, head: &Parts) -> bool {
         Some(route.methods.as_ref()?.allows(&Method::from_bytes(asked.as_bytes()).ok()?))
     };
     head.method == Method::OPTIONS
-        && route.only_reads()
+        && (route.only_reads() || route.links.is_some())
         && route.headers.as_ref().is_some_and(|fields| fields.sets(&header::ACCESS_CONTROL_ALLOW_ORIGIN))
         && asks_to_read() == Some(true)
 }
 
 /// Completes an answer that has the route's `headers` already. They may allow more, but not less.
-pub fn allow(route: &Route, answer: &mut HeaderMap) {
-    if let Some(methods) = route.methods.as_ref().and_then(|methods| methods.to_field()) {
+pub fn allow(methods: Option<HeaderValue>, answer: &mut HeaderMap) {
+    if let Some(methods) = methods {
         answer.entry(header::ACCESS_CONTROL_ALLOW_METHODS).or_insert(methods);
     }
     let given = answer.get(header::ACCESS_CONTROL_ALLOW_HEADERS).and_then(|value| value.to_str().ok());

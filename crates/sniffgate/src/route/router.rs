@@ -2,6 +2,7 @@
 //!
 //! The path goes to the origin byte for byte, and the origin may resolve it in ways that we cannot know.
 //! So a request is treated at least as strictly as every route that its path *could* lead to, or refused.
+//! A path that could lead to an internal route, or through a public one to private files, is not found.
 
 use std::collections::{HashMap, HashSet};
 
@@ -9,10 +10,15 @@ use anyhow::ensure;
 
 use super::{
     Route,
+    overlap::{Overlap, overlaps},
     path::{self, Folded},
     pattern::Pattern,
+    target,
 };
 use crate::rejection::Rejection;
+
+/// In the place of a route's index: a prefix of a public route, below which a private route's files lie.
+const CLOSED: usize = usize::MAX;
 
 /// Finds a request's route.
 #[derive(Default)]
@@ -20,6 +26,7 @@ pub struct Router {
     /// By exact name, and by `.suffix` for wildcards.
     hosts: HashMap<String, Table>,
     any_host: Table,
+    has_internal: bool,
 }
 
 /// The routes of one host pattern.
@@ -32,6 +39,7 @@ struct Table {
     patterns: Vec<(Pattern, usize)>,
     /// Each `upstream_path`, folded. A path that climbs out of another route can lead there.
     at_origins: Vec<(String, usize)>,
+    internal: Vec<usize>,
     /// The most segments that a prefix has.
     depth: usize,
 }
@@ -48,13 +56,31 @@ impl Router {
     pub fn new(routes: &[Route]) -> Self {
         let mut router = Self::default();
         for (index, route) in routes.iter().enumerate() {
-            let table = match &route.host {
-                Some(host) => router.hosts.entry(host.trim_start_matches('*').to_owned()).or_default(),
-                None => &mut router.any_host,
-            };
-            table.add(route, index);
+            router.table_of(route).add(route, index);
+            router.has_internal |= route.is_internal;
+        }
+        for (public, _, overlap) in overlaps(routes) {
+            let table = router.table_of(&routes[public]);
+            // A route that the operator has put there knows better.
+            if let Overlap::Below(prefix) = overlap
+                && table.find(&prefix).0 == Some(public)
+            {
+                table.add_prefix(&prefix, CLOSED);
+            }
         }
         router
+    }
+
+    fn table_of(&mut self, route: &Route) -> &mut Table {
+        match &route.host {
+            Some(host) => self.hosts.entry(host.trim_start_matches('*').to_owned()).or_default(),
+            None => &mut self.any_host,
+        }
+    }
+
+    /// Whether any route is internal. Then `X-Accel-Redirect` is ours to follow.
+    pub fn has_internal(&self) -> bool {
+        self.has_internal
     }
 
     /// Checks a route's `host`: a name, an address, or `*.` and a name.
@@ -75,16 +101,13 @@ impl Router {
 
     /// The index of the route to take. `host` has no port.
     pub fn find(&self, routes: &[Route], host: &[u8], path: &str) -> Result<usize, Rejection> {
-        if self.hosts.is_empty() && self.any_host.depth == 0 {
+        if self.hosts.is_empty() && self.any_host.depth == 0 && !self.has_internal {
             return Ok(0);
         }
-        let host = String::from_utf8_lossy(host).trim_end_matches('.').to_ascii_lowercase();
-        let suffixes = host.match_indices('.').map(|(at, _)| &host[at..]);
-        let named = std::iter::once(&*host).chain(suffixes).filter_map(|name| self.hosts.get(name));
-
+        let host = self.host_key(host);
         let folded = Folded::new(path);
         let (mut plain, mut reachable) = (None, Vec::new());
-        for table in named.chain([&self.any_host]) {
+        for table in self.tables(&host) {
             let (found, settled) = table.find(path);
             plain = plain.or(found);
             let settled = if folded.may_climb { Settled::Nothing } else { settled };
@@ -96,6 +119,9 @@ impl Router {
             }
         }
 
+        if reachable.iter().any(|&index| index == CLOSED || routes[index].is_internal) {
+            return Err(Rejection::Internal);
+        }
         // The origin stays the one that the path names, so that no other is reached outside its prefix.
         let plain = plain.ok_or(Rejection::NoRoute)?;
         let is_safe = |&index: &usize| {
@@ -104,20 +130,51 @@ impl Router {
         };
         std::iter::once(plain).chain(reachable.iter().copied()).find(is_safe).ok_or(Rejection::AmbiguousPath)
     }
+
+    /// The index of the internal route that a `decoded` path names, and the path as a request spells it.
+    ///
+    /// An internal route for any host also serves a host that has routes of its own.
+    pub fn find_internal(&self, routes: &[Route], host: &[u8], decoded: &[u8]) -> Option<(usize, String)> {
+        self.tables(&self.host_key(host)).find_map(|table| {
+            table.internal.iter().find_map(|&index| {
+                let path = target::spell(&routes[index].path, decoded)?;
+                (table.find(&path).0 == Some(index)).then_some((index, path))
+            })
+        })
+    }
+
+    /// The host as the tables spell it. Where no route names one, any will do, and none takes an allocation.
+    fn host_key(&self, host: &[u8]) -> String {
+        if self.hosts.is_empty() {
+            return String::new();
+        }
+        String::from_utf8_lossy(host).trim_end_matches('.').to_ascii_lowercase()
+    }
+
+    /// The tables that apply to a host, from the one that names it most closely.
+    fn tables(&self, host: &str) -> impl Iterator<Item = &Table> {
+        let suffixes = host.match_indices('.').map(|(at, _)| &host[at..]);
+        let named = std::iter::once(host).chain(suffixes).filter_map(|name| self.hosts.get(name));
+        named.chain([&self.any_host])
+    }
 }
 
 impl Table {
     fn add(&mut self, route: &Route, index: usize) {
-        let prefix = route.path.trim_end_matches('/');
+        self.add_prefix(route.path.trim_end_matches('/'), index);
+        if let Some(mapping) = route.mapping.as_ref().filter(|_| route.root.is_none()) {
+            self.at_origins.push((Folded::new(mapping.to()).text.into_owned(), index));
+        }
+        self.internal.extend(route.is_internal.then_some(index));
+    }
+
+    fn add_prefix(&mut self, prefix: &str, index: usize) {
         if let Some(pattern) = Pattern::new(prefix) {
             let place = self.patterns.partition_point(|(other, _)| other.rank().ge(pattern.rank()));
             self.patterns.insert(place, (pattern, index));
         } else {
             self.literal.insert(prefix.to_owned(), index);
             self.folded.entry(Folded::new(prefix).text.into_owned()).or_default().push(index);
-        }
-        if let Some(mapping) = route.mapping.as_ref().filter(|_| route.root.is_none()) {
-            self.at_origins.push((Folded::new(mapping.to()).text.into_owned(), index));
         }
         self.depth = self.depth.max(prefix.matches('/').count());
     }

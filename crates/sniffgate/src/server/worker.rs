@@ -20,7 +20,7 @@ use crate::{
 pub struct Worker {
     pub metrics: Rc<LocalMetrics>,
     downstream: Rc<Downstream>,
-    routes: Rc<RefCell<RouteTable>>,
+    routes: Rc<RefCell<Rc<RouteTable>>>,
     pools: Pools,
     health: HealthBoard,
     in_flight: InFlight,
