@@ -24,3 +24,4 @@ mod rewrite;
 mod support;
 mod text;
 mod upload;
+mod zstd;
