@@ -1,6 +1,7 @@
 """Forms from every client to every framework, and the rest of an application's traffic."""
 
 import gzip
+import zlib
 from functools import partial
 
 import pytest
@@ -92,6 +93,16 @@ def test_a_coding_hides_neither_size_nor_type(server, coding, proxy):
     assert files.summary(server.take_bodies()) == files.summary(
         [PNG + bytes(MIB) if coding == "gzip" else body]
     )
+
+
+@pytest.mark.parametrize("server", ["formidable"], indirect=True)
+@pytest.mark.parametrize(("coding", "compress"), [("gzip", gzip.compress), ("deflate", zlib.compress)])
+def test_under_the_default_protocol_no_file_is_unpacked_past_max_size(server, coding, compress, proxy):
+    url = proxy(server.address, RULES) + "/upload"
+    headers = {"Content-Type": "application/octet-stream", "Content-Encoding": coding}
+    answers = [requests.put(url, compress(body), headers=headers) for body in (PNG + bytes(MIB), PNG)]
+    assert files.summary(server.take_bodies()) == files.summary([PNG])
+    assert [answer.status_code for answer in answers] == [413, 200]
 
 
 TRAFFIC = {

@@ -325,6 +325,18 @@ def test_a_compressed_file_is_judged_by_what_it_holds(store, checked):
     assert files.summary(store.bodies()) == files.summary([picture])
 
 
+@pytest.mark.parametrize(
+    ("rules", "tls", "status"),
+    [(RULES, False, 413), (RULES, True, 200), (S3_RULES, False, 200)],
+    ids=["presumed", "presumed and framed", "stated"],
+)
+def test_a_compressed_file_counts_unpacked_where_a_server_might_unpack_it(rules, tls, status, store, checked):
+    put = partial(checked(rules, tls).status, "put_object", ContentEncoding="gzip")
+    small, large = gzip.compress(PICTURE), gzip.compress(PNG + bytes(MIB))
+    assert [put(Key="a", Body=small), put(Key="b", Body=large)] == [200, status]
+    assert files.summary(store.bodies()) == files.summary([small, large] if status == 200 else [small])
+
+
 def test_a_copy_within_the_store_is_refused(store, checked):
     store.call("put_object", Key="original", Body=PAGE)
     assert checked().status("copy_object", Key="copy", CopySource=f"{store.name}/original") == 415

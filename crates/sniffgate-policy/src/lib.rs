@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
+// On docs.rs, each item names the feature that it needs.
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 // Each module uses only those above it.
 
@@ -41,6 +43,9 @@ pub use sniffgate_engine::{
 };
 pub use steps::Peeker;
 pub use types::{is_event_stream, never_waits_for};
+// For the proxy, and no part of the documented surface.
 pub use upload::{
     FileRule, FoundFile, InvalidAllowedType, Protocol, Refusal, RefusalReason, UploadCheck, UploadPolicy,
 };
+#[doc(hidden)]
+pub use upload::{StoreOrder, is_address};

@@ -58,13 +58,24 @@ impl<'a> Head<'a> {
         names.iter().copied().find(|&name| self.headers.contains_key(name))
     }
 
-    /// The values of a query parameter, under any spelling that some server accepts.
-    pub(super) fn parameters(self, name: &'static str) -> impl Iterator<Item = Cow<'a, [u8]>> {
+    /// The names and values in the query, as they are written.
+    fn pairs(self) -> impl Iterator<Item = (&'a str, &'a str)> {
         // Some servers end a parameter at a semicolon too, so both readings count.
         let pairs =
             self.query().split('&').flat_map(|pair| std::iter::once(pair).chain(pair.split(';').skip(1)));
-        pairs
-            .map(|pair| pair.split_once('=').unwrap_or((pair, "")))
+        pairs.map(|pair| pair.split_once('=').unwrap_or((pair, "")))
+    }
+
+    /// The names of the fields and of the query's parameters, in lower case and printable.
+    pub(super) fn names(self) -> impl Iterator<Item = Cow<'a, str>> {
+        let in_query =
+            self.pairs().map(|(key, _)| decode(key).to_ascii_lowercase().escape_ascii().to_string());
+        self.headers.keys().map(|name| name.as_str().into()).chain(in_query.map(Cow::Owned))
+    }
+
+    /// The values of a query parameter, under any spelling that some server accepts.
+    pub(super) fn parameters(self, name: &'static str) -> impl Iterator<Item = Cow<'a, [u8]>> {
+        self.pairs()
             .filter(move |(key, _)| decode(key).eq_ignore_ascii_case(name.as_bytes()))
             .map(|(_, value)| decode(value))
     }
@@ -92,8 +103,12 @@ impl<'a> Head<'a> {
         }
     }
 
+    pub(super) fn codings(self) -> impl Iterator<Item = &'a [u8]> {
+        content_encoding::codings(self.headers)
+    }
+
     pub(super) fn is_coded(self) -> bool {
-        content_encoding::codings(self.headers).next().is_some()
+        self.codings().next().is_some()
     }
 
     /// Whether some framework would read the body as a form. Some only search the label for these words.

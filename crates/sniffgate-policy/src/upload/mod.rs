@@ -16,6 +16,8 @@ mod judge;
 
 mod rules;
 
+mod store;
+
 mod head;
 
 mod reader;
@@ -35,4 +37,5 @@ pub use self::{
     policy::UploadPolicy,
     refusal::{Refusal, RefusalReason},
     rules::{FileRule, Protocol},
+    store::{StoreOrder, is_address},
 };

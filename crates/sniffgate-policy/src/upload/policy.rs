@@ -42,13 +42,20 @@ impl UploadPolicy {
 
     /// What the service behind the check speaks. The default is [`Protocol::Http`].
     pub fn protocol(mut self, protocol: Protocol) -> Self {
-        self.rules_mut().protocol = Some(protocol);
+        let rules = self.rules_mut();
+        (rules.protocol, rules.is_presumed) = (Some(protocol), false);
         self
     }
 
     /// Sets the protocol unless it is set, for a program whose settings file has another default.
+    ///
+    /// Such a default may be wrong. So under [`Protocol::S3`], a compressed body must then be within `max_size`
+    /// both as a store keeps it and as another server would, decompressed.
     pub fn default_protocol(mut self, protocol: Protocol) -> Self {
-        self.rules_mut().protocol.get_or_insert(protocol);
+        if self.rules.protocol.is_none() {
+            let rules = self.rules_mut();
+            (rules.protocol, rules.is_presumed) = (Some(protocol), true);
+        }
         self
     }
 

@@ -105,6 +105,9 @@ impl FileRule {
 )]
 pub(super) struct Rules {
     pub(super) protocol: Option<Protocol>,
+    /// Whether `protocol` is a program's default, and not its operator's word.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(super) is_presumed: bool,
     pub(super) allow: Option<AllowList>,
     pub(super) max_size: Option<Size>,
     pub(super) fields: BTreeMap<String, FileRule>,
@@ -153,6 +156,7 @@ impl Rules {
             || other.dry_run
             || (!self.dry_run
                 && self.protocol() == other.protocol()
+                && (self.is_presumed || !other.is_presumed || other.max_size.is_none())
                 && (other.in_parts || !self.in_parts)
                 && self.files().covers(&other.files())
                 && self.fields.keys().chain(other.fields.keys()).all(covers_field))

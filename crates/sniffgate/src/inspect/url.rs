@@ -2,11 +2,12 @@
 //!
 //! They may hold credentials, so no error here quotes one, and they are printed through `redact`.
 
-use std::{io, net::IpAddr, path::Path};
+use std::{io, path::Path};
 
 use anyhow::{anyhow, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use percent_encoding::{CONTROLS, percent_decode_str, percent_encode};
+use sniffgate_policy::is_address;
 use url::{ParseError, Url};
 
 const NOT_HTTP: &str = "the URL must start with http:// or https://";
@@ -33,13 +34,12 @@ pub fn path_error(path: &Path, error: io::Error) -> anyhow::Error {
 fn lacks_scheme(text: &str) -> bool {
     let (start, has_path) = text.split_once(['/', '?']).map_or((text, false), |(start, _)| (start, true));
     let has_port = start.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-    let is_address = start == "localhost" || start.trim_matches(['[', ']']).parse::<IpAddr>().is_ok();
     // On its own, a dotted name is more often a file's.
     let is_domain = start.trim_matches('.').contains('.')
         && (has_path
             || start.starts_with("www.")
             || [".com", ".net", ".org"].iter().any(|end| start.ends_with(end)));
-    (has_port || is_address || is_domain) && !Path::new(start).exists()
+    (has_port || is_address(start) || is_domain) && !Path::new(start).exists()
 }
 
 pub fn parse(text: &str) -> anyhow::Result<Url> {

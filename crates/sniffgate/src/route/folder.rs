@@ -5,15 +5,13 @@ use std::borrow::Cow;
 
 use http::{HeaderMap, HeaderValue, Method, request::Parts};
 use percent_encoding::percent_decode_str;
+use sniffgate_policy::StoreOrder;
 
 use super::path::{self, Folded};
 use crate::{rejection::Rejection, s3};
 
 /// Fields from which IIS and some PHP frameworks take the path, in place of the request's own.
 const PATH_OVERRIDES: [&str; 2] = ["x-original-url", "x-rewrite-url"];
-
-/// With this field, MinIO unpacks an uploaded archive at the root of the bucket, whatever the key.
-const UNPACK: &str = "x-amz-meta-snowball-auto-extract";
 
 #[derive(PartialEq, Eq)]
 pub struct Folder {
@@ -112,46 +110,41 @@ impl Folder {
             // In a query, this is no WebDAV field, but where an application sends its user next.
             "destination" => false,
             // A presigned URL may carry any of a store's fields.
-            _ => !is_read(&head.method) && self.leads_out(&name.to_ascii_lowercase(), &value),
+            _ => !is_read(&head.method) && self.leads_out(&name.to_ascii_lowercase(), &value, None),
         })
     }
 
     fn field_leads_out(&self, headers: &HeaderMap, host: Option<&HeaderValue>) -> bool {
-        let host = host.and_then(|host| host.to_str().ok());
         headers.iter().any(|(name, value)| {
-            let value = String::from_utf8_lossy(value.as_bytes());
-            // WebDAV gives a whole URL.
-            let on_this_host = host.and_then(|host| {
-                let rest = value.strip_prefix("http://").or_else(|| value.strip_prefix("https://"))?;
-                rest.strip_prefix(host).filter(|path| name == "destination" && path.starts_with('/'))
-            });
-            self.leads_out(name.as_str(), on_this_host.unwrap_or(&value))
+            self.leads_out(name.as_str(), &String::from_utf8_lossy(value.as_bytes()), host)
         })
     }
 
     /// Whether this field or parameter has the origin read or write a file outside the folder.
-    fn leads_out(&self, name: &str, value: &str) -> bool {
-        if name == UNPACK {
-            return self.extent == Extent::PartOfBucket;
-        }
-        let is_inside = || {
-            let decoded = decode(value);
-            decoded.strip_prefix('/').unwrap_or(&decoded).starts_with(&self.as_source)
-                && !Folded::new(value).may_climb
+    fn leads_out(&self, name: &str, value: &str, host: Option<&HeaderValue>) -> bool {
+        let is_outside = |path: &str| {
+            let decoded = decode(path);
+            !decoded.strip_prefix('/').unwrap_or(&decoded).starts_with(&self.as_source)
+                || Folded::new(path).may_climb
         };
-        names_another_file(name) && !is_inside()
+        let is_url_outside = |url| is_outside(path_on(host, url).unwrap_or(url));
+        match StoreOrder::of(name) {
+            None => false,
+            Some(StoreOrder::Copy | StoreOrder::Manifest) => is_outside(value),
+            Some(StoreOrder::Destination) => is_url_outside(value),
+            Some(StoreOrder::Concatenate) => {
+                let urls = value.strip_prefix("final;").unwrap_or(value);
+                value != "partial" && urls.split_whitespace().any(is_url_outside)
+            }
+            Some(StoreOrder::Unpack) => self.extent == Extent::PartOfBucket,
+        }
     }
 }
 
-fn names_another_file(name: &str) -> bool {
-    // Each store has its own start for these two: `x-amz`, `x-goog`, `x-ms` and so on.
-    name.ends_with("-copy-source")
-        || name.ends_with("-rename-source")
-        // WebDAV's, Swift's, and those of SeaweedFS's filer.
-        || matches!(
-            name,
-            "destination" | "x-copy-from" | "x-object-manifest" | "x-symlink-target" | "cp.from" | "mv.from"
-        )
+/// The path of a whole URL, as WebDAV and tus give one, if it is on this host.
+fn path_on<'a>(host: Option<&HeaderValue>, url: &'a str) -> Option<&'a str> {
+    let rest = url.strip_prefix("http://").or_else(|| url.strip_prefix("https://"))?;
+    rest.strip_prefix(host?.to_str().ok()?).filter(|path| path.starts_with('/'))
 }
 
 fn is_read(method: &Method) -> bool {

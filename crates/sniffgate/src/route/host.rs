@@ -1,8 +1,7 @@
 //! Whose `Host` an origin gets. It may choose a bucket or a site by it.
 
-use std::net::IpAddr;
-
 use http::request::Parts;
+use sniffgate_policy::is_address;
 
 use crate::s3;
 
@@ -23,12 +22,7 @@ impl SentHost {
         match self {
             Self::Client => true,
             Self::Upstream => false,
-            Self::Confined => s3::is_signed(head) && is_address(name),
+            Self::Confined => s3::is_signed(head) && str::from_utf8(name).is_ok_and(is_address),
         }
     }
-}
-
-fn is_address(name: &[u8]) -> bool {
-    let name = str::from_utf8(name).unwrap_or_default();
-    name == "localhost" || name.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
 }

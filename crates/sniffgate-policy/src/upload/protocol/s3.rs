@@ -10,10 +10,12 @@ use crate::upload::{
     head::{Head, parse_number},
     judge::Claims,
     reader::{
-        Document, DocumentOrFile, File, FileCheck, Form, Framing, MAX_DOCUMENT, NoFileIf, Raw, Reader, Store,
+        Document, DocumentOrFile, File, FileCheck, Form, Framing, Inflated, MAX_DOCUMENT, NoFileIf, Raw,
+        Reader, Store,
     },
     refusal::{Refusal, RefusalReason},
-    rules::Rules,
+    rules::{Rules, Size},
+    store::is_address,
 };
 
 /// The calls that store no object: their method, the names in their query, and their document's root.
@@ -31,6 +33,24 @@ const CALLS: [(Method, &[&str], &str); 7] = [
 const INCIDENTAL: [&str; 6] = ["x-id", "versionId", "AWSAccessKeyId", "Expires", "Signature", "content-type"];
 
 pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
+    match (read_as_store(rules, head)?, rules.max_size) {
+        (Some(reader), Some(Size(limit))) if rules.is_presumed && may_be_decompressed(head) => {
+            read_with(Inflated::new(reader, &head.codings().collect::<Vec<_>>(), limit)?)
+        }
+        (reader, _) => Ok(reader),
+    }
+}
+
+/// Whether a server that is no store could undo the body's coding, as formidable does.
+fn may_be_decompressed(head: Head<'_>) -> bool {
+    // Framing opens with a digit. These two open with a signature, so their decoders stop there.
+    let has_signature =
+        |coding: &[u8]| matches!(&coding.to_ascii_lowercase()[..], b"gzip" | b"x-gzip" | b"zstd");
+    let is_hidden = framing(head) == Framing::AwsChunked && head.codings().all(has_signature);
+    head.is_coded() && !head.is_bodiless() && !is_hidden
+}
+
+fn read_as_store(rules: &Rules, head: Head<'_>) -> Reading {
     if let Some(field) = tus::any_field(head) {
         return Err(needs_protocol(&format!("A request with {field}"), r#""tus", "form" or "http""#));
     }
@@ -193,10 +213,9 @@ fn names_bucket(head: Head<'_>) -> bool {
     let host = head.headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let Some(host) = head.uri.authority().cloned().or(host) else { return false };
     let host = host.host();
-    let is_address = host.starts_with('[') || host.parse::<std::net::Ipv4Addr>().is_ok();
     // These are the usual names of a whole store.
     let is_path_style =
-        is_address || !host.contains('.') || host.starts_with("s3.") || host.starts_with("minio.");
+        is_address(host) || !host.contains('.') || host.starts_with("s3.") || host.starts_with("minio.");
     let path = head.path();
     let name = path.strip_suffix(b"/").unwrap_or(&path);
     let depth = name.iter().filter(|&&byte| byte == b'/').count();

@@ -8,21 +8,22 @@ use crate::{
         head::{Head, parse_number},
         refusal::{Refusal, RefusalReason},
         rules::Rules,
+        store::StoreOrder,
     },
 };
 
-/// Fields that copy a stored file, whose type was never checked.
-const COPY_FIELDS: [&str; 5] =
-    ["x-amz-copy-source", "x-amz-rename-source", "x-goog-copy-source", "x-ms-copy-source", "x-copy-from"];
-/// Fields that join or unpack, so that the size cannot be checked either.
-const JOIN_FIELDS: [&str; 3] = ["x-amz-meta-snowball-auto-extract", "x-object-manifest", "upload-concat"];
-
 /// Refuses a head that has the server keep bytes which no check will see as they are served.
 pub(super) fn refuse_unseen(rules: &Rules, head: Head<'_>) -> Result<(), Refusal> {
-    let find = |names: &[&'static str]| names.iter().copied().find(|name| head.has(name));
-    // WebDAV and Swift have a method for it.
-    let copy = (head.method == "COPY").then_some("COPY").or_else(|| find(&COPY_FIELDS));
-    if let Some(order) = find(&JOIN_FIELDS).or(copy.filter(|_| rules.checks_types())) {
+    let is_unseen = |name: &str| match StoreOrder::of(name) {
+        // Its source was within the size limit, but its type was never checked under this name.
+        Some(StoreOrder::Copy) => rules.checks_types(),
+        Some(StoreOrder::Manifest | StoreOrder::Concatenate | StoreOrder::Unpack) => true,
+        // It counts only with one of the methods below.
+        Some(StoreOrder::Destination) | None => false,
+    };
+    let method =
+        Some(head.method.as_str()).filter(|&it| matches!(it, "COPY" | "MOVE") && rules.checks_types());
+    if let Some(order) = head.names().find(|name| is_unseen(name)).as_deref().or(method) {
         let message = format!("The file that {order} asks for cannot be checked. Upload its bytes.");
         return Err(Refusal::new(RefusalReason::Copy, message));
     }

@@ -12,6 +12,8 @@ mod either;
 
 mod form;
 
+mod inflated;
+
 use std::fmt::Debug;
 
 pub(super) use self::{
@@ -19,6 +21,7 @@ pub(super) use self::{
     either::{DocumentOrFile, MAX_DOCUMENT},
     file::{File, FileCheck, NoFileIf},
     form::{Form, Store},
+    inflated::Inflated,
     raw::{Framing, Raw},
 };
 use super::{judge::FoundFile, refusal::Refusal, rules::Rules};

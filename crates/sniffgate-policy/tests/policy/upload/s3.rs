@@ -2,7 +2,7 @@
 
 use sniffgate_policy::{Protocol, RefusalReason, UploadPolicy};
 
-use super::{allowing, bodies::*, message, outcome, request, run_pieces, store};
+use super::{allowing, bodies::*, message, outcome, pictures, request, run_pieces, store};
 use crate::support::*;
 
 const TUS: &str = "tus-resumable: 1.0.0\ncontent-type: application/offset+octet-stream";
@@ -346,4 +346,52 @@ fn only_a_label_that_the_store_keeps_makes_text_of_markup() {
     let object = || file("file", "a.txt", "text/plain", HTML);
     assert_eq!(posted(&[field("key", "a"), field("Content-Type", "text/plain"), object()]), "text/plain");
     assert_eq!(posted(&[field("key", "a"), object()]), "415 type");
+}
+
+#[test]
+fn a_presumed_store_may_be_a_server_that_decompresses() {
+    let sized = || pictures().max_size(100_000);
+    let (presumed, stated) = (sized().default_protocol(Protocol::S3), sized().protocol(Protocol::S3));
+    let picture = |length: usize| [PNG, &vec![0; length - PNG.len()]].concat();
+    let (fitting, large) = (encode("gzip", &picture(100_000)), encode("gzip", &picture(100_001)));
+    for (coding, body, expected) in [
+        ("gzip", fitting.clone(), "image/png"),
+        ("X-GZip", large.clone(), "413 size"),
+        ("gzip", fitting.repeat(2), "413 size"),
+        ("gzip", [&fitting[..], b"junk", &large].concat(), "413 size"),
+        ("deflate", encode("deflate", &picture(100_000)), "image/png"),
+        ("deflate", encode("deflate", &picture(100_001)), "413 size"),
+        ("br", encode("br", PNG), "415 encoding"),
+        ("aws-chunked, gzip", aws_chunked(&large, 90, true, ""), "image/png"),
+    ] {
+        let head = format!("PUT /a\ncontent-encoding: {coding}");
+        assert_eq!(outcome(&presumed, &head, &body), expected, "{coding}");
+        assert_eq!(outcome(&stated, &head, &body), "image/png", "{coding}");
+    }
+    let head = "POST /a\ncontent-encoding: gzip";
+    assert!(message(&presumed, head, &large).ends_with(r#"set protocol = "s3"."#));
+    assert_eq!(outcome(&presumed, head, &encode("gzip", &HTML.repeat(9999))), "415 type");
+    assert!(presumed.covers(&stated) && !stated.covers(&presumed));
+
+    // Such a server ignores the query.
+    let in_parts = UploadPolicy::new().max_size(100_000).in_parts(true).default_protocol(Protocol::S3);
+    let part = "PUT /a?partNumber=2&uploadId=u\ncontent-encoding: gzip";
+    assert_eq!(outcome(&in_parts, part, &large), "413 size");
+}
+
+#[test]
+fn every_order_to_copy_move_or_link_is_refused_if_types_are_checked() {
+    for head in [
+        "PUT /a.png\nx-symlink-target: files/page",
+        "PUT /a.png\nx-oss-copy-source: /files/page",
+        "POST /a.html?cp.from=/b.png",
+        "POST /a.html?a=1;MV%2Efrom=/b.png",
+        "MOVE /b.png\ndestination: /a.html",
+    ] {
+        assert_eq!(outcome(&store(), head, b""), "415 copy", "{head}");
+        assert_eq!(outcome(&pictures(), head, b""), "415 copy", "{head}");
+        assert!(run_pieces(&UploadPolicy::new().max_size(9), head, Some(0), &[]).verdict.is_ok(), "{head}");
+    }
+    assert_eq!(outcome(&pictures(), "POST /a.png?destination=/next", PNG), "image/png");
+    assert!(message(&store(), "POST /a?%0A-copy-source=b", b"").contains(r"\n-copy-source"));
 }
