@@ -39,8 +39,8 @@ impl Demo {
     }
 
     /// Gives the upload's path.
-    fn upload(&self, name: &str, body: &[u8]) -> String {
-        let answer = ask(self.address, &format!("PUT /api/upload?name={}", escape(name)), &[], body);
+    pub fn upload(&self, body: &[u8]) -> String {
+        let answer = ask(self.address, "PUT /api/upload", &[], body);
         assert_eq!(answer.status(), 200, "{}", answer.text());
         serde_json::from_slice::<Value>(&answer.body).unwrap()["path"].as_str().unwrap().to_owned()
     }
@@ -124,7 +124,7 @@ fn a_report_tells_the_browsers_apart_and_gives_the_deciding_bytes() {
 #[test]
 fn a_report_says_what_the_viewer_can_make_of_the_bytes() {
     let demo = Demo::start();
-    let tiff = demo.upload("scan", &sample("red.tiff"));
+    let tiff = demo.upload(&sample("red.tiff"));
     for (file, label, appearance) in [
         ("/files/photo.png", "image/gif", "picture"),
         ("/files/invoice", "image/png", "broken-picture"),
@@ -156,13 +156,13 @@ fn a_rule_that_finds_nothing_says_so_before_the_label_stands() {
 }
 
 #[test]
-fn the_unguarded_link_leads_only_to_the_hosts_files() {
+fn the_unguarded_link_names_the_host_as_the_page_was_named() {
     let demo = Demo::start();
-    let link = demo.json("/api/report/files/invoice?name=a;b.txt&nosniff")["origin"]["link"].take();
-    let location = format!("http://{}/files/invoice/a%3Bb.txt?nosniff", demo.unguarded);
-    assert_eq!(demo.get(link.as_str().unwrap()).get("location"), location);
-    for query in ["", "@elsewhere.test/files/", ".elsewhere.test/", "//elsewhere.test/"] {
-        assert_eq!(demo.get(&format!("/unguarded?{query}")).status(), 404, "{query}");
+    for name in ["127.0.0.1", "localhost"] {
+        let host = format!("Host: {name}:{}", demo.address.port());
+        let answer = ask(demo.address, "GET /api/report/files/invoice?name=a;b.txt&nosniff", &[&host], b"");
+        let link = format!("http://{name}:{}/files/invoice/a%3Bb.txt?nosniff", demo.unguarded.port());
+        assert_eq!(serde_json::from_slice::<Value>(&answer.body).unwrap()["origin"]["link"], link);
     }
 }
 
@@ -170,7 +170,7 @@ fn the_unguarded_link_leads_only_to_the_hosts_files() {
 fn a_file_of_any_size_has_a_report() {
     let demo = Demo::start();
     for size in [0, 1, 8192, 8193, MIB] {
-        let path = demo.upload("spaces", &vec![b' '; size]);
+        let path = demo.upload(&vec![b' '; size]);
         for label in ["", "text/xml", "multipart/x-mixed-replace%3Bboundary=b"] {
             let report = demo.json(&format!("/api/report{path}?label={label}"));
             assert_eq!(
@@ -227,11 +227,11 @@ fn uploads_stay_under_the_stated_caps_and_the_oldest_go_first() {
         assert_eq!(wire.response().status(), status);
     }
 
-    let large = [(); 4].map(|()| demo.upload("large", &vec![0; 16 * MIB]));
+    let large = [(); 4].map(|()| demo.upload(&vec![0; 16 * MIB]));
     assert!(large.iter().all(|path| demo.has(path)));
-    let small: Vec<_> = (0..97).map(|_| demo.upload("small", b"x")).collect();
+    let small: Vec<_> = (0..97).map(|_| demo.upload(b"x")).collect();
     assert_eq!(large.each_ref().map(|path| demo.has(path)), [false, true, true, true], "by size");
-    demo.upload("empty", b"");
+    demo.upload(b"");
     assert_eq!(large.each_ref().map(|path| demo.has(path)), [false, false, true, true], "by count");
     assert!(demo.has(&small[0]) && demo.has("/files/invoice"));
 }
@@ -255,7 +255,7 @@ fn uploads_in_progress_count_against_the_cap() {
 #[test]
 fn other_sites_can_neither_upload_nor_read() {
     let demo = Demo::start();
-    let path = demo.upload("private", b"secret");
+    let path = demo.upload(b"secret");
     let (file, report) = (format!("GET {path}"), format!("GET /api/report{path}"));
     let (other_port, rebound) =
         (format!("Origin: http://{}", demo.unguarded), format!("Host: evil.test:{}", demo.address.port()));
@@ -269,7 +269,15 @@ fn other_sites_can_neither_upload_nor_read() {
         &["Host: 127.0.0.1.evil.test", "Sec-Fetch-Mode: navigate", "Sec-Fetch-Dest: document"],
     ];
     for fields in strangers {
-        for line in ["PUT /api/upload", "OPTIONS /api/upload", "GET /api/setup", "GET /", &file, &report] {
+        for line in [
+            "PUT /api/upload",
+            "OPTIONS /api/upload",
+            "GET /api/setup",
+            "GET /api/state",
+            "GET /",
+            &file,
+            &report,
+        ] {
             assert_eq!(ask(demo.address, line, fields, b"").status(), 403, "{line} {fields:?}");
         }
     }
@@ -285,7 +293,11 @@ fn other_sites_can_neither_upload_nor_read() {
 
     let link = ["Sec-Fetch-Site: cross-site", "Sec-Fetch-Mode: navigate", "Sec-Fetch-Dest: document"];
     assert_eq!(ask(demo.address, "PUT /api/upload", &link, b"").status(), 403);
-    assert_eq!(ask(demo.unguarded, &file, &link, b"").text(), "secret");
+    assert_eq!(ask(demo.unguarded, &file, &link, b"").status(), 403);
+    assert_eq!(
+        ask(demo.unguarded, &file, &["Sec-Fetch-Site: same-site", link[1], link[2]], b"").text(),
+        "secret"
+    );
     let page = ask(demo.address, "GET /", &[&link[..], &["Host: localhost:1"]].concat(), b"");
     assert!(page.get("content-security-policy").contains("frame-ancestors 'none'") && page.status() == 200);
 }
@@ -299,11 +311,12 @@ fn hostile_names_and_labels_go_nowhere() {
         ("", "file"),
         ("a\r\nSet-Cookie: b", "a__Set-Cookie%3A%20b"),
         ("<img src=x>?#%2F.svg", "%3Cimg%20src%3Dx%3E%3F%23%252F.svg"),
-        (&format!("{}.png", "写".repeat(999)), &format!("{}.png", "%E5%86%99".repeat(96))),
+        (&format!("{}.png", "写".repeat(340)), &format!("{}.png", "%E5%86%99".repeat(340))),
     ] {
-        let path = demo.upload(name, HTML);
+        let report = demo.json(&format!("/api/report{}?name={}", demo.upload(HTML), escape(name)));
+        let path = report["guard"]["link"].as_str().unwrap();
         assert_eq!(path.split('/').skip(3).collect::<Vec<_>>(), [segment]);
-        let guarded = demo.get(&path);
+        let guarded = demo.get(path);
         assert!(guarded.is_sandboxed() && guarded.body == HTML, "{name}");
     }
     for label in ["a/b\r\nSet-Cookie: c", "a/b\0", &"a".repeat(257)] {

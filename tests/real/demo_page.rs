@@ -1,5 +1,7 @@
 //! Chromium uses the demo's page as a person would.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
 use super::chromium::Chromium;
@@ -146,4 +148,38 @@ fn each_hostile_sample_says_that_it_ran_only_without_the_guard() {
         });
         assert_eq!(ran, [true, false], "{name}");
     }
+}
+
+#[test]
+#[ignore = "needs chromium, curl and python3"]
+fn curl_gets_from_each_link_the_headers_that_are_shown_beside_it() {
+    let demo = Demo::start();
+    let mut browser = open(&demo);
+    for side in ["#origin", "#guard"] {
+        let link = browser.evaluate(&format!("document.querySelector('{side} a').href"));
+        let curl = Command::new("curl").args(["-i", "--noproxy", "*", link.as_str().unwrap()]).output();
+        let answer = String::from_utf8(curl.unwrap().stdout).unwrap();
+        let mut lines = answer.lines().take_while(|line| !line.is_empty());
+        assert_eq!(lines.next(), Some("HTTP/1.1 200 OK"), "{side}");
+
+        let unshown = ["date:", "connection:", "content-length:"];
+        let mut sent: Vec<_> =
+            lines.filter(|line| !unshown.iter().any(|name| line.starts_with(name))).collect();
+        let mut shown: Vec<String> =
+            serde_json::from_value(texts(&mut browser, &format!("{side} li"))).unwrap();
+        sent.sort_unstable();
+        shown.sort_unstable();
+        assert_eq!(shown, sent, "{side}");
+    }
+}
+
+#[test]
+#[ignore = "needs chromium and python3"]
+fn another_site_cannot_open_the_unguarded_link() {
+    let demo = Demo::start();
+    let mut browser = open(&demo);
+    let link = browser.evaluate("document.querySelector('#origin a').href");
+    browser.visit("data:text/html,A page of no site");
+    browser.evaluate(&format!("location = {link}"));
+    browser.wait_until("document.body.textContent.startsWith('Other sites may not')");
 }

@@ -8,16 +8,16 @@ use super::{
 };
 use crate::{demo::Demo, support::*};
 
-fn click(browser: &mut Chromium, selector: &str) {
+pub fn click(browser: &mut Chromium, selector: &str) {
     assert_eq!(browser.evaluate(&format!("document.querySelector('{selector}').click(), true")), true);
 }
 
-fn pick_sample(browser: &mut Chromium, name: &str) {
+pub fn pick_sample(browser: &mut Chromium, name: &str) {
     click(browser, &format!("[value=\"/files/{name}\"]"));
     wait_for_report(browser, name);
 }
 
-fn type_over(browser: &mut Chromium, selector: &str, text: &str) {
+pub fn type_over(browser: &mut Chromium, selector: &str, text: &str) {
     browser.evaluate(&format!(
         "{{ const field = document.querySelector('{selector}'); field.focus(); field.select() }}"
     ));
@@ -25,13 +25,14 @@ fn type_over(browser: &mut Chromium, selector: &str, text: &str) {
 }
 
 /// The name, the label and `nosniff`.
-fn settings(browser: &mut Chromium) -> Value {
+pub fn settings(browser: &mut Chromium) -> Value {
     browser.evaluate("[...document.querySelectorAll('.subject input')].map((it) => it.id == 'nosniff' ? it.checked : it.value)")
 }
 
-fn reload(browser: &mut Chromium) {
-    let address = browser.evaluate("location.href");
-    browser.visit(address.as_str().unwrap());
+pub fn reload(browser: &mut Chromium) {
+    browser.evaluate("self.isOld = true");
+    browser.call("Page.reload", json!({}));
+    browser.wait_until("!self.isOld");
 }
 
 #[test]
@@ -199,10 +200,92 @@ fn after_a_restart_the_unguarded_link_works_and_a_lost_upload_says_so() {
 
     let address = first.address.to_string();
     drop(first);
+    browser.wait_until(&text_is("#problem", "No answer. Is the demo still running?"));
+    assert_eq!(browser.evaluate("document.querySelector('#report').checkVisibility()"), false);
+
     let _second = Demo::with(&["--listen", &address]);
+    wait_for_report(&mut browser, "photo.png");
+    browser.wait_until(&text_is("#uploads small", "Gone"));
     // A picture's tab is named for its size.
     follow(&mut browser, "#origin a", "×");
     click(&mut browser, "#uploads button");
     browser.wait_until("document.querySelector('#problem').textContent.includes('none outlives the demo')");
     assert_eq!(texts(&mut browser, "#name"), json!(["lost.html"]));
+}
+
+#[test]
+#[ignore = "needs chromium and python3"]
+fn each_file_keeps_its_edits_until_they_are_undone() {
+    let demo = Demo::start();
+    let mut browser = open(&demo);
+    type_over(&mut browser, "#label", "text/plain");
+    click(&mut browser, "#nosniff");
+    let edited = json!(["invoice", "text/plain", true]);
+    pick_sample(&mut browser, "invoice");
+    assert_eq!(settings(&mut browser), edited);
+
+    pick_sample(&mut browser, "photo.png");
+    reload(&mut browser);
+    wait_for_report(&mut browser, "photo.png");
+    pick_sample(&mut browser, "invoice");
+    assert_eq!(settings(&mut browser), edited);
+
+    click(&mut browser, "#reset");
+    pick_sample(&mut browser, "invoice");
+    assert_eq!(settings(&mut browser), json!(["invoice", "", false]));
+}
+
+#[test]
+#[ignore = "needs chromium and python3"]
+fn a_long_name_arrives_whole_or_is_refused_in_words() {
+    let demo = Demo::start();
+    let mut browser = open(&demo);
+    let name = format!("{}.txt", "n".repeat(300));
+    type_over(&mut browser, "#rename", &name);
+    wait_for_report(&mut browser, "invoice");
+    let ends = "[...document.querySelectorAll('.side a')].map((link) => link.href.split('/').pop())";
+    assert_eq!(browser.evaluate(ends), json!([name, name]));
+
+    for (length, problem) in
+        [(1025, "A name has at most 1024 bytes."), (90_000, "The name or the label is far too long.")]
+    {
+        type_over(&mut browser, "#rename", &"n".repeat(length));
+        browser.wait_until(&text_is("#problem", problem));
+    }
+    reload(&mut browser);
+    browser.wait_until(&text_is("#name", "invoice"));
+}
+
+#[test]
+#[ignore = "needs chromium and python3"]
+fn a_label_that_is_not_ascii_reads_as_it_was_typed() {
+    let demo = Demo::start();
+    let mut browser = open(&demo);
+    for label in ["tëxt/plain", "image/写真+xml", "text/à"] {
+        type_over(&mut browser, "#label", label);
+        wait_for_report(&mut browser, "invoice");
+        assert_eq!(texts(&mut browser, "#origin td:first-of-type")[1], label);
+        assert_eq!(texts(&mut browser, "#origin del"), json!([format!("content-type: {label}")]));
+    }
+}
+
+#[test]
+#[ignore = "needs chromium and python3"]
+fn on_a_phone_a_reload_comes_back_to_the_same_place() {
+    let demo = Demo::start();
+    let mut browser = open(&demo);
+    let phone = json!({ "width": 375, "height": 667, "deviceScaleFactor": 1, "mobile": true });
+    browser.call("Emulation.setDeviceMetricsOverride", phone);
+    browser.wait_until("!document.querySelector('details').open");
+    let slow = json!({ "offline": false, "latency": 100, "downloadThroughput": -1, "uploadThroughput": -1 });
+    browser.call("Network.emulateNetworkConditions", slow);
+    click(&mut browser, "#guard summary");
+    assert_eq!(browser.evaluate("scrollTo(0, 950), scrollY"), 950);
+
+    reload(&mut browser);
+    wait_for_report(&mut browser, "invoice");
+    assert_eq!(
+        browser.evaluate("[scrollY, document.querySelector('#guard details').open]"),
+        json!([950, true])
+    );
 }

@@ -2,6 +2,7 @@
 //! `python3` must be on `PATH`, with the packages of `requirements.txt`.
 
 mod chromium;
+mod demo_changes;
 mod demo_page;
 mod demo_state;
 mod hls;

@@ -14,7 +14,7 @@ use super::{
 const MAX_LABEL: usize = 256;
 
 pub fn answer<B>(store: &Store, request: &Request<B>) -> HttpResult {
-    access::check(request)?;
+    access::check_for_files(request)?;
     if !matches!(*request.method(), Method::GET | Method::HEAD) {
         return Err(HttpError::new(StatusCode::FORBIDDEN, "Files are uploaded on the demo's page."));
     }

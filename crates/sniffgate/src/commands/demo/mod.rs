@@ -5,7 +5,7 @@
 //!                        +- /files/  guard ---> host: the files, as labelled  <- a port of its own
 //! ```
 //!
-//! Uploads do run script when they are opened on the host's own port, so that port counts as another site.
+//! Uploads do run script when they are opened on the host's own port, so that port counts as a stranger's.
 
 mod access;
 mod app;
@@ -49,7 +49,9 @@ pub fn run(options: &DemoArgs) -> anyhow::Result<()> {
         let mut signals = Signals::new()?;
         let app_port = net::bind(FREE_PORT)?;
         let app_address = app_port.local_addr()?;
-        let host_port = net::bind(FREE_PORT)?;
+        // The host stays on loopback, and on the page's own address if it can, so that the page may link to it.
+        let page = reachable(options.listen.unwrap_or(DEFAULT)).ip();
+        let host_port = net::bind(if page.is_loopback() { (page, 0).into() } else { FREE_PORT })?;
         let host_address = host_port.local_addr()?;
         let start =
             |listen| Server::start(proxy_config(listen, app_address, host_address)?, TakeOver::FromDraining);
@@ -95,12 +97,17 @@ fn proxy_config(listen: SocketAddr, app: SocketAddr, host: SocketAddr) -> anyhow
     Ok(config)
 }
 
-fn greet(listening: SocketAddr, unguarded: SocketAddr) -> io::Result<()> {
-    let address = match listening {
+/// The address at which this machine reaches a listener.
+fn reachable(listening: SocketAddr) -> SocketAddr {
+    match listening {
         _ if !listening.ip().is_unspecified() => listening,
         SocketAddr::V4(_) => loopback(listening.port()),
         SocketAddr::V6(_) => (Ipv6Addr::LOCALHOST, listening.port()).into(),
-    };
+    }
+}
+
+fn greet(listening: SocketAddr, unguarded: SocketAddr) -> io::Result<()> {
+    let address = reachable(listening);
     if !listening.ip().is_loopback() {
         let _ = writeln!(io::stderr(), "sniffgate: anyone who can reach {listening} can upload to the demo");
     }

@@ -23,8 +23,8 @@ pub const MAX_UPLOADS: usize = 100;
 /// What a store labels a file that came with no label.
 pub const UPLOAD_LABEL: &str = "binary/octet-stream";
 
-/// In characters.
-const MAX_NAME: usize = 100;
+/// In bytes, as for a key in S3. Any name from a file system fits.
+const MAX_NAME: usize = 1024;
 
 pub struct Store {
     samples: Vec<StoredFile>,
@@ -126,8 +126,14 @@ impl StoredFile {
         format!("{FILES}{}", self.key)
     }
 
-    pub fn path_with_name(&self, name: &str) -> String {
-        if name == self.key { self.path() } else { format!("{}/{}", self.path(), segment(name)) }
+    pub fn path_with_name(&self, name: &str) -> Result<String, HttpError> {
+        if name.len() > MAX_NAME {
+            return Err(HttpError::new(
+                StatusCode::BAD_REQUEST,
+                format!("A name has at most {MAX_NAME} bytes."),
+            ));
+        }
+        Ok(if name == self.key { self.path() } else { format!("{}/{}", self.path(), segment(name)) })
     }
 }
 
@@ -137,10 +143,13 @@ impl AsRef<[u8]> for UploadBuffer {
     }
 }
 
-/// A file name as one segment of a path. Of a long one the end is kept, since the extension counts.
+/// A file name as one segment of a path.
 fn segment(name: &str) -> String {
     let plain = name.replace(|c: char| c.is_control() || matches!(c, '/' | '\\'), "_");
-    let end: String = plain.chars().skip(plain.chars().count().saturating_sub(MAX_NAME)).collect();
     // A browser would resolve `.` and `..` before it asks.
-    if end.trim_matches('.').is_empty() { "file".to_owned() } else { static_file::segment(end.as_bytes()) }
+    if plain.trim_matches('.').is_empty() {
+        "file".to_owned()
+    } else {
+        static_file::segment(plain.as_bytes())
+    }
 }

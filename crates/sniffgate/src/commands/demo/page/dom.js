@@ -32,18 +32,24 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
+/** The demo gives a connection 30 seconds, so only an upload can rightly take long. */
+const PATIENCE_MS = { answer: 10_000, upload: 35_000 };
+
 /**
+ * Gives the demo's answer, or throws an error with a sentence for the user.
  * @param {string} url
- * @param {RequestInit} [options]
+ * @param {File} [file] To upload.
  */
-export async function call(url, options) {
-  const response = await fetch(url, options).catch(() => {
-    throw new Error(
-      `No answer. Is the demo still running${options?.body ? ", and is that a readable file" : ""}?`,
-    );
-  });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
+export async function call(url, file) {
+  const noAnswer = () => {
+    throw new Error(`No answer. Is the demo still running${file ? ", and is that a readable file" : ""}?`);
+  };
+  const signal = AbortSignal.timeout(file ? PATIENCE_MS.upload : PATIENCE_MS.answer);
+  const response = await fetch(url, { method: file ? "PUT" : "GET", body: file, signal }).catch(noAnswer);
+  if (response.ok) return response.json().catch(noAnswer);
+  if ([414, 431].includes(response.status)) throw new Error("The name or the label is far too long.");
+  const reason = await response.text().catch(noAnswer);
+  throw new Error(reason.trim() || `The demo answered with status ${response.status}.`);
 }
 
 /** @param {unknown} error */

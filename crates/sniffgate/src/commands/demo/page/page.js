@@ -2,15 +2,24 @@
 
 import { call, fill, find, messageOf } from "./dom.js";
 import { Files } from "./files.js";
-import { showReport } from "./report.js";
+import { keepPlace, recall, remember } from "./memory.js";
+import { markStale, showReport } from "./report.js";
 
 /** @typedef {import("./files.js").Entry} Entry */
+
+/** How often the page looks whether what it shows still holds. Another tab or a restart can change that. */
+const CHECK_EVERY_MS = 2000;
+/** A browser could not load a much longer address again. */
+const MAX_ADDRESS = 8000;
 
 const rename = find("#rename", HTMLInputElement);
 const label = find("#label", HTMLInputElement);
 const nosniff = find("#nosniff", HTMLInputElement);
+const reset = find("#reset", HTMLButtonElement);
 const chooser = find("#file", HTMLInputElement);
 const report = find("#report", HTMLElement);
+const problem = find("#problem", HTMLElement);
+const progress = find("#progress", HTMLElement);
 
 /** @type {Files} */
 let files;
@@ -22,13 +31,26 @@ let reader = "";
 let isNewPick = false;
 /** Counts the requests for a report, so that a late answer to an old one is dropped. */
 let turn = 0;
+/**
+ * Which run of the demo gave the report that is shown, if one is. Its unguarded link is good for that run only.
+ * @type {string | undefined}
+ */
+let reportedBy;
+/** Whether a report is on its way. */
+let isWaiting = false;
+/**
+ * Each file's edits, as a query. Once a file has a path, they are also remembered under that.
+ * @type {Map<Entry, string>}
+ */
+const editsByFile = new Map();
 
 /**
- * Shows a file with its own settings, but for those that are `given`.
+ * Shows a file with its own settings, but for those in the query `edits`.
  * @param {Entry} entry
- * @param {URLSearchParams} given
+ * @param {string} edits
  */
-function showFile(entry, given) {
+function showFile(entry, edits) {
+  const given = new URLSearchParams(edits);
   chosen = entry;
   rename.value = given.get("name") ?? entry.name;
   label.value = given.get("label") ?? entry.label;
@@ -36,20 +58,29 @@ function showFile(entry, given) {
   files.mark(entry);
   fill("#name", entry.name);
   fill("#size");
-  refresh();
+  return update();
+}
+
+/**
+ * @param {Entry} entry
+ * @returns {string}
+ */
+function editsOf(entry) {
+  return editsByFile.get(entry) ?? (entry.path && recall(entry.path)) ?? "";
 }
 
 /** @param {Entry} entry */
 function pick(entry) {
   isNewPick = true;
-  showFile(entry, new URLSearchParams());
+  showFile(entry, editsOf(entry));
 }
 
 function openAddress() {
   const given = new URLSearchParams(location.search);
+  const entry = files.at(given.get("file"), given.get("name"));
   isNewPick = false;
   reader = given.get("reader") ?? "";
-  showFile(files.at(given.get("file"), given.get("name")), given);
+  return showFile(entry, given.get("file") === entry.path ? location.search : editsOf(entry));
 }
 
 /** The name, and what else differs from how the host would serve the file. */
@@ -64,49 +95,80 @@ function writeAddress() {
   const query = new URLSearchParams([["file", chosen.path ?? ""], ...settings()]);
   if (reader) query.set("reader", reader);
   const address = `?${query}`;
-  if (isNewPick && address !== location.search) history.pushState(null, "", address);
-  else history.replaceState(null, "", address);
+  if (!chosen.path || address === location.search || address.length > MAX_ADDRESS) return;
+  try {
+    if (isNewPick) history.pushState(null, "", address);
+    else history.replaceState(null, "", address);
+  } catch {
+    // Safari allows only so many changes a minute. The next check tries again.
+  }
 }
 
+/** Takes in a change of the file or its settings. */
+async function update() {
+  const edits = settings();
+  if (chosen.path) remember(chosen.path, `${edits}`);
+  editsByFile.set(chosen, `${edits}`);
+  reset.disabled = edits.size === 1 && rename.value === chosen.name;
+  const reveals = isNewPick;
+  writeAddress();
+  if (chosen.path) isNewPick = false;
+  fill("#problem");
+  if ((await refresh()) && reveals) reveal();
+}
+
+/** Asks for the report, and shows it or what is in its way. Gives false if a newer request has taken over. */
 async function refresh() {
   const mine = ++turn;
-  const reveals = isNewPick;
-  if (!chosen.path) {
-    showInstead(chosen.problem, reveals);
-    return;
+  isWaiting = false;
+  progress.hidden = Boolean(chosen.path || chosen.problem);
+  if (!chosen.path || chosen.problem) {
+    showInstead(chosen.problem ?? "");
+    return true;
   }
-  writeAddress();
-  isNewPick = false;
-  report.setAttribute("aria-busy", "true");
+  isWaiting = true;
+  markStale();
   try {
     /** @type {import("./report.js").Report} */
     const answer = await call(`/api/report${chosen.path}?${settings()}`);
-    if (mine !== turn) return;
+    if (mine !== turn) return false;
     showReport(answer, reader, (picked) => {
       reader = picked;
       writeAddress();
     });
     fill("#size", `${answer.size.toLocaleString("en")} ${answer.size === 1 ? "byte" : "bytes"}`);
     fill("#problem");
-    find("#progress", HTMLElement).hidden = true;
     report.hidden = false;
-    report.setAttribute("aria-busy", "false");
-    if (reveals) reveal();
+    reportedBy = answer.run;
   } catch (error) {
-    if (mine === turn) showInstead(messageOf(error), reveals);
+    // The file may be gone, and then the list must say so too.
+    await files.check().catch(() => {});
+    if (mine !== turn) return false;
+    showInstead(chosen.problem ?? messageOf(error));
   }
+  isWaiting = false;
+  return true;
 }
 
-/**
- * Puts a problem in the report's place or, if there is none, the sign of an upload.
- * @param {string | undefined} problem
- * @param {boolean} reveals
- */
-function showInstead(problem, reveals) {
-  fill("#problem", problem ?? "");
-  find("#progress", HTMLElement).hidden = problem !== undefined;
+/** @param {string} sentence Takes the report's place. */
+function showInstead(sentence) {
+  // A screen reader would read it out again.
+  if (problem.textContent !== sentence) fill("#problem", sentence);
+  fill("#size");
   report.hidden = true;
-  if (reveals) reveal();
+  reportedBy = undefined;
+}
+
+/** Renews what no longer holds: uploads go, the demo stops or starts anew, and a request that failed may now work. */
+async function check() {
+  const run = await files.check().catch(() => null);
+  writeAddress();
+  if (!isWaiting && (run !== reportedBy || chosen.problem)) refresh();
+}
+
+async function keepChecking() {
+  if (!document.hidden) await check();
+  setTimeout(keepChecking, CHECK_EVERY_MS);
 }
 
 /** On a narrow screen the results are below the list of files. On a wide one, a long list may scroll them away. */
@@ -120,16 +182,21 @@ function reveal() {
 function upload(given) {
   /** @param {Entry} entry */
   const onEnd = (entry) => {
-    if (entry === chosen) refresh();
+    if (entry === chosen) update();
+    else if (entry.path) remember(entry.path, editsOf(entry));
+    // It may have pushed others out.
+    return check();
   };
   const entries = Array.from(given ?? [], (file) => files.upload(file, onEnd));
   if (entries.length > 0) pick(entries[0]);
 }
 
 function listen() {
-  rename.addEventListener("input", refresh);
-  label.addEventListener("input", refresh);
-  nosniff.addEventListener("change", refresh);
+  rename.addEventListener("input", update);
+  label.addEventListener("input", update);
+  nosniff.addEventListener("change", update);
+  reset.addEventListener("click", () => showFile(chosen, ""));
+  document.addEventListener("visibilitychange", check);
   addEventListener("popstate", openAddress);
   chooser.addEventListener("change", () => {
     upload(chooser.files);
@@ -154,7 +221,7 @@ function listen() {
 }
 
 /** @param {import("./files.js").Setup} setup */
-function begin(setup) {
+async function begin(setup) {
   const { file, total, count } = setup.limits;
   fill(
     "#limits",
@@ -162,7 +229,16 @@ function begin(setup) {
   );
   files = new Files(setup, pick);
   listen();
-  openAddress();
+  await openAddress();
+  keepPlace();
+  keepChecking();
 }
 
-call("/api/setup").then(begin, (error) => fill("#problem", messageOf(error)));
+function start() {
+  call("/api/setup").then(begin, (error) => {
+    showInstead(messageOf(error));
+    setTimeout(start, CHECK_EVERY_MS);
+  });
+}
+
+start();

@@ -6,7 +6,7 @@ import { element, fill, find } from "./dom.js";
  * @typedef {{ name: string, type: string | null, outcome: string, appearance: string }} Browser
  * @typedef {{ link: string, headers: string[], browsers: Browser[] }} Side
  * @typedef {{ name: string, reason: string, bytes: { start: number, end: number } | null }} Reading
- * @typedef {{ size: number, start: number[], action: string, origin: Side, guard: Side, readings: Reading[] }} Report
+ * @typedef {{ run: string, size: number, start: number[], action: string, origin: Side, guard: Side, readings: Reading[] }} Report
  */
 
 /** @type {Record<string, string>} */
@@ -57,6 +57,13 @@ export function showReport(report, reader, onReader) {
   showHeaders("#origin", origin.headers, guard.headers, "del");
   showHeaders("#guard", guard.headers, origin.headers, "ins");
   showReadings(report, reader, onReader);
+  find("#report", HTMLElement).ariaBusy = "false";
+}
+
+/** Says that what is shown is about to be replaced. Its links lead to the old settings, so they lead nowhere now. */
+export function markStale() {
+  find("#report", HTMLElement).ariaBusy = "true";
+  for (const link of document.querySelectorAll(".side a")) link.removeAttribute("href");
 }
 
 /** @param {Browser[]} browsers */

@@ -48,7 +48,7 @@ fn headers_and_outcomes(response: &ResponseSample) -> Answer<Value> {
         Ok(json!({
             "name": profile.name(),
             "outcome": prediction.outcome.unwrap_or(Outcome::Error).name(),
-            "type": prediction.essence,
+            "type": prediction.essence.as_deref().map(as_typed),
             "runs_script": prediction.runs_script,
             "appearance": Appearance::of(response, &prediction)?.name(),
         }))
@@ -57,6 +57,12 @@ fn headers_and_outcomes(response: &ResponseSample) -> Answer<Value> {
         "headers": response.fields.iter().map(line).collect::<Value>(),
         "browsers": browsers.collect::<Answer<Value>>()?,
     }))
+}
+
+/// A browser makes one character of each byte in a label, and the page's user typed those bytes as UTF-8.
+fn as_typed(essence: &str) -> String {
+    let bytes: Result<Vec<u8>, _> = essence.chars().map(u8::try_from).collect();
+    bytes.map_or_else(|_| essence.to_owned(), |bytes| String::from_utf8_lossy(&bytes).into_owned())
 }
 
 /// How one profile comes to its type.
@@ -69,7 +75,7 @@ fn profile_reason(response: &ResponseSample, profile: Profile) -> Answer<Value> 
     let told = of_rule.filter(|step| step.applied() || !has_match);
     let mut steps: Vec<_> = told.map(ToString::to_string).collect();
     if let Some(essence) = prediction.essence.as_ref().filter(|_| prediction.essence != prediction.sniffed) {
-        steps.push(format!("but in the end the browser takes it for {essence}"));
+        steps.push(format!("but in the end the browser takes it for {}", as_typed(essence)));
     }
     Ok(
         json!({ "name": profile.name(), "reason": steps.join("; ") + ".", "bytes": prediction.deciding_bytes() }),
