@@ -79,6 +79,8 @@
 //! ```
 
 #![forbid(unsafe_code)]
+// On docs.rs, each item names the feature that it needs.
+#![cfg_attr(docsrs, feature(doc_cfg))]
 
 mod body;
 mod budget;
