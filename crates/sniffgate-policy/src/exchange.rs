@@ -24,7 +24,7 @@ use http::{HeaderMap, Method, Request, Response, StatusCode};
 use crate::{
     decide::{self, Decision, ProbeOutcome, ResponseInfo},
     evidence::{PrefixReader, SkipReason},
-    header::{Decoding, Edit},
+    header::{Decoding, Edit, ResponseFields},
     policy::Policy,
     request::{self, RequestInfo},
     settings::Settings,
@@ -110,8 +110,8 @@ enum State {
 impl Exchange {
     /// Edits `request` for the origin. The edits are also returned, for a host that keeps the real head itself.
     pub fn begin<B>(policy: &Policy, request: &mut Request<B>) -> (Self, Vec<Edit>) {
-        let edits = request::edit(&policy.settings, request);
-        (Self::new(policy, RequestInfo::of(request)), edits)
+        let (request, edits) = request::prepare(&policy.settings, request);
+        (Self::new(policy, request), edits)
     }
 
     fn new(policy: &Policy, request: RequestInfo) -> Self {
@@ -216,7 +216,8 @@ impl Exchange {
             }
             Some(response) => decide::decide(settings, response, None),
             None => {
-                let unseen = ResponseInfo::read(settings, &self.request, StatusCode::OK, &HeaderMap::new());
+                let no_fields = HeaderMap::new();
+                let unseen = ResponseInfo::read(settings, &self.request, &ResponseFields::read(StatusCode::OK, &no_fields));
                 decide::decide(settings, &unseen, Some(SkipReason::Error))
             }
         }
@@ -271,9 +272,10 @@ impl Exchange {
             return self.probe_failed();
         }
         response.record_probe(ProbeOutcome::Answered);
-        response.complete_from_probe(&self.policy.settings, headers);
+        let fields = ResponseFields::read(status, headers);
+        response.complete_from_probe(&self.policy.settings, &fields);
         let wants_bytes = response.guard().is_some_and(|guard| guard.wants_evidence());
-        self.state = State::ReadProbe(self.reader(wants_bytes, &Method::GET, status, headers));
+        self.state = State::ReadProbe(self.reader(wants_bytes, &Method::GET, &fields));
         self.advance();
     }
 
@@ -295,32 +297,26 @@ impl Exchange {
     }
 
     fn read_head(&mut self, status: StatusCode, headers: &HeaderMap) {
-        let response = Box::new(ResponseInfo::read(&self.policy.settings, &self.request, status, headers));
+        let (settings, fields) = (&self.policy.settings, ResponseFields::read(status, headers));
+        let response = ResponseInfo::read(settings, &self.request, &fields);
         self.state = if response.guard().is_some_and(|guard| guard.is_refused()) {
             self.missing = Some(SkipReason::NoBody);
             State::Refuse
         } else {
-            State::Read(self.reader(response.wants_evidence(), &self.request.method, status, headers))
+            State::Read(self.reader(response.wants_evidence(), &self.request.method, &fields))
         };
         self.is_readable =
-            self.can_probe && self.reader(true, &Method::GET, StatusCode::OK, headers).wants_bytes();
+            self.can_probe && PrefixReader::could_read(settings, &fields, self.decoding);
         self.is_decoded = self.decoding.has_undone(headers);
         self.response = Some(response);
         self.advance();
     }
 
-    fn reader(
-        &self,
-        is_wanted: bool,
-        method: &Method,
-        status: StatusCode,
-        headers: &HeaderMap,
-    ) -> PrefixReader {
+    fn reader(&self, is_wanted: bool, method: &Method, fields: &ResponseFields<'_>) -> PrefixReader {
         if !is_wanted {
             return PrefixReader::ANSWERED;
         }
-        PrefixReader::for_response(&self.policy.settings, method, status, headers)
-            .after(self.decoding, headers)
+        PrefixReader::for_response(&self.policy.settings, method, fields).after(self.decoding, fields.all)
     }
 
     /// Leaves a step of reading, once its reader has an answer or can get none.

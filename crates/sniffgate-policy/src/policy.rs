@@ -8,6 +8,7 @@ use sniffgate_engine::{Profile, Window};
 use crate::{
     decide::Decision,
     evidence::{Evidence, PrefixReader},
+    header::ResponseFields,
     settings::{Active, Mode, PolicyBuilder, Settings},
 };
 
@@ -79,7 +80,8 @@ impl Policy {
 
     /// Starts to collect all the bytes of a response that this policy would accept as evidence.
     pub fn evidence(&self, method: &Method, status: StatusCode, headers: &HeaderMap) -> Evidence {
-        Evidence::new(PrefixReader::for_response(&self.settings, method, status, headers), self.window())
+        let fields = ResponseFields::read(status, headers);
+        Evidence::new(PrefixReader::for_response(&self.settings, method, &fields), self.window())
     }
 }
 

@@ -5,27 +5,19 @@ use sniffgate_engine::{Window, format::Extension};
 
 use crate::{
     header::{
-        Edit, SEC_FETCH_DEST, SEC_FETCH_MODE, SNIFF_PROBE, content_range, signature,
+        Edit, content_range, signature,
         syntax::{field_value, only_line},
     },
     settings::{Mode, Settings},
     types::extension_of_path,
 };
 
+const SEC_FETCH_DEST: &str = "sec-fetch-dest";
+const SNIFF_PROBE: &str = "sniff-probe";
+const PROBE_MARK: HeaderName = HeaderName::from_static(SNIFF_PROBE);
+
 /// The conditions that can turn a GET into a 304.
 static CACHE_CONDITIONS: [HeaderName; 2] = [header::IF_NONE_MATCH, header::IF_MODIFIED_SINCE];
-
-/// Fields that describe the client's own request rather than its right to the file.
-const NOT_FOR_A_PROBE: [HeaderName; 8] = [
-    header::CONTENT_LENGTH,
-    header::EXPECT,
-    header::IF_MODIFIED_SINCE,
-    header::IF_NONE_MATCH,
-    header::IF_RANGE,
-    header::TRAILER,
-    header::TRANSFER_ENCODING,
-    header::UPGRADE,
-];
 
 /// The little that a decision needs from a request, to keep until the response comes.
 #[derive(Clone, Debug)]
@@ -35,6 +27,8 @@ pub struct RequestInfo {
     pub(crate) asker: Asker,
     pub(crate) has_if_range: bool,
     pub(crate) is_presigned_head: bool,
+    /// Whether it has a field that the guard may have to remove.
+    may_need_edits: bool,
 }
 
 /// The kinds of request that the guard answers differently.
@@ -48,18 +42,6 @@ pub(crate) enum Asker {
     Tool,
 }
 
-impl Asker {
-    fn of(headers: &HeaderMap) -> Self {
-        if headers.get_all(SEC_FETCH_DEST).iter().any(|destination| is(destination, "xslt")) {
-            Self::XsltLoader
-        } else if signature::is_sigv4(headers) {
-            Self::Tool
-        } else {
-            Self::Anyone
-        }
-    }
-}
-
 impl RequestInfo {
     /// For a request of which only the method and the URL's path are known. The path may be empty.
     pub fn new(method: &Method, path: &str) -> Self {
@@ -69,16 +51,33 @@ impl RequestInfo {
             asker: Asker::Anyone,
             has_if_range: false,
             is_presigned_head: false,
+            may_need_edits: false,
         }
     }
 
     /// Reads a request's head.
     pub fn of<B>(request: &Request<B>) -> Self {
-        Self {
-            asker: Asker::of(request.headers()),
-            has_if_range: request.headers().contains_key(header::IF_RANGE),
-            is_presigned_head: request.method() == Method::HEAD && signature::is_presigned(request),
-            ..Self::new(request.method(), request.uri().path())
+        let mut info = Self::new(request.method(), request.uri().path());
+        info.is_presigned_head = request.method() == Method::HEAD && signature::is_presigned(request);
+        info.read_fields(request.headers());
+        info
+    }
+
+    /// One pass costs a third of what it would to ask the map for each of these fields.
+    fn read_fields(&mut self, headers: &HeaderMap) {
+        for (name, value) in headers {
+            match *name {
+                header::IF_RANGE => self.has_if_range = true,
+                header::IF_NONE_MATCH | header::IF_MODIFIED_SINCE => self.may_need_edits = true,
+                header::AUTHORIZATION if self.asker == Asker::Anyone && signature::is_sigv4(headers) => {
+                    self.asker = Asker::Tool;
+                }
+                _ => match name.as_str() {
+                    SEC_FETCH_DEST if is(value, "xslt") => self.asker = Asker::XsltLoader,
+                    SNIFF_PROBE => self.may_need_edits = true,
+                    _ => {}
+                },
+            }
         }
     }
 
@@ -92,17 +91,18 @@ fn is_read(method: &Method) -> bool {
     matches!(*method, Method::GET | Method::HEAD)
 }
 
-/// Makes the [`edits`], and returns them.
-pub(crate) fn edit<B>(settings: &Settings, request: &mut Request<B>) -> Vec<Edit> {
-    let edits = edits(settings, request);
+/// Reads a request, and makes its [`edits`]. None of them touches a field that a decision depends on.
+pub(crate) fn prepare<B>(settings: &Settings, request: &mut Request<B>) -> (RequestInfo, Vec<Edit>) {
+    let info = RequestInfo::of(request);
+    let edits = edits(settings, request, &info);
     edits.iter().for_each(|edit| edit.clone().apply(request.headers_mut()));
-    edits
+    (info, edits)
 }
 
 /// A navigation loses its conditions, since a 304 would revive a page that was cached before the guard was on.
 /// Without `revalidate` every read does. And no client may pass a download off as a probe.
-pub(crate) fn edits<B>(settings: &Settings, request: &Request<B>) -> Vec<Edit> {
-    if settings.mode != Mode::Guard {
+pub(crate) fn edits<B>(settings: &Settings, request: &Request<B>, info: &RequestInfo) -> Vec<Edit> {
+    if settings.mode != Mode::Guard || !info.may_need_edits {
         return Vec::new();
     }
     let headers = request.headers();
@@ -118,8 +118,8 @@ pub(crate) fn edits<B>(settings: &Settings, request: &Request<B>) -> Vec<Edit> {
             edits.push(Edit::Remove(condition.clone()));
         }
     }
-    if headers.contains_key(SNIFF_PROBE) && !is_like_a_probe(request) {
-        edits.push(Edit::Remove(SNIFF_PROBE));
+    if headers.contains_key(PROBE_MARK) && !is_like_a_probe(request) {
+        edits.push(Edit::Remove(PROBE_MARK));
     }
     edits
 }
@@ -127,12 +127,12 @@ pub(crate) fn edits<B>(settings: &Settings, request: &Request<B>) -> Vec<Edit> {
 /// Whether the answer will be opened as a page, in a tab or inside another page.
 fn is_navigation(headers: &HeaderMap) -> bool {
     const PAGES: [&str; 6] = ["document", "iframe", "frame", "fencedframe", "embed", "object"];
-    let opens_a_page = match headers.get(SEC_FETCH_DEST) {
+    let opens_a_page = match headers.get(const { HeaderName::from_static(SEC_FETCH_DEST) }) {
         Some(destination) => PAGES.iter().any(|page| is(destination, page)),
         // Only secure origins get `Sec-Fetch-*`. The others get this field with each navigation.
         None => headers.contains_key(header::UPGRADE_INSECURE_REQUESTS),
     };
-    opens_a_page || headers.get(SEC_FETCH_MODE).is_some_and(|mode| is(mode, "navigate"))
+    opens_a_page || headers.get(const { HeaderName::from_static("sec-fetch-mode") }).is_some_and(|mode| is(mode, "navigate"))
 }
 
 fn is(value: &HeaderValue, token: &str) -> bool {
@@ -155,14 +155,14 @@ pub(crate) fn probe<B>(settings: &Settings, request: &Request<B>) -> Option<Requ
     if settings.mode != Mode::Guard || !settings.probe {
         return None;
     }
-    let has = |name: &HeaderName| request.headers().contains_key(name);
+    let asks_for_less = |name: &HeaderName| matches!(*name, header::RANGE | header::IF_NONE_MATCH | header::IF_MODIFIED_SINCE);
     let may_need_one = match *request.method() {
         Method::HEAD => true,
-        Method::GET => has(&header::RANGE) || CACHE_CONDITIONS.iter().any(has),
+        Method::GET => request.headers().keys().any(asks_for_less),
         _ => false,
     };
     // A store would refuse another range under the same signature.
-    if !may_need_one || (has(&header::RANGE) && signature::covers(request, &header::RANGE)) {
+    if !may_need_one || (request.headers().contains_key(header::RANGE) && signature::covers(request, &header::RANGE)) {
         return None;
     }
     let mut probe = Request::new(());
@@ -171,10 +171,20 @@ pub(crate) fn probe<B>(settings: &Settings, request: &Request<B>) -> Option<Requ
     *probe.extensions_mut() = request.extensions().clone();
     let headers = probe.headers_mut();
     headers.clone_from(request.headers());
-    for name in NOT_FOR_A_PROBE {
-        headers.remove(name);
-    }
-    headers.insert(header::RANGE, field_value(format!("bytes=0-{}", settings.window.get() - 1)));
-    headers.insert(SNIFF_PROBE, const { HeaderValue::from_static("?1") });
+    headers.retain(|name, _| !is_for_the_client_alone(name));
+    let range = match settings.window {
+        Window::CLASSIC => const { HeaderValue::from_static("bytes=0-511") },
+        window => field_value(format!("bytes=0-{}", window.get() - 1)),
+    };
+    headers.insert(header::RANGE, range);
+    headers.insert(PROBE_MARK, const { HeaderValue::from_static("?1") });
     Some(probe)
+}
+
+/// Whether a field describes the client's own request rather than its right to the file.
+fn is_for_the_client_alone(name: &HeaderName) -> bool {
+    matches!(
+        *name,
+        header::CONTENT_LENGTH | header::EXPECT | header::IF_MODIFIED_SINCE | header::IF_NONE_MATCH | header::IF_RANGE | header::TRAILER | header::TRANSFER_ENCODING | header::UPGRADE
+    )
 }

@@ -17,13 +17,12 @@ pub type Peeker = Exchange;
 impl Policy {
     /// Edits a request as [`Exchange::begin`] does, and reads what its response's decision will need.
     pub fn prepare<B>(&self, request: &mut Request<B>) -> RequestInfo {
-        request::edit(&self.settings, request);
-        RequestInfo::of(request)
+        request::prepare(&self.settings, request).0
     }
 
     /// The edits of [`prepare`](Self::prepare), without making them.
     pub fn request_edits<B>(&self, request: &Request<B>) -> Vec<Edit> {
-        request::edits(&self.settings, request)
+        request::edits(&self.settings, request, &RequestInfo::of(request))
     }
 
     /// The request that [`Exchange::prepare_probe`] gives.

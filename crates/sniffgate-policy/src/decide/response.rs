@@ -1,8 +1,8 @@
 //! All that a decision needs from a response: its head, read once, and what its bytes have shown.
 
-use http::{HeaderMap, HeaderName, Method, StatusCode, header};
+use http::{HeaderMap, Method, StatusCode};
 use sniffgate_engine::{
-    Answer, Head, Label, NeedMore, Prefix, Profile, Sniffer, Verdict,
+    Answer, Label, NeedMore, Prefix, Profile, Sniffer, Verdict,
     format::{self, Detection, Format},
 };
 
@@ -11,7 +11,7 @@ use super::{
     guard::{GuardInput, ProbeOutcome},
 };
 use crate::{
-    header::syntax::field_value,
+    header::{ResponseFields, syntax::field_value},
     request::RequestInfo,
     settings::{Mode, Settings},
     types::{Essence, MediaType},
@@ -37,14 +37,8 @@ pub(crate) struct ResponseInfo {
 }
 
 impl ResponseInfo {
-    pub(crate) fn read(
-        settings: &Settings,
-        request: &RequestInfo,
-        status: StatusCode,
-        headers: &HeaderMap,
-    ) -> Self {
-        let head = engine_head(status, headers);
-        let label = Label::read(settings.profile, &head);
+    pub(crate) fn read(settings: &Settings, request: &RequestInfo, fields: &ResponseFields<'_>) -> Box<Self> {
+        let label = Label::read(settings.profile, &fields.for_sniffing);
         let supplied = label.mime_type().map(MediaType::of);
         let sniffer = Sniffer::new(&label).with_window(settings.window);
 
@@ -55,27 +49,28 @@ impl ResponseInfo {
             }),
             _ => None,
         };
-        let guard = (settings.mode == Mode::Guard).then(|| {
-            // The guard reads the label as today's standard does, whatever the profile.
-            if settings.profile == Profile::Whatwg {
-                GuardInput::read(settings, request, status, headers, &label, supplied.clone())
-            } else {
-                read_for_guard(settings, request, status, headers, &head)
-            }
-        });
         let may_wait = !supplied.as_ref().is_some_and(|supplied| supplied.class.never_waits());
-        let wants_format = settings.find_format && guard.is_none() && may_wait;
-        Self {
-            status,
+        let wants_format = settings.find_format && settings.mode != Mode::Guard && may_wait;
+        let mut response = Box::new(Self {
+            status: fields.status,
             profile: settings.profile,
             may_wait,
-            supplied: supplied.map(|supplied| supplied.essence),
+            supplied: supplied.as_ref().map(|supplied| supplied.essence.clone()),
             sniffer,
             verdict: sniffer.sniff(Prefix::partial(b"")).ok(),
             whole_label,
             format: if wants_format { Err(NeedMore) } else { Ok(None) },
-            guard,
+            guard: None,
+        });
+        if settings.mode == Mode::Guard {
+            // The guard reads the label as today's standard does, whatever the profile.
+            response.guard = Some(if settings.profile == Profile::Whatwg {
+                GuardInput::read(settings, request, fields, &label, supplied)
+            } else {
+                read_for_guard(settings, request, fields)
+            });
         }
+        response
     }
 
     /// Answers the questions that `prefix` can answer. It is `Ok` once none is left.
@@ -106,22 +101,16 @@ impl ResponseInfo {
     }
 
     /// Takes from the head of a probe's answer what this response left out.
-    pub(crate) fn complete_from_probe(&mut self, settings: &Settings, headers: &HeaderMap) {
+    pub(crate) fn complete_from_probe(&mut self, settings: &Settings, fields: &ResponseFields<'_>) {
         if let Some(guard) = &mut self.guard {
-            let head = engine_head(self.status, headers);
-            guard.complete_from_probe(settings, headers, &Label::read(Profile::Whatwg, &head));
+            guard.complete_from_probe(settings, fields);
         }
     }
 
     /// What the guard knows of a response that was read in another mode: only its status.
     pub(super) fn unknown_to_guard(&self, settings: &Settings) -> GuardInput {
-        read_for_guard(
-            settings,
-            &RequestInfo::new(&Method::GET, ""),
-            self.status,
-            &HeaderMap::new(),
-            &Head::new(),
-        )
+        let request = RequestInfo::new(&Method::GET, "");
+        read_for_guard(settings, &request, &ResponseFields::read(self.status, &HeaderMap::new()))
     }
 
     pub(crate) fn guard(&self) -> Option<&GuardInput> {
@@ -143,32 +132,7 @@ impl ResponseInfo {
     }
 }
 
-fn read_for_guard(
-    settings: &Settings,
-    request: &RequestInfo,
-    status: StatusCode,
-    headers: &HeaderMap,
-    head: &Head<'_>,
-) -> GuardInput {
-    let label = Label::read(Profile::Whatwg, head);
-    GuardInput::read(settings, request, status, headers, &label, label.mime_type().map(MediaType::of))
-}
-
-/// The fields that some profile's sniffing depends on.
-fn engine_head(status: StatusCode, headers: &HeaderMap) -> Head<'_> {
-    let mut head = Head::new().with_status(status.as_u16());
-    for (name, value) in headers {
-        if bears_on_sniffing(name) {
-            head.push(name.as_str(), value.as_bytes());
-        }
-    }
-    head
-}
-
-/// `http` compares these names as integers, where the engine would compare the text of every field.
-fn bears_on_sniffing(name: &HeaderName) -> bool {
-    name == header::CONTENT_TYPE
-        || name == header::X_CONTENT_TYPE_OPTIONS
-        || name == header::CONTENT_ENCODING
-        || name == header::CONTENT_DISPOSITION
+fn read_for_guard(settings: &Settings, request: &RequestInfo, fields: &ResponseFields<'_>) -> GuardInput {
+    let label = Label::read(Profile::Whatwg, &fields.for_sniffing);
+    GuardInput::read(settings, request, fields, &label, label.mime_type().map(MediaType::of))
 }

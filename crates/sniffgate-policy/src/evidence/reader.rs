@@ -8,7 +8,7 @@ use sniffgate_engine::{Answer, Prefix, Window};
 use super::SkipReason;
 use crate::{
     decode::{Decoder, Reservation},
-    header::{Decoding, content_encoding, content_range::Extent, sendfile},
+    header::{Decoding, ResponseFields, content_encoding, content_range::Extent},
     settings::Settings,
 };
 
@@ -61,18 +61,27 @@ impl PrefixReader {
     }
 
     /// For the body of a response to a `method` request.
-    pub(crate) fn for_response(
-        settings: &Settings,
-        method: &Method,
-        status: StatusCode,
-        headers: &HeaderMap,
-    ) -> Self {
-        let has_no_body = method == Method::HEAD || matches!(status.as_u16(), 204 | 205 | 304);
-        if has_no_body || sendfile::target(headers).is_some() {
+    pub(crate) fn for_response(settings: &Settings, method: &Method, fields: &ResponseFields<'_>) -> Self {
+        let has_no_body = method == Method::HEAD || matches!(fields.status.as_u16(), 204 | 205 | 304);
+        if has_no_body || fields.delegated.is_some() {
             return Self { state: State::Stopped(SkipReason::NoBody), ..Self::ANSWERED };
         }
-        let is_partial = status == StatusCode::PARTIAL_CONTENT;
-        Self::new(settings, if is_partial { Extent::of_partial(headers) } else { Extent::Whole }, headers)
+        let is_partial = fields.status == StatusCode::PARTIAL_CONTENT;
+        let extent = if is_partial { Extent::of_partial(fields.all) } else { Extent::Whole };
+        Self::of_extent(settings, extent, fields)
+    }
+
+    /// Whether a GET for the whole file would give a body that can be read.
+    pub(crate) fn could_read(settings: &Settings, fields: &ResponseFields<'_>, decoding: Decoding) -> bool {
+        let whole = || Self::of_extent(settings, Extent::Whole, fields).after(decoding, fields.all);
+        fields.delegated.is_none() && whole().wants_bytes()
+    }
+
+    fn of_extent(settings: &Settings, extent: Extent, fields: &ResponseFields<'_>) -> Self {
+        if fields.has_encoding || extent == Extent::Elsewhere {
+            return Self::new(settings, extent, fields.all);
+        }
+        Self { state: State::Plain(Vec::new()), extent, window: settings.window, found_decoded: false }
     }
 
     /// For a body that may come with the coding in `headers` undone.

@@ -24,21 +24,18 @@ pub fn is_caching_field(name: &HeaderName) -> bool {
 }
 
 /// A response's `Vary`.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Vary(Option<HeaderValue>);
 
 impl Vary {
     pub(crate) fn read(headers: &HeaderMap) -> Self {
-        if !headers.contains_key(header::VARY) {
-            return Self(None);
-        }
         let lines: Vec<_> = headers.get_all(header::VARY).iter().map(HeaderValue::as_bytes).collect();
         Self(Some(join(&lines)).filter(|list| !list.is_empty()))
     }
 
     /// The field with one more `name`. It is one line, since nginx before 1.23 reads only the last.
-    pub(crate) fn with(&self, name: &'static str) -> HeaderValue {
-        let Some(list) = &self.0 else { return HeaderValue::from_static(name) };
+    pub(crate) fn with(&self, name: HeaderValue) -> HeaderValue {
+        let Some(list) = &self.0 else { return name };
         let mut names = list.as_bytes().split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
         let is_covered = names.any(|listed| listed == b"*" || listed.eq_ignore_ascii_case(name.as_bytes()));
         if is_covered { list.clone() } else { join(&[list.as_bytes(), name.as_bytes()]) }

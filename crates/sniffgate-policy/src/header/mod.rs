@@ -6,8 +6,9 @@ pub(crate) mod content_range;
 pub(crate) mod disposition;
 mod edit;
 pub(crate) mod link;
+mod response_fields;
 pub(crate) mod security_policy;
-pub(crate) mod sendfile;
+mod sendfile;
 pub(crate) mod signature;
 pub(crate) mod sniff_status;
 pub(crate) mod syntax;
@@ -15,6 +16,7 @@ pub(crate) mod version;
 
 use http::{HeaderName, HeaderValue, header};
 
+pub(crate) use self::response_fields::ResponseFields;
 pub use self::{
     caching::{is_caching_field, strong_etag},
     content_encoding::Decoding,
@@ -24,9 +26,6 @@ pub use self::{
 
 pub(crate) const SNIFFED_TYPE: HeaderName = HeaderName::from_static("sniffed-type");
 pub(crate) const SNIFF_STATUS: HeaderName = HeaderName::from_static("sniff-status");
-pub(crate) const SNIFF_PROBE: HeaderName = HeaderName::from_static("sniff-probe");
-pub(crate) const SEC_FETCH_DEST: HeaderName = HeaderName::from_static("sec-fetch-dest");
-pub(crate) const SEC_FETCH_MODE: HeaderName = HeaderName::from_static("sec-fetch-mode");
 pub(crate) const SERVICE_WORKER_ALLOWED: HeaderName = HeaderName::from_static("service-worker-allowed");
 pub(crate) const NOSNIFF: HeaderValue = HeaderValue::from_static("nosniff");
 

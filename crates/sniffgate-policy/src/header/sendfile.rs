@@ -1,6 +1,6 @@
 //! The fields by which an application has the server in front of it send a file in its response's place.
 
-use http::{HeaderMap, HeaderValue};
+use http::HeaderName;
 
 /// Those of nginx, Apache, lighttpd, LiteSpeed and Perlbal.
 const FIELDS: [&str; 7] = [
@@ -13,7 +13,7 @@ const FIELDS: [&str; 7] = [
     "x-reproxy-url",
 ];
 
-/// The path or URL of the file that is to be sent, if the response has such a field.
-pub(crate) fn target(headers: &HeaderMap) -> Option<&HeaderValue> {
-    headers.iter().find(|(name, _)| FIELDS.contains(&name.as_str())).map(|(_, value)| value)
+/// Whether this field gives the path or URL of a file that is to be sent.
+pub(super) fn names_a_file(name: &HeaderName) -> bool {
+    FIELDS.contains(&name.as_str())
 }

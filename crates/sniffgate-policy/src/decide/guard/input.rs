@@ -1,7 +1,7 @@
 //! What the guard knows of one response, and whether bytes or a probe could tell it more.
 
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
-use sniffgate_engine::{Answer, Label, Prefix, format::Extension};
+use sniffgate_engine::{Answer, Label, Prefix, Profile, format::Extension};
 
 use super::{
     choose::{self, ServedType},
@@ -11,9 +11,9 @@ use super::{
 use crate::{
     evidence::SkipReason,
     header::{
-        caching::{Vary, is_caching_field},
+        ResponseFields, caching::Vary,
         disposition::Disposition,
-        link, sendfile,
+        link,
         version::{Version, file_length},
     },
     request::{Asker, RequestInfo},
@@ -70,19 +70,18 @@ pub(crate) enum ProbeOutcome {
 }
 
 impl GuardInput {
-    /// `supplied` is the type of `label`, which today's standard has read from `headers`.
+    /// `supplied` is the type of `label`, which today's standard has read from `fields`.
     pub(crate) fn read(
         settings: &Settings,
         request: &RequestInfo,
-        status: StatusCode,
-        headers: &HeaderMap,
+        fields: &ResponseFields<'_>,
         label: &Label<'_>,
         supplied: Option<MediaType>,
     ) -> Self {
-        let disposition = Disposition::read(headers);
-        let delegated = sendfile::target(headers);
+        let (headers, delegated) = (fields.all, fields.delegated);
+        let disposition = if fields.has_disposition { Disposition::read(headers) } else { Disposition::default() };
         // nginx sends the file with a 200, whatever the application's status.
-        let status = if delegated.is_some() { StatusCode::OK } else { status };
+        let status = if delegated.is_some() { StatusCode::OK } else { fields.status };
         let name = name(request, &disposition, delegated);
         let witnesses = Witnesses::new(settings, status, label, supplied, name);
 
@@ -104,22 +103,20 @@ impl GuardInput {
             // Only under an active label does the guard send fields that replace the cached ones.
             Subject::NotModified => {
                 witnesses.label.class == TypeClass::Active
-                    && !(headers.contains_key(header::CONTENT_DISPOSITION)
+                    && !(fields.has_disposition
                         && headers.contains_key(header::CONTENT_SECURITY_POLICY))
             }
             _ => false,
         };
         let may_probe =
             is_abridged || (request.is_read() && is_excerpt(request, status) && status.is_success());
-        let caching_fields =
-            headers.keys().filter(|name| *name != header::CACHE_CONTROL && is_caching_field(name));
         let mut input = Self {
             subject,
             witnesses,
             disposition,
-            caching_fields: caching_fields.cloned().collect(),
-            vary: Vary::read(headers),
-            links: link::without_loads(headers),
+            caching_fields: fields.caching_fields(),
+            vary: if fields.has_vary { Vary::read(headers) } else { Vary::default() },
+            links: if fields.has_link { link::without_loads(headers) } else { None },
             probed_policies: Vec::new(),
             request: request.clone(),
             status,
@@ -183,23 +180,19 @@ impl GuardInput {
 
     /// Takes the label, the disposition and the origin's policies from a probe's head, if this response
     /// had no label or is abridged.
-    pub(crate) fn complete_from_probe(
-        &mut self,
-        settings: &Settings,
-        headers: &HeaderMap,
-        label: &Label<'_>,
-    ) {
+    pub(crate) fn complete_from_probe(&mut self, settings: &Settings, fields: &ResponseFields<'_>) {
         if !self.is_abridged && self.witnesses.supplied.is_some() {
             return;
         }
-        self.probed_policies = headers.get_all(header::CONTENT_SECURITY_POLICY).iter().cloned().collect();
-        if headers.contains_key(header::CONTENT_DISPOSITION) {
-            self.disposition = Disposition::read(headers);
+        self.probed_policies = fields.all.get_all(header::CONTENT_SECURITY_POLICY).iter().cloned().collect();
+        if fields.has_disposition {
+            self.disposition = Disposition::read(fields.all);
         }
         if !self.is_not_modified() {
+            let label = Label::read(Profile::Whatwg, &fields.for_sniffing);
             let supplied = label.mime_type().map(MediaType::of);
             let name = name(&self.request, &self.disposition, None);
-            self.witnesses = Witnesses::new(settings, self.status, label, supplied, name);
+            self.witnesses = Witnesses::new(settings, self.status, &label, supplied, name);
             self.subject = choose::from_label_alone(&self.witnesses).map_or(Subject::Unseen, Subject::File);
         }
     }

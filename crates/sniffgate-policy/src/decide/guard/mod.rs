@@ -56,7 +56,8 @@ pub(super) struct GuardDecision {
 }
 
 /// Tells the load of a style sheet for XML, and a navigation, from other requests.
-const DESTINATION: &str = "Sec-Fetch-Dest";
+const DESTINATION: HeaderValue = HeaderValue::from_static("Sec-Fetch-Dest");
+const AUTHORIZATION: HeaderValue = HeaderValue::from_static("Authorization");
 
 pub(super) fn decide(settings: &Settings, input: &GuardInput, missing: Option<SkipReason>) -> GuardDecision {
     let mut decision = match &input.subject {
@@ -184,7 +185,7 @@ fn serve_not_modified(settings: &Settings, input: &GuardInput) -> GuardDecision 
 fn serve_as_stored(settings: &Settings, input: &GuardInput) -> GuardDecision {
     let mut headers = GuardHeaders {
         caching: Caching::NoCdn(input.caching_fields.clone()),
-        vary: VaryEdit::Set(input.vary.with("Authorization")),
+        vary: VaryEdit::Set(input.vary.with(AUTHORIZATION)),
         ..sandboxed(settings)
     };
     // A cache would merge a 304's label into the copy that it holds for browsers.
@@ -200,7 +201,7 @@ fn serve_as_stored(settings: &Settings, input: &GuardInput) -> GuardDecision {
 fn refuse(settings: &Settings, input: &GuardInput) -> GuardDecision {
     let headers = GuardHeaders {
         caching: Caching::Nobody(input.caching_fields.clone()),
-        vary: VaryEdit::Set(HeaderValue::from_static(DESTINATION)),
+        vary: VaryEdit::Set(DESTINATION),
         ..sandboxed(settings)
     };
     GuardDecision::without_type(Action::Refuse, headers)
