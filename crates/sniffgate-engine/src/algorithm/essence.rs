@@ -26,8 +26,10 @@ impl ShortEssence {
         debug_assert!((8..=32).contains(&essence.len()), "{essence} cannot be compared");
         let is_same =
             |(own, other): (&u64, u64)| own.to_ne_bytes().eq_ignore_ascii_case(&other.to_ne_bytes());
-        self.length == essence.len()
-            && self.words.iter().zip(Self::new(essence.as_bytes()).words).all(is_same)
+        let other = Self::new(essence.as_bytes());
+        // Nearly every label is in lower case, and to compare it so saves 500 instructions.
+        self.length == other.length
+            && (self.words == other.words || self.words.iter().zip(other.words).all(is_same))
     }
 }
 

@@ -15,6 +15,39 @@ pub(crate) fn first_binary_2007(bytes: &[u8]) -> Option<usize> {
     position(bytes, |byte| is_binary(byte) && byte != 0x0B)
 }
 
+/// What one pass over some bytes has shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(usize)] // A whole word, for the same reason as the end of a `Prefix`.
+pub(crate) enum Scan {
+    /// Nothing: there was no pass, or it met a control character other than tab, LF and CR.
+    Unknown,
+    /// There is no such character, so no binary data byte and no escape.
+    Plain,
+    /// Nor is there any byte beyond ASCII.
+    PlainAscii,
+}
+
+impl Scan {
+    pub(crate) fn of(bytes: &[u8]) -> Self {
+        let is_blank = |byte: u8| (byte == b'\t') | (byte == b'\r') | (byte == b'\n');
+        if all(bytes, |byte| (b' '..0x80).contains(&byte) | is_blank(byte)) {
+            Self::PlainAscii
+        } else if all(bytes, |byte| (byte >= b' ') | is_blank(byte)) {
+            Self::Plain
+        } else {
+            Self::Unknown
+        }
+    }
+}
+
+/// [`Iterator::all`] by blocks, for a `test` that a space passes.
+#[inline]
+fn all(bytes: &[u8], test: impl Fn(u8) -> bool) -> bool {
+    let passes = |block: &[u8; BLOCK]| block.iter().fold(true, |so_far, &byte| so_far & test(byte));
+    let (blocks, rest) = bytes.as_chunks();
+    blocks.iter().all(passes) && (rest.is_empty() || passes(&pad_with_spaces(rest)))
+}
+
 /// A *binary data byte*: a control character other than tab, LF, FF, CR and escape.
 #[inline]
 pub(crate) const fn is_binary(byte: u8) -> bool {
@@ -87,6 +120,22 @@ mod tests {
                 bytes[offset] = byte;
                 assert_eq!(first_binary(&bytes), plain(&bytes), "{byte:#04x} at {offset}");
                 assert_eq!(first_binary_2007(&bytes), plain_2007(&bytes), "{byte:#04x} at {offset}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_scan_sees_every_byte_at_every_offset() {
+        for byte in 0..=u8::MAX {
+            let expected = match byte {
+                b'\t' | b'\n' | b'\r' | b' '..=0x7F => Scan::PlainAscii,
+                0x80.. => Scan::Plain,
+                _ => Scan::Unknown,
+            };
+            for offset in [0, BLOCK - 1, BLOCK, 2 * BLOCK + 2] {
+                let mut bytes = [b'a'; 2 * BLOCK + 3];
+                bytes[offset] = byte;
+                assert_eq!(Scan::of(&bytes), expected, "{byte:#04x} at {offset}");
             }
         }
     }

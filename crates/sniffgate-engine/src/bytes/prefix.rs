@@ -2,7 +2,10 @@
 
 use core::{fmt, ops::Range};
 
-use super::Window;
+use super::{
+    Window,
+    binary::{self, Scan},
+};
 
 /// The bytes of a resource that have arrived so far, counted from its first byte.
 ///
@@ -12,13 +15,23 @@ use super::Window;
 /// assert_eq!(Prefix::partial(b"GIF").starts_with(b"GIF89a"), Err(NeedMore));
 /// assert_eq!(Prefix::complete(b"GIF").starts_with(b"GIF89a"), Ok(false));
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug)]
 pub struct Prefix<'a> {
     bytes: &'a [u8],
     /// The most bytes that can ever count. Once no more can arrive, it equals `bytes.len()`.
     limit: usize,
     end: End,
+    scan: Scan,
 }
+
+/// A scan changes no answer, so it does not count.
+impl PartialEq for Prefix<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.bytes, self.limit, self.end) == (other.bytes, other.limit, other.end)
+    }
+}
+
+impl Eq for Prefix<'_> {}
 
 /// Why a prefix stops where it does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,21 +48,29 @@ enum End {
 impl<'a> Prefix<'a> {
     /// The first bytes of a resource that may go on.
     pub const fn partial(bytes: &'a [u8]) -> Self {
-        Self { bytes, limit: usize::MAX, end: End::Open }
+        Self { bytes, limit: usize::MAX, end: End::Open, scan: Scan::Unknown }
     }
 
     /// A whole resource.
     pub const fn complete(bytes: &'a [u8]) -> Self {
-        Self { bytes, limit: bytes.len(), end: End::Resource }
+        Self { bytes, limit: bytes.len(), end: End::Resource, scan: Scan::Unknown }
     }
 
     /// Cuts the prefix to the window. A full window is final: every question about it has an answer.
     #[inline]
     pub fn within(self, window: Window) -> Self {
         match self.bytes.get(..window.get()) {
-            Some(bytes) => Self { bytes, limit: bytes.len(), end: End::Window },
+            Some(bytes) => Self { bytes, limit: bytes.len(), end: End::Window, ..self },
             None => Self { limit: self.limit.min(window.get()), ..self },
         }
+    }
+
+    /// The same prefix, after one pass over its bytes. No answer changes, but if it is ordinary text, the questions
+    /// that would each read all of it read none. For 512 bytes that saves about 500 instructions a question.
+    #[inline]
+    #[must_use]
+    pub fn scanned(self) -> Self {
+        Self { scan: Scan::of(self.bytes), ..self }
     }
 
     /// The bytes at hand.
@@ -72,6 +93,23 @@ impl<'a> Prefix<'a> {
     #[inline]
     pub fn is_final(self) -> bool {
         self.end != End::Open
+    }
+
+    /// The offset of the first binary data byte.
+    #[inline]
+    pub(crate) fn first_binary(self) -> Option<usize> {
+        if self.is_known_plain() { None } else { binary::first_binary(self.bytes) }
+    }
+
+    /// Whether a scan has ruled out binary data bytes and escapes.
+    #[inline]
+    pub(crate) fn is_known_plain(self) -> bool {
+        self.scan != Scan::Unknown
+    }
+
+    #[inline]
+    pub(crate) fn is_ascii(self) -> bool {
+        self.scan == Scan::PlainAscii || self.bytes.is_ascii()
     }
 
     /// The bytes at hand from `offset` on, if any.
@@ -134,10 +172,11 @@ impl Prefix<'_> {
         agrees.then_some(offset + word.len())
     }
 
-    /// The byte that `search` finds, or else the next one to arrive.
+    /// The binary data byte that `search` finds, or else the next byte to arrive.
     #[inline]
-    pub(crate) fn may_find_byte(self, search: impl Fn(&[u8]) -> Option<usize>) -> Option<Range<usize>> {
-        let offset = search(self.bytes).unwrap_or(self.bytes.len());
+    pub(crate) fn may_find_binary(self, search: impl Fn(&[u8]) -> Option<usize>) -> Option<Range<usize>> {
+        let found = if self.is_known_plain() { None } else { search(self.bytes) };
+        let offset = found.unwrap_or(self.bytes.len());
         self.may_reach(offset..offset + 1)
     }
 

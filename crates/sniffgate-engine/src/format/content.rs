@@ -6,7 +6,7 @@ use super::{
     text::Charset,
 };
 use crate::{
-    bytes::{Answer, Prefix, binary},
+    bytes::{Answer, Prefix},
     pattern::standard,
 };
 
@@ -46,7 +46,7 @@ pub fn describe(prefix: Prefix<'_>) -> Answer<Content> {
 }
 
 /// As [`describe`], for bytes that prove nothing.
-pub(super) fn describe_unproved(prefix: Prefix<'_>) -> Answer<Content> {
+fn describe_unproved(prefix: Prefix<'_>) -> Answer<Content> {
     // Before markup, because an SVG may open with a comment or an XML declaration.
     if let Some(format) = magic::suggested_by_text(prefix)? {
         return Ok(Content::Suggested(format));
@@ -57,7 +57,7 @@ pub(super) fn describe_unproved(prefix: Prefix<'_>) -> Answer<Content> {
     if let Some(charset) = Charset::by_bom(prefix)? {
         return Ok(Content::Text(charset.name()));
     }
-    if binary::first_binary(prefix.bytes()).is_some() {
+    if prefix.first_binary().is_some() {
         return Ok(magic::suggested_by_binary(prefix)?.map_or(Content::Binary, Content::Suggested));
     }
     prefix.at_end(())?;

@@ -2,7 +2,7 @@
 
 use super::{
     Family, Format, catalog,
-    content::{Content, describe_unproved},
+    content::{Content, describe},
     extension::Extension,
     magic::{self, ZipEntries, prove},
 };
@@ -43,7 +43,14 @@ const TAGGED_AUDIO: [Format; 3] = [catalog::MP3, catalog::AAC, catalog::FLAC];
 ///
 /// Text is ruled out within its first few bytes.
 pub fn detect_proved(prefix: Prefix<'_>, extension: Option<Extension>) -> Answer<Option<Detection>> {
-    let Some(proved) = prove(prefix)? else { return Ok(None) };
+    prove(prefix)?.map_or(Ok(None), |proved| narrow_proof(proved, prefix, extension))
+}
+
+fn narrow_proof(
+    proved: Format,
+    prefix: Prefix<'_>,
+    extension: Option<Extension>,
+) -> Answer<Option<Detection>> {
     let named = extension.and_then(Extension::format);
     let shown = magic::narrow(proved, prefix)?.unwrap_or(proved);
     let detection = Detection { is_proved: true, ..Detection::new(shown, named) };
@@ -74,19 +81,22 @@ pub fn detect_proved(prefix: Prefix<'_>, extension: Option<Extension>) -> Answer
 /// Some evidence is so weak that it counts only if the name agrees: a PDF header or an MP3 frame after junk,
 /// or an XML prolog that fills the window of an `.svg`.
 pub fn detect(prefix: Prefix<'_>, extension: Option<Extension>) -> Answer<Option<Detection>> {
-    if let Some(detection) = detect_proved(prefix, extension)? {
-        return Ok(Some(detection));
+    describe(prefix)?.detect(prefix, extension)
+}
+
+impl Content {
+    /// As [`detect`], for a `prefix` of which [`describe`] has said this.
+    pub fn detect(self, prefix: Prefix<'_>, extension: Option<Extension>) -> Answer<Option<Detection>> {
+        let named = extension.and_then(Extension::format);
+        Ok(match (self, named) {
+            (Self::Proved(format), _) => narrow_proof(format, prefix, extension)?,
+            (Self::Suggested(format), _) => Some(Detection::new(format, named)),
+            (_, Some(format)) if magic::backs_name(format, prefix)? => {
+                Some(Detection { used_name: true, ..Detection::new(format, named) })
+            }
+            _ => None,
+        })
     }
-    let named = extension.and_then(Extension::format);
-    if let Content::Suggested(format) = describe_unproved(prefix)? {
-        return Ok(Some(Detection::new(format, named)));
-    }
-    Ok(match named {
-        Some(format) if magic::backs_name(format, prefix)? => {
-            Some(Detection { used_name: true, ..Detection::new(format, named) })
-        }
-        _ => None,
-    })
 }
 
 /// The format in the container `shown` that a name stands for, if there is one.

@@ -62,7 +62,7 @@ impl Charset {
     /// The charset of bytes without a BOM. More bytes can change it, unless it is `Other`.
     pub(super) fn of_bytes(prefix: Prefix<'_>) -> Self {
         let bytes = prefix.bytes();
-        if bytes.is_ascii() {
+        if prefix.is_ascii() {
             return Self::Ascii;
         }
         let valid = match str::from_utf8(bytes) {
@@ -102,12 +102,16 @@ pub fn text(prefix: Prefix<'_>) -> Answer<Option<Text>> {
 
     let bytes = prefix.bytes();
     let charset = Charset::of_bytes(prefix);
-    let has_binary_bytes = binary::first_binary(bytes).is_some();
+    let has_binary_bytes = prefix.first_binary().is_some();
     if has_binary_bytes && has_too_many_controls(bytes, charset, prefix.limit()) {
         return Ok(None);
     }
     prefix.at_end(())?;
-    let charset = if charset == Charset::Ascii && is_iso_2022_jp(bytes) { Charset::Other } else { charset };
+    let charset = if charset == Charset::Ascii && !prefix.is_known_plain() && is_iso_2022_jp(bytes) {
+        Charset::Other
+    } else {
+        charset
+    };
     Ok(Some(Text { charset, has_binary_bytes }))
 }
 

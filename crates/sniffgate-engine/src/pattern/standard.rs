@@ -179,10 +179,10 @@ const BINARY_BYTE: &str = "a binary data byte";
 
 pub(crate) static BINARY: Table = Table::new(
     NO_BINARY,
-    &[row(b"", OCTET_STREAM).then(BINARY_BYTE, |prefix| prefix.may_find_byte(binary::first_binary))],
+    &[row(b"", OCTET_STREAM).then(BINARY_BYTE, |prefix| prefix.may_find_binary(binary::first_binary))],
 );
 
 pub(crate) static BINARY_2007: Table = Table::new(
     NO_BINARY,
-    &[row(b"", OCTET_STREAM).then(BINARY_BYTE, |prefix| prefix.may_find_byte(binary::first_binary_2007))],
+    &[row(b"", OCTET_STREAM).then(BINARY_BYTE, |prefix| prefix.may_find_binary(binary::first_binary_2007))],
 );

@@ -83,6 +83,6 @@ impl Table {
         if !self.only_if_binary {
             return Some(range);
         }
-        Some(range.start..range.end.max(prefix.may_find_byte(binary::first_binary)?.end))
+        Some(range.start..range.end.max(prefix.may_find_binary(binary::first_binary)?.end))
     }
 }

@@ -82,7 +82,7 @@ pub(super) static MEDIA: Table = Table::new(
 pub(super) static BINARY: Table = Table::new(
     "there is no binary data byte in the first 512",
     &[row(b"", OCTET_STREAM).then("a binary data byte", |prefix| {
-        prefix.within(Window::CLASSIC).may_find_byte(binary::first_binary_2007)
+        prefix.within(Window::CLASSIC).may_find_binary(binary::first_binary_2007)
     })],
 );
 

@@ -31,16 +31,22 @@ pub(super) fn from_label_alone(witnesses: &Witnesses) -> Option<ServedType> {
 
 /// The type, once `prefix` settles it.
 pub(super) fn from_evidence(witnesses: &Witnesses, prefix: Prefix<'_>) -> Answer<ServedType> {
-    let detect = if may_yield_to_suggestion(witnesses) { format::detect } else { format::detect_proved };
-    let by_format = match detect(prefix, witnesses.name)? {
+    let content = may_yield_to_suggestion(witnesses).then(|| format::describe(prefix)).transpose()?;
+    let found = match content {
+        Some(content) => content.detect(prefix, witnesses.name)?,
+        None => format::detect_proved(prefix, witnesses.name)?,
+    };
+    let by_format = match found {
         Some(found) if found.is_proved() => Some(by_proof(witnesses, found, prefix)?),
         Some(found) => by_suggestion(witnesses, found),
         None => None,
     };
-    let mut served = match by_format {
-        Some(served) => served,
-        None if witnesses.label.class.is_vague() => under_vague_label(witnesses, prefix)?,
-        None => under_definite_label(witnesses, prefix)?,
+    let mut served = match (by_format, content) {
+        (Some(served), _) => served,
+        (None, Some(content)) if witnesses.label.class.is_vague() => {
+            under_vague_label(witnesses, content, prefix)?
+        }
+        (None, _) => under_definite_label(witnesses, prefix)?,
     };
     if served.media_type == MediaType::PLAIN_TEXT && is_stream_key(witnesses, prefix)? {
         return Ok(ServedType::binary(Reason::StreamKey));
@@ -112,13 +118,13 @@ fn by_suggestion(witnesses: &Witnesses, found: Detection) -> Option<ServedType> 
 }
 
 /// Bytes of no known format under a vague label are text of the name's kind, markup, plain text or binary.
-fn under_vague_label(witnesses: &Witnesses, prefix: Prefix<'_>) -> Answer<ServedType> {
+fn under_vague_label(witnesses: &Witnesses, content: Content, prefix: Prefix<'_>) -> Answer<ServedType> {
     if let Some(named) = witnesses.named_text()
         && format::text(prefix)?.is_some()
     {
         return Ok(ServedType::with_charset(witnesses, MediaType::of_text(named), Reason::NamedText));
     }
-    Ok(match format::describe(prefix)? {
+    Ok(match content {
         Content::Markup(essence) => disguised_markup(witnesses, essence),
         Content::Text(_) => ServedType::with_charset(witnesses, MediaType::PLAIN_TEXT, Reason::Text),
         _ => ServedType::binary(Reason::Binary),
