@@ -217,7 +217,11 @@ impl Exchange {
             Some(response) => decide::decide(settings, response, None),
             None => {
                 let no_fields = HeaderMap::new();
-                let unseen = ResponseInfo::read(settings, &self.request, &ResponseFields::read(StatusCode::OK, &no_fields));
+                let unseen = ResponseInfo::read(
+                    settings,
+                    &self.request,
+                    &ResponseFields::read(StatusCode::OK, &no_fields),
+                );
                 decide::decide(settings, &unseen, Some(SkipReason::Error))
             }
         }
@@ -305,8 +309,7 @@ impl Exchange {
         } else {
             State::Read(self.reader(response.wants_evidence(), &self.request.method, &fields))
         };
-        self.is_readable =
-            self.can_probe && PrefixReader::could_read(settings, &fields, self.decoding);
+        self.is_readable = self.can_probe && PrefixReader::could_read(settings, &fields, self.decoding);
         self.is_decoded = self.decoding.has_undone(headers);
         self.response = Some(response);
         self.advance();

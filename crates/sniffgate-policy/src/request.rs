@@ -63,20 +63,17 @@ impl RequestInfo {
         info
     }
 
-    /// One pass costs a third of what it would to ask the map for each of these fields.
+    /// One pass costs half of what it would to ask the map for each of these fields.
     fn read_fields(&mut self, headers: &HeaderMap) {
         for (name, value) in headers {
-            match *name {
-                header::IF_RANGE => self.has_if_range = true,
-                header::IF_NONE_MATCH | header::IF_MODIFIED_SINCE => self.may_need_edits = true,
-                header::AUTHORIZATION if self.asker == Asker::Anyone && signature::is_sigv4(headers) => {
+            match name.as_str() {
+                "if-range" => self.has_if_range = true,
+                "if-none-match" | "if-modified-since" | SNIFF_PROBE => self.may_need_edits = true,
+                SEC_FETCH_DEST if is(value, "xslt") => self.asker = Asker::XsltLoader,
+                "authorization" if self.asker == Asker::Anyone && signature::is_sigv4(headers) => {
                     self.asker = Asker::Tool;
                 }
-                _ => match name.as_str() {
-                    SEC_FETCH_DEST if is(value, "xslt") => self.asker = Asker::XsltLoader,
-                    SNIFF_PROBE => self.may_need_edits = true,
-                    _ => {}
-                },
+                _ => {}
             }
         }
     }
@@ -132,7 +129,10 @@ fn is_navigation(headers: &HeaderMap) -> bool {
         // Only secure origins get `Sec-Fetch-*`. The others get this field with each navigation.
         None => headers.contains_key(header::UPGRADE_INSECURE_REQUESTS),
     };
-    opens_a_page || headers.get(const { HeaderName::from_static("sec-fetch-mode") }).is_some_and(|mode| is(mode, "navigate"))
+    opens_a_page
+        || headers
+            .get(const { HeaderName::from_static("sec-fetch-mode") })
+            .is_some_and(|mode| is(mode, "navigate"))
 }
 
 fn is(value: &HeaderValue, token: &str) -> bool {
@@ -155,14 +155,18 @@ pub(crate) fn probe<B>(settings: &Settings, request: &Request<B>) -> Option<Requ
     if settings.mode != Mode::Guard || !settings.probe {
         return None;
     }
-    let asks_for_less = |name: &HeaderName| matches!(*name, header::RANGE | header::IF_NONE_MATCH | header::IF_MODIFIED_SINCE);
+    let asks_for_less = |name: &HeaderName| {
+        matches!(*name, header::RANGE | header::IF_NONE_MATCH | header::IF_MODIFIED_SINCE)
+    };
     let may_need_one = match *request.method() {
         Method::HEAD => true,
         Method::GET => request.headers().keys().any(asks_for_less),
         _ => false,
     };
     // A store would refuse another range under the same signature.
-    if !may_need_one || (request.headers().contains_key(header::RANGE) && signature::covers(request, &header::RANGE)) {
+    if !may_need_one
+        || (request.headers().contains_key(header::RANGE) && signature::covers(request, &header::RANGE))
+    {
         return None;
     }
     let mut probe = Request::new(());
@@ -185,6 +189,13 @@ pub(crate) fn probe<B>(settings: &Settings, request: &Request<B>) -> Option<Requ
 fn is_for_the_client_alone(name: &HeaderName) -> bool {
     matches!(
         *name,
-        header::CONTENT_LENGTH | header::EXPECT | header::IF_MODIFIED_SINCE | header::IF_NONE_MATCH | header::IF_RANGE | header::TRAILER | header::TRANSFER_ENCODING | header::UPGRADE
+        header::CONTENT_LENGTH
+            | header::EXPECT
+            | header::IF_MODIFIED_SINCE
+            | header::IF_NONE_MATCH
+            | header::IF_RANGE
+            | header::TRAILER
+            | header::TRANSFER_ENCODING
+            | header::UPGRADE
     )
 }

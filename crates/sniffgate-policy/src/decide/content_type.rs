@@ -4,6 +4,17 @@ use http::HeaderValue;
 
 use crate::{header::syntax::field_value, types::Essence};
 
+/// The value of `$essence` and `$suffix`, if the essence is one of those listed. A constant is not checked byte by
+/// byte when it is used, which saves 100 to 300 instructions, and it needs no allocation.
+macro_rules! ready_made {
+    ($essence:expr, $suffix:literal, [$($listed:literal),+ $(,)?]) => {
+        match $essence {
+            $($listed => Some(const { HeaderValue::from_static(concat!($listed, $suffix)) }),)+
+            _ => None,
+        }
+    };
+}
+
 /// The field's value, and the essence in it.
 #[derive(Clone, Debug)]
 pub(crate) struct ContentType {
@@ -19,20 +30,39 @@ impl ContentType {
 
     /// With one parameter, whose `value` is a token or is quoted already.
     pub(super) fn with_parameter(essence: Essence, name: &str, value: &str) -> Self {
-        let value = match (&*essence, name, value) {
-            ("text/plain", "charset", "utf-8") => {
-                const { HeaderValue::from_static("text/plain; charset=utf-8") }
-            }
-            _ => field_value([&essence, "; ", name, "=", value].concat()),
+        let usual = if (name, value) == ("charset", "utf-8") {
+            ready_made!(
+                &*essence,
+                "; charset=utf-8",
+                ["text/plain", "text/html", "text/css", "text/csv", "application/json"]
+            )
+        } else {
+            None
         };
+        let value = usual.unwrap_or_else(|| field_value([&essence, "; ", name, "=", value].concat()));
         Self { essence, value }
     }
 }
 
 /// An essence as a field value. One from the tables is not copied.
 pub(super) fn essence_value(essence: &Essence) -> HeaderValue {
-    match essence {
+    let usual = ready_made!(
+        &**essence,
+        "",
+        [
+            "image/jpeg",
+            "image/png",
+            "image/webp",
+            "video/mp4",
+            "text/plain",
+            "text/html",
+            "application/json",
+            "application/pdf",
+            "application/octet-stream"
+        ]
+    );
+    usual.unwrap_or_else(|| match essence {
         Essence::Borrowed(essence) => HeaderValue::from_static(essence),
         Essence::Owned(essence) => field_value(essence.as_str()),
-    }
+    })
 }

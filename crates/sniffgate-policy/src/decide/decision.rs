@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     evidence::Skipped,
-    header::{Edit, SNIFF_STATUS, SNIFFED_TYPE, sniff_status::SniffStatus},
+    header::{Edit, Editor, SNIFF_STATUS, SNIFFED_TYPE, sniff_status::SniffStatus},
     settings::{Mode, Settings},
     types::Essence,
 };
@@ -58,15 +58,15 @@ pub(super) enum Changes {
 impl Decision {
     /// Edits the headers that this decision was made on.
     pub fn apply(&self, headers: &mut HeaderMap) {
-        // Room for the fields that are usually added, so that the map grows at most once.
-        let _ = headers.try_reserve(if self.mode() == Mode::Observe { 2 } else { 5 });
-        self.for_each_edit(|edit| edit.apply(headers));
+        // The map grows at most once, and not at all if it has room.
+        let _ = headers.try_reserve(self.new_fields());
+        self.edit(headers);
     }
 
     /// What [`apply`](Self::apply) does, in order, for a host that keeps the headers itself.
     pub fn edits(&self) -> Vec<Edit> {
         let mut edits = Vec::new();
-        self.for_each_edit(|edit| edits.push(edit));
+        self.edit(&mut edits);
         edits
     }
 
@@ -202,12 +202,11 @@ impl Decision {
         if let Changes::Guard(guard) = &self.changes { Some(guard) } else { None }
     }
 
-    #[inline]
-    fn for_each_edit(&self, mut edit: impl FnMut(Edit)) {
+    fn edit(&self, head: &mut impl Editor) {
         match &self.changes {
             Changes::Observe => {}
-            Changes::Rewrite(rewrite) => rewrite.for_each_edit(&mut edit),
-            Changes::Guard(guard) => guard.headers.for_each_edit(&mut edit),
+            Changes::Rewrite(rewrite) => rewrite.edit(head),
+            Changes::Guard(guard) => guard.headers.edit(head),
         }
         // The origin's own fields of these names never get through.
         let sniffed = match self.computed {
@@ -215,12 +214,19 @@ impl Decision {
             Computed::Supplied if self.annotate => self.supplied.as_ref().map(essence_value),
             _ => None,
         };
-        edit(sniffed.map_or(Edit::Remove(SNIFFED_TYPE), |value| Edit::Set(SNIFFED_TYPE, value)));
-        if self.annotate {
-            edit(Edit::Set(SNIFF_STATUS, self.status().serialize()));
-        } else {
-            edit(Edit::Remove(SNIFF_STATUS));
-        }
+        head.set_or_unset(SNIFFED_TYPE, sniffed);
+        head.set_or_unset(SNIFF_STATUS, self.annotate.then(|| self.status().serialize()));
+    }
+
+    /// How many fields are added, if the origin sent none of them but a label.
+    fn new_fields(&self) -> usize {
+        let label = usize::from(self.supplied.is_none());
+        2 * usize::from(self.annotate)
+            + match &self.changes {
+                Changes::Observe => 0,
+                Changes::Rewrite(_) => label + 1,
+                Changes::Guard(guard) => label + guard.headers.fields_beside_the_type(),
+            }
     }
 
     fn status(&self) -> SniffStatus<'_> {

@@ -25,7 +25,27 @@ use crate::{
 /// Decides on a response. `missing` is the reason, if bytes that were wanted were not seen.
 pub(crate) fn decide(settings: &Settings, response: &ResponseInfo, missing: Option<SkipReason>) -> Decision {
     let computed = response.verdict.map_or(Computed::Undefined, |verdict| verdict.computed());
-    let changes = match (settings.mode, response.guard()) {
+    Decision {
+        profile: response.profile,
+        rule: response.sniffer.rule(),
+        supplied: response.supplied.clone(),
+        computed,
+        format: response.format.unwrap_or_default(),
+        skipped: missing.map(Into::into),
+        changes: changes(settings, response, computed, missing),
+        // Without them a cache keeps the annotations of the 200.
+        annotate: settings.annotate && !response.is_not_modified(),
+        waited: Duration::ZERO,
+    }
+}
+
+fn changes(
+    settings: &Settings,
+    response: &ResponseInfo,
+    computed: Computed,
+    missing: Option<SkipReason>,
+) -> Changes {
+    match (settings.mode, response.guard()) {
         (Mode::Observe, _) => Changes::Observe,
         (Mode::Rewrite, _) => Changes::Rewrite(Rewrite::of(response, computed)),
         (Mode::Guard, Some(input)) => Changes::Guard(guard::decide(settings, input, missing)),
@@ -34,17 +54,5 @@ pub(crate) fn decide(settings: &Settings, response: &ResponseInfo, missing: Opti
             let input = response.unknown_to_guard(settings);
             Changes::Guard(guard::decide(settings, &input, Some(SkipReason::Error)))
         }
-    };
-    Decision {
-        profile: response.profile,
-        rule: response.sniffer.rule(),
-        supplied: response.supplied.clone(),
-        computed,
-        format: response.format.unwrap_or_default(),
-        skipped: missing.map(Into::into),
-        changes,
-        // Without them a cache keeps the annotations of the 200.
-        annotate: settings.annotate && !response.is_not_modified(),
-        waited: Duration::ZERO,
     }
 }

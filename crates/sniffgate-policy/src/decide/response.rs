@@ -51,30 +51,36 @@ impl ResponseInfo {
         };
         let may_wait = !supplied.as_ref().is_some_and(|supplied| supplied.class.never_waits());
         let wants_format = settings.find_format && settings.mode != Mode::Guard && may_wait;
+        let verdict = sniffer.sniff(Prefix::partial(b"")).ok();
+        // The guard's part is filled in where it stays. To move it there cost 400 instructions.
         let mut response = Box::new(Self {
             status: fields.status,
             profile: settings.profile,
             may_wait,
-            supplied: supplied.as_ref().map(|supplied| supplied.essence.clone()),
+            supplied: None,
             sniffer,
-            verdict: sniffer.sniff(Prefix::partial(b"")).ok(),
+            verdict,
             whole_label,
             format: if wants_format { Err(NeedMore) } else { Ok(None) },
             guard: None,
         });
         if settings.mode == Mode::Guard {
+            let guard = response.guard.insert(GuardInput::new(settings, request, fields.status));
             // The guard reads the label as today's standard does, whatever the profile.
-            response.guard = Some(if settings.profile == Profile::Whatwg {
-                GuardInput::read(settings, request, fields, &label, supplied)
+            if settings.profile == Profile::Whatwg {
+                guard.read(settings, fields, &label, supplied.as_ref());
             } else {
-                read_for_guard(settings, request, fields)
-            });
+                read_for_guard(guard, settings, fields);
+            }
         }
+        response.supplied = supplied.map(|supplied| supplied.essence);
         response
     }
 
     /// Answers the questions that `prefix` can answer. It is `Ok` once none is left.
     pub(crate) fn examine(&mut self, prefix: Prefix<'_>) -> Answer<()> {
+        let prefix =
+            if self.guard().is_some_and(GuardInput::expects_text) { prefix.scanned() } else { prefix };
         if self.wants_verdict() {
             self.verdict = self.sniffer.sniff(prefix).ok();
         }
@@ -109,8 +115,9 @@ impl ResponseInfo {
 
     /// What the guard knows of a response that was read in another mode: only its status.
     pub(super) fn unknown_to_guard(&self, settings: &Settings) -> GuardInput {
-        let request = RequestInfo::new(&Method::GET, "");
-        read_for_guard(settings, &request, &ResponseFields::read(self.status, &HeaderMap::new()))
+        let mut guard = GuardInput::new(settings, &RequestInfo::new(&Method::GET, ""), self.status);
+        read_for_guard(&mut guard, settings, &ResponseFields::read(self.status, &HeaderMap::new()));
+        guard
     }
 
     pub(crate) fn guard(&self) -> Option<&GuardInput> {
@@ -132,7 +139,7 @@ impl ResponseInfo {
     }
 }
 
-fn read_for_guard(settings: &Settings, request: &RequestInfo, fields: &ResponseFields<'_>) -> GuardInput {
+fn read_for_guard(guard: &mut GuardInput, settings: &Settings, fields: &ResponseFields<'_>) {
     let label = Label::read(Profile::Whatwg, &fields.for_sniffing);
-    GuardInput::read(settings, request, fields, &label, label.mime_type().map(MediaType::of))
+    guard.read(settings, fields, &label, label.mime_type().map(MediaType::of).as_ref());
 }

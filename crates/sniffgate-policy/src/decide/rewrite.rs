@@ -4,7 +4,7 @@ use http::header;
 use sniffgate_engine::Computed;
 
 use super::{content_type::ContentType, response::ResponseInfo};
-use crate::header::{Edit, NOSNIFF};
+use crate::header::{Editor, NOSNIFF};
 
 /// What becomes of the label.
 #[derive(Clone, Debug)]
@@ -35,13 +35,13 @@ impl Rewrite {
         }
     }
 
-    pub(super) fn for_each_edit(&self, edit: &mut impl FnMut(Edit)) {
+    pub(super) fn edit(&self, head: &mut impl Editor) {
         match self {
             Self::Leave => {}
-            Self::DropLabel => edit(Edit::Remove(header::CONTENT_TYPE)),
+            Self::DropLabel => head.unset(&header::CONTENT_TYPE),
             Self::Confirm(content_type) | Self::Replace(content_type) => {
-                edit(Edit::Set(header::CONTENT_TYPE, content_type.value.clone()));
-                edit(Edit::Set(header::X_CONTENT_TYPE_OPTIONS, NOSNIFF));
+                head.set(header::CONTENT_TYPE, content_type.value.clone());
+                head.set(header::X_CONTENT_TYPE_OPTIONS, NOSNIFF);
             }
         }
     }

@@ -15,25 +15,69 @@ pub enum Edit {
 
 impl Edit {
     /// Makes the change.
-    #[inline]
     pub fn apply(self, headers: &mut HeaderMap) {
         match self {
-            Self::Set(name, value) => {
-                headers.insert(name, value);
+            Self::Set(name, value) => headers.set(name, value),
+            Self::Append(name, value) => headers.add(name, value),
+            Self::Remove(name) => headers.unset(&name),
+        }
+    }
+}
+
+/// Takes each kind of [`Edit`]: a head makes the change, and a list notes it.
+pub(crate) trait Editor {
+    fn set(&mut self, name: HeaderName, value: HeaderValue);
+    fn add(&mut self, name: HeaderName, value: HeaderValue);
+    fn unset(&mut self, name: &HeaderName);
+
+    #[inline]
+    fn set_or_unset(&mut self, name: HeaderName, value: Option<HeaderValue>) {
+        match value {
+            Some(value) => self.set(name, value),
+            None => self.unset(&name),
+        }
+    }
+}
+
+impl Editor for HeaderMap {
+    #[inline]
+    fn set(&mut self, name: HeaderName, value: HeaderValue) {
+        self.insert(name, value);
+    }
+
+    #[inline]
+    fn add(&mut self, name: HeaderName, value: HeaderValue) {
+        match self.entry(name) {
+            Entry::Vacant(field) => {
+                field.insert(value);
             }
-            Self::Append(name, value) => match headers.entry(name) {
-                Entry::Vacant(field) => {
-                    field.insert(value);
+            Entry::Occupied(mut field) => {
+                if !field.iter().any(|line| *line == value) {
+                    field.append(value);
                 }
-                Entry::Occupied(mut field) => {
-                    if !field.iter().any(|line| *line == value) {
-                        field.append(value);
-                    }
-                }
-            },
-            Self::Remove(name) => {
-                headers.remove(name);
             }
         }
+    }
+
+    /// The field is seldom there, and to look at each name of a usual head costs half as much as to hash one.
+    #[inline]
+    fn unset(&mut self, name: &HeaderName) {
+        if self.keys().any(|present| present == name) {
+            self.remove(name);
+        }
+    }
+}
+
+impl Editor for Vec<Edit> {
+    fn set(&mut self, name: HeaderName, value: HeaderValue) {
+        self.push(Edit::Set(name, value));
+    }
+
+    fn add(&mut self, name: HeaderName, value: HeaderValue) {
+        self.push(Edit::Append(name, value));
+    }
+
+    fn unset(&mut self, name: &HeaderName) {
+        self.push(Edit::Remove(name.clone()));
     }
 }

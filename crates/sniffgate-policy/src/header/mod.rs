@@ -16,13 +16,13 @@ pub(crate) mod version;
 
 use http::{HeaderName, HeaderValue, header};
 
-pub(crate) use self::response_fields::ResponseFields;
 pub use self::{
     caching::{is_caching_field, strong_etag},
     content_encoding::Decoding,
     content_range::ContentRange,
     edit::Edit,
 };
+pub(crate) use self::{edit::Editor, response_fields::ResponseFields};
 
 pub(crate) const SNIFFED_TYPE: HeaderName = HeaderName::from_static("sniffed-type");
 pub(crate) const SNIFF_STATUS: HeaderName = HeaderName::from_static("sniff-status");

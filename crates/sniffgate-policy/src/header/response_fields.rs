@@ -19,7 +19,8 @@ pub(crate) struct ResponseFields<'a> {
     pub(crate) has_disposition: bool,
     pub(crate) has_link: bool,
     pub(crate) has_vary: bool,
-    has_caching_field: bool,
+    /// Other than `Cache-Control`.
+    pub(crate) has_caching_field: bool,
 }
 
 impl<'a> ResponseFields<'a> {
@@ -36,45 +37,34 @@ impl<'a> ResponseFields<'a> {
             has_vary: false,
             has_caching_field: false,
         };
-        headers.iter().for_each(|(name, value)| fields.note(name, value));
+        for (name, value) in headers {
+            match *name {
+                header::CONTENT_TYPE => fields.for_sniffing.push("content-type", value.as_bytes()),
+                // Most files come with these, which are told from the rest without comparing any text.
+                header::ACCEPT_RANGES
+                | header::CACHE_CONTROL
+                | header::CONTENT_LENGTH
+                | header::DATE
+                | header::ETAG
+                | header::LAST_MODIFIED
+                | header::SERVER => {}
+                _ => fields.note_other(name, value),
+            }
+        }
         fields
     }
 
-    #[inline]
-    fn note(&mut self, name: &HeaderName, value: &'a HeaderValue) {
-        let mut show_engine = |name| self.for_sniffing.push(name, value.as_bytes());
+    fn note_other(&mut self, name: &HeaderName, value: &'a HeaderValue) {
         match *name {
-            header::CONTENT_TYPE => show_engine("content-type"),
-            header::X_CONTENT_TYPE_OPTIONS => show_engine("x-content-type-options"),
-            header::CONTENT_ENCODING => {
-                show_engine("content-encoding");
-                self.has_encoding = true;
-            }
-            header::CONTENT_DISPOSITION => {
-                show_engine("content-disposition");
-                self.has_disposition = true;
+            header::X_CONTENT_TYPE_OPTIONS | header::CONTENT_ENCODING | header::CONTENT_DISPOSITION => {
+                self.for_sniffing.push(name.as_str(), value.as_bytes());
+                self.has_encoding |= name == header::CONTENT_ENCODING;
+                self.has_disposition |= name == header::CONTENT_DISPOSITION;
             }
             header::LINK => self.has_link = true,
             header::VARY => self.has_vary = true,
-            // Most files come with these, which need not be compared as text.
-            header::ACCEPT_RANGES
-            | header::CACHE_CONTROL
-            | header::CONTENT_LENGTH
-            | header::DATE
-            | header::ETAG
-            | header::LAST_MODIFIED
-            | header::SERVER => {}
             _ if sendfile::names_a_file(name) => self.delegated = self.delegated.or(Some(value)),
             _ => self.has_caching_field |= is_caching_field(name),
         }
-    }
-
-    /// The fields that a cache would obey in the place of `Cache-Control`.
-    pub(crate) fn caching_fields(&self) -> Vec<HeaderName> {
-        if !self.has_caching_field {
-            return Vec::new();
-        }
-        let names = self.all.keys().filter(|name| *name != header::CACHE_CONTROL && is_caching_field(name));
-        names.cloned().collect()
     }
 }

@@ -4,9 +4,6 @@ use http::HeaderValue;
 
 use super::syntax::push_quoted;
 
-/// Room for any dictionary whose label is of a usual length, so that the buffer does not grow.
-const USUAL_LENGTH: usize = 192;
-
 /// The members, in the order in which they are sent. All are printable ASCII.
 pub(crate) struct SniffStatus<'a> {
     pub(crate) profile: &'a str,
@@ -20,7 +17,7 @@ pub(crate) struct SniffStatus<'a> {
 
 impl SniffStatus<'_> {
     pub(crate) fn serialize(&self) -> HeaderValue {
-        let mut line = Vec::with_capacity(USUAL_LENGTH);
+        let mut line = Vec::with_capacity(self.length());
         push_token(&mut line, "profile=", Some(self.profile));
         push_token(&mut line, ", rule=", Some(self.rule));
         push_string(&mut line, ", supplied=", self.supplied);
@@ -29,6 +26,18 @@ impl SniffStatus<'_> {
         push_token(&mut line, ", action=", Some(self.action));
         push_token(&mut line, ", witness=", self.witness);
         HeaderValue::try_from(line).expect("every member is printable ASCII")
+    }
+
+    /// Exact, unless a string needs escapes. A buffer with room to spare would cost `http` a second allocation.
+    fn length(&self) -> usize {
+        let member = |syntax: &str, value: Option<&str>| value.map_or(0, |value| syntax.len() + value.len());
+        member("profile=", Some(self.profile))
+            + member(", rule=", Some(self.rule))
+            + member(", supplied=\"\"", self.supplied)
+            + member(", skipped=", self.skipped)
+            + member(", format=\"\"", self.format)
+            + member(", action=", Some(self.action))
+            + member(", witness=", self.witness)
     }
 }
 

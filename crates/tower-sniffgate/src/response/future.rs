@@ -4,7 +4,6 @@ use std::{
     fmt,
     pin::Pin,
     task::{Context, Poll, ready},
-    time::Duration,
 };
 
 use http::{Response, StatusCode, response::Parts};
@@ -86,7 +85,7 @@ where
                             return Poll::Ready(Ok(Response::from_parts(head, body)));
                         }
                         Step::Refuse => return Poll::Ready(Ok(refuse(exchange, body))),
-                        Step::Send => return Poll::Ready(Ok(send(exchange, head, body, Duration::ZERO))),
+                        Step::Send => return Poll::Ready(Ok(send(exchange.decide(), head, body))),
                         Step::Read | Step::Probe | Step::ReadProbe => {
                             let deadline = Box::pin(sleep(exchange.policy().wait()));
                             Wait { head, body, probe_body: None, started: Instant::now(), deadline }
@@ -102,7 +101,8 @@ where
                     }
                     *this.probe = None;
                     let Wait { head, body, started, .. } = *wait.take().expect(POLLED_AFTER_READY);
-                    return Poll::Ready(Ok(send(exchange, head, body, started.elapsed())));
+                    let decision = exchange.decide().with_waited(started.elapsed());
+                    return Poll::Ready(Ok(send(decision, head, body)));
                 }
             }
         }
@@ -148,8 +148,7 @@ impl<B: Body> Wait<B> {
 }
 
 /// Edits the head, and reports the decision.
-fn send<B>(exchange: &Exchange, mut head: Parts, body: B, waited: Duration) -> Response<B> {
-    let decision = exchange.decide().with_waited(waited);
+fn send<B>(decision: Decision, mut head: Parts, body: B) -> Response<B> {
     decision.apply(&mut head.headers);
     report(&decision, head.status);
     head.extensions.insert(decision);

@@ -5,7 +5,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, header};
 use crate::{
     decide::content_type::ContentType,
     header::{
-        Edit, NOSNIFF, SERVICE_WORKER_ALLOWED,
+        Editor, NOSNIFF, SERVICE_WORKER_ALLOWED,
         caching::{NO_STORE, NOT_FOR_CDNS},
         security_policy,
         syntax::only_line,
@@ -49,47 +49,51 @@ pub(super) enum VaryEdit {
 }
 
 impl GuardHeaders {
-    #[inline]
-    pub(crate) fn for_each_edit(&self, edit: &mut impl FnMut(Edit)) {
-        let set_or_remove = |name, value: Option<&HeaderValue>| match value {
-            Some(value) => Edit::Set(name, value.clone()),
-            None => Edit::Remove(name),
-        };
-        edit(Edit::Remove(header::REFRESH));
-        edit(Edit::Remove(SERVICE_WORKER_ALLOWED));
+    pub(crate) fn edit(&self, head: &mut impl Editor) {
+        head.unset(&header::REFRESH);
+        head.unset(&SERVICE_WORKER_ALLOWED);
         if let Some(links) = &self.links {
-            edit(Edit::Remove(header::LINK));
-            links.iter().for_each(|link| edit(Edit::Append(header::LINK, link.clone())));
+            head.unset(&header::LINK);
+            links.iter().for_each(|link| head.add(header::LINK, link.clone()));
         }
         if !self.is_as_stored {
-            edit(set_or_remove(header::CONTENT_TYPE, self.content_type.as_ref().map(|sent| &sent.value)));
-            edit(set_or_remove(header::CONTENT_DISPOSITION, self.disposition.as_ref()));
+            head.set_or_unset(
+                header::CONTENT_TYPE,
+                self.content_type.as_ref().map(|sent| sent.value.clone()),
+            );
+            head.set_or_unset(header::CONTENT_DISPOSITION, self.disposition.clone());
         }
-        edit(Edit::Set(header::X_CONTENT_TYPE_OPTIONS, NOSNIFF));
+        head.set(header::X_CONTENT_TYPE_OPTIONS, NOSNIFF);
         for policy in &self.origin_policies {
-            edit(Edit::Append(header::CONTENT_SECURITY_POLICY, policy.clone()));
+            head.add(header::CONTENT_SECURITY_POLICY, policy.clone());
         }
-        edit(match &self.policy {
-            Some(policy) => Edit::Append(header::CONTENT_SECURITY_POLICY, policy.clone()),
-            None => Edit::Remove(header::CONTENT_SECURITY_POLICY),
-        });
+        match &self.policy {
+            Some(policy) => head.add(header::CONTENT_SECURITY_POLICY, policy.clone()),
+            None => head.unset(&header::CONTENT_SECURITY_POLICY),
+        }
         match &self.caching {
             Caching::AsTheOriginSays => {}
             Caching::Nobody(fields) => {
-                fields.iter().cloned().map(Edit::Remove).for_each(&mut *edit);
-                edit(Edit::Set(header::CACHE_CONTROL, NO_STORE));
+                fields.iter().for_each(|name| head.unset(name));
+                head.set(header::CACHE_CONTROL, NO_STORE);
             }
             Caching::NoCdn(fields) => {
-                let for_cdns = fields.iter().filter(|name| *name != header::EXPIRES);
-                for_cdns.cloned().map(Edit::Remove).for_each(&mut *edit);
-                NOT_FOR_CDNS.into_iter().for_each(|(name, value)| edit(Edit::Set(name, value)));
+                fields.iter().filter(|name| *name != header::EXPIRES).for_each(|name| head.unset(name));
+                NOT_FOR_CDNS.into_iter().for_each(|(name, value)| head.set(name, value));
             }
         }
         match &self.vary {
             VaryEdit::Keep => {}
-            VaryEdit::Set(names) => edit(Edit::Set(header::VARY, names.clone())),
-            VaryEdit::Remove => edit(Edit::Remove(header::VARY)),
+            VaryEdit::Set(names) => head.set(header::VARY, names.clone()),
+            VaryEdit::Remove => head.unset(&header::VARY),
         }
+    }
+
+    /// How many fields are sent, but for the type and the rare ones.
+    pub(crate) fn fields_beside_the_type(&self) -> usize {
+        let optional =
+            [self.policy.is_some(), self.disposition.is_some(), matches!(self.vary, VaryEdit::Set(_))];
+        1 + optional.into_iter().filter(|&is_sent| is_sent).count()
     }
 
     /// Whether `headers` have this type, `nosniff`, this security policy or a stricter one, and no field

@@ -11,7 +11,8 @@ use super::{
 use crate::{
     evidence::SkipReason,
     header::{
-        ResponseFields, caching::Vary,
+        ResponseFields,
+        caching::{Vary, is_caching_field},
         disposition::Disposition,
         link,
         version::{Version, file_length},
@@ -70,66 +71,87 @@ pub(crate) enum ProbeOutcome {
 }
 
 impl GuardInput {
-    /// `supplied` is the type of `label`, which today's standard has read from `fields`.
+    /// For a response of which only the status is known.
+    #[inline]
+    pub(crate) fn new(settings: &Settings, request: &RequestInfo, status: StatusCode) -> Self {
+        Self {
+            subject: Subject::Unseen,
+            witnesses: Witnesses::none(settings),
+            disposition: Disposition::default(),
+            caching_fields: Vec::new(),
+            vary: Vary::default(),
+            links: None,
+            probed_policies: Vec::new(),
+            request: request.clone(),
+            status,
+            is_abridged: false,
+            version: None,
+            probe: None,
+            may_be_xml: None,
+        }
+    }
+
+    /// Reads the head, once. `supplied` is the type of `label`, which today's standard has read from `fields`.
     pub(crate) fn read(
+        &mut self,
         settings: &Settings,
-        request: &RequestInfo,
         fields: &ResponseFields<'_>,
         label: &Label<'_>,
-        supplied: Option<MediaType>,
-    ) -> Self {
-        let (headers, delegated) = (fields.all, fields.delegated);
-        let disposition = if fields.has_disposition { Disposition::read(headers) } else { Disposition::default() };
+        supplied: Option<&MediaType>,
+    ) {
+        let headers = fields.all;
+        if fields.has_disposition {
+            self.disposition = Disposition::read(headers);
+        }
+        if fields.has_vary {
+            self.vary = Vary::read(headers);
+        }
+        if fields.has_link {
+            self.links = link::without_loads(headers);
+        }
+        if fields.has_caching_field {
+            let names =
+                headers.keys().filter(|name| *name != header::CACHE_CONTROL && is_caching_field(name));
+            self.caching_fields = names.cloned().collect();
+        }
         // nginx sends the file with a 200, whatever the application's status.
-        let status = if delegated.is_some() { StatusCode::OK } else { fields.status };
-        let name = name(request, &disposition, delegated);
-        let witnesses = Witnesses::new(settings, status, label, supplied, name);
+        if fields.delegated.is_some() {
+            self.status = StatusCode::OK;
+        }
+        let (request, status) = (&self.request, self.status);
+        let name = name(request, &self.disposition, fields.delegated);
+        self.witnesses.read(settings, status, label, supplied, name);
+        let witnesses = &self.witnesses;
 
         let is_empty_reply =
             !request.is_read() && headers.get(header::CONTENT_LENGTH).is_some_and(|it| it == "0");
-        let subject = match (request.asker, status) {
+        self.subject = match (request.asker, status) {
             (Asker::XsltLoader, _) => Subject::Refused,
-            _ if delegated.is_some() => Subject::Delegated(choose::without_evidence(&witnesses)),
+            _ if fields.delegated.is_some() => Subject::Delegated(choose::without_evidence(witnesses)),
             (Asker::Tool, _) => Subject::Stored,
             (_, StatusCode::NOT_MODIFIED) => Subject::NotModified,
             (_, StatusCode::NO_CONTENT | StatusCode::RESET_CONTENT) => Subject::Empty,
             _ if is_empty_reply => Subject::Empty,
-            _ => choose::from_label_alone(&witnesses).map_or(Subject::Unseen, Subject::File),
+            _ => choose::from_label_alone(witnesses).map_or(Subject::Unseen, Subject::File),
         };
-        let is_abridged = match subject {
+        self.is_abridged = match self.subject {
             Subject::Unseen => {
                 status == StatusCode::PARTIAL_CONTENT && request.has_if_range && witnesses.supplied.is_none()
             }
             // Only under an active label does the guard send fields that replace the cached ones.
             Subject::NotModified => {
                 witnesses.label.class == TypeClass::Active
-                    && !(fields.has_disposition
-                        && headers.contains_key(header::CONTENT_SECURITY_POLICY))
+                    && !(fields.has_disposition && headers.contains_key(header::CONTENT_SECURITY_POLICY))
             }
             _ => false,
         };
-        let may_probe =
-            is_abridged || (request.is_read() && is_excerpt(request, status) && status.is_success());
-        let mut input = Self {
-            subject,
-            witnesses,
-            disposition,
-            caching_fields: fields.caching_fields(),
-            vary: if fields.has_vary { Vary::read(headers) } else { Vary::default() },
-            links: if fields.has_link { link::without_loads(headers) } else { None },
-            probed_policies: Vec::new(),
-            request: request.clone(),
-            status,
-            is_abridged,
-            version: may_probe.then(|| Box::new(Version::of(status, headers))),
-            probe: None,
-            may_be_xml: None,
-        };
+        if self.is_abridged || (request.is_read() && is_excerpt(request, status) && status.is_success()) {
+            self.version = Some(Box::new(Version::of(status, headers)));
+        }
         // The head of an empty file tells all that its body would.
         if request.method == Method::HEAD && file_length(status, headers) == Some(0) {
-            let _ = input.examine(Prefix::complete(b""));
+            let _ = self.examine(Prefix::complete(b""));
         }
-        input
     }
 
     pub(crate) fn is_refused(&self) -> bool {
@@ -142,6 +164,14 @@ impl GuardInput {
 
     pub(crate) fn wants_evidence(&self) -> bool {
         matches!(self.subject, Subject::Unseen)
+    }
+
+    /// Whether the label makes it likely that the whole window will be read as text.
+    pub(crate) fn expects_text(&self) -> bool {
+        matches!(
+            self.witnesses.label.class,
+            TypeClass::Vague | TypeClass::PassiveText | TypeClass::ReadableText
+        )
     }
 
     /// Chooses the type, if `prefix` is enough for that.
@@ -192,7 +222,8 @@ impl GuardInput {
             let label = Label::read(Profile::Whatwg, &fields.for_sniffing);
             let supplied = label.mime_type().map(MediaType::of);
             let name = name(&self.request, &self.disposition, None);
-            self.witnesses = Witnesses::new(settings, self.status, &label, supplied, name);
+            self.witnesses = Witnesses::none(settings);
+            self.witnesses.read(settings, self.status, &label, supplied.as_ref(), name);
             self.subject = choose::from_label_alone(&self.witnesses).map_or(Subject::Unseen, Subject::File);
         }
     }

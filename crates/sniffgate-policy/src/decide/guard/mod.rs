@@ -60,7 +60,7 @@ const DESTINATION: HeaderValue = HeaderValue::from_static("Sec-Fetch-Dest");
 const AUTHORIZATION: HeaderValue = HeaderValue::from_static("Authorization");
 
 pub(super) fn decide(settings: &Settings, input: &GuardInput, missing: Option<SkipReason>) -> GuardDecision {
-    let mut decision = match &input.subject {
+    match &input.subject {
         Subject::File(served) | Subject::Delegated(served) => serve_file(settings, input, served, None),
         Subject::Unseen => {
             let served = choose::without_evidence(&input.witnesses);
@@ -69,10 +69,8 @@ pub(super) fn decide(settings: &Settings, input: &GuardInput, missing: Option<Sk
         Subject::Empty => serve_empty(settings, input),
         Subject::NotModified => serve_not_modified(settings, input),
         Subject::Stored => serve_as_stored(settings, input),
-        Subject::Refused => return refuse(settings, input),
-    };
-    decision.headers.links.clone_from(&input.links);
-    decision
+        Subject::Refused => refuse(settings, input),
+    }
 }
 
 fn serve_file(
@@ -101,20 +99,16 @@ fn serve_file(
     };
     // Browsers put a page of their own in the place of an error that is an attachment.
     let is_attachment = !is_error && (action == Action::Download || input.asks_for_attachment());
-    let mut headers = GuardHeaders {
-        content_type: Some(content_type),
-        policy: Some(security_policy(settings, &media_type, action)),
-        disposition: input.disposition.serialize(is_attachment),
-        is_attachment,
-        origin_policies: input.probed_policies.clone(),
-        ..GuardHeaders::default()
+    let caching = if input.must_not_be_cached(missing) {
+        Caching::Nobody(input.caching_fields.clone())
+    } else {
+        Caching::AsTheOriginSays
     };
-    if input.must_not_be_cached(missing) {
-        headers.caching = Caching::Nobody(input.caching_fields.clone());
-    }
-    if input.may_be_xslt(&media_type) {
-        headers.vary = VaryEdit::Set(input.vary.with(DESTINATION));
-    }
+    let vary = if input.may_be_xslt(&media_type) {
+        VaryEdit::Set(input.vary.with(DESTINATION))
+    } else {
+        VaryEdit::Keep
+    };
     GuardDecision {
         action,
         reason: Some(served.reason),
@@ -122,7 +116,17 @@ fn serve_file(
         named_format: input.witnesses.name.and_then(Extension::format),
         has_evidence: missing.is_none() && !is_delegated,
         is_delegated,
-        headers,
+        headers: GuardHeaders {
+            content_type: Some(content_type),
+            disposition: input.disposition.serialize(is_attachment),
+            is_attachment,
+            is_as_stored: false,
+            policy: Some(security_policy(settings, &media_type, action)),
+            origin_policies: input.probed_policies.clone(),
+            caching,
+            vary,
+            links: input.links.clone(),
+        },
         treated_as: Some(media_type),
         is_error,
     }
@@ -152,6 +156,7 @@ fn serve_empty(settings: &Settings, input: &GuardInput) -> GuardDecision {
         content_type,
         disposition: input.disposition.serialize(is_attachment),
         is_attachment,
+        links: input.links.clone(),
         ..sandboxed(settings)
     };
     GuardDecision::without_type(Action::None, headers)
@@ -164,7 +169,7 @@ fn serve_not_modified(settings: &Settings, input: &GuardInput) -> GuardDecision 
     // origin's own `Vary` must not replace the one that the file's bytes earned it.
     let vary =
         if label.is_binary_format() { VaryEdit::Remove } else { VaryEdit::Set(input.vary.with(DESTINATION)) };
-    let headers = GuardHeaders { vary, ..GuardHeaders::default() };
+    let headers = GuardHeaders { vary, links: input.links.clone(), ..GuardHeaders::default() };
     let Some(action) = treat::active_action(settings, label) else {
         return GuardDecision::without_type(Action::None, headers);
     };
@@ -186,6 +191,7 @@ fn serve_as_stored(settings: &Settings, input: &GuardInput) -> GuardDecision {
     let mut headers = GuardHeaders {
         caching: Caching::NoCdn(input.caching_fields.clone()),
         vary: VaryEdit::Set(input.vary.with(AUTHORIZATION)),
+        links: input.links.clone(),
         ..sandboxed(settings)
     };
     // A cache would merge a 304's label into the copy that it holds for browsers.

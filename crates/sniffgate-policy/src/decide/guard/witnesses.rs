@@ -42,7 +42,8 @@ pub(super) struct Witnesses {
 
 impl Witnesses {
     /// For a response with no label and no name.
-    pub(super) fn none(settings: &Settings, status: StatusCode) -> Self {
+    #[inline]
+    pub(super) fn none(settings: &Settings) -> Self {
         Self {
             label: MediaType::BINARY,
             supplied: None,
@@ -51,36 +52,36 @@ impl Witnesses {
             is_apache_default: false,
             is_trusted: false,
             name: None,
-            is_error: status.as_u16() >= 300,
+            is_error: false,
             active: settings.active,
             default_charset: settings.default_charset,
         }
     }
 
-    /// `supplied` is the type of `label`, which today's standard has read.
-    pub(super) fn new(
+    /// Adds the label and the name, to [`none`](Self::none). `supplied` is the type of `label`, which today's standard has read.
+    pub(super) fn read(
+        &mut self,
         settings: &Settings,
         status: StatusCode,
         label: &Label<'_>,
-        supplied: Option<MediaType>,
+        supplied: Option<&MediaType>,
         name: Option<Extension>,
-    ) -> Self {
-        let mut witnesses = Self::none(settings, status);
+    ) {
+        self.is_error = status.as_u16() >= 300;
         // An error's body is not the file that the name belongs to.
-        if settings.names && !witnesses.is_error {
-            witnesses.name = name.filter(|&name| !names_a_removed_type(settings, name));
+        if settings.names && !self.is_error {
+            self.name = name.filter(|&name| !names_a_removed_type(settings, name));
         }
         if let Some(supplied) = supplied {
             if status == StatusCode::PARTIAL_CONTENT && supplied.essence == "multipart/byteranges" {
-                witnesses.boundary = label.mime_type().and_then(boundary);
+                self.boundary = label.mime_type().and_then(boundary);
             }
-            witnesses.label = supplied.respelt();
-            witnesses.supplied = Some(supplied.essence);
-            witnesses.charset = charset(label);
-            witnesses.is_apache_default = label.is_apache_default() && !label.no_sniff();
-            witnesses.is_trusted = settings.has_added(&witnesses.label);
+            self.label = supplied.respelt();
+            self.supplied = Some(supplied.essence.clone());
+            self.charset = charset(label);
+            self.is_apache_default = label.is_apache_default() && !label.no_sniff();
+            self.is_trusted = settings.has_added(&self.label);
         }
-        witnesses
     }
 
     /// Whether the label is one that origins send to make browsers save a file.
@@ -108,7 +109,11 @@ fn names_a_removed_type(settings: &Settings, name: Extension) -> bool {
 }
 
 fn charset(label: &Label<'_>) -> Option<Essence> {
-    let charset = label.charset().filter(|charset| is_token(charset))?;
+    let charset = label.charset()?;
+    if *charset == *b"utf-8" {
+        return Some("utf-8".into());
+    }
+    let charset = Some(charset).filter(|charset| is_token(charset))?;
     let name = str::from_utf8(&charset).ok()?.trim_matches('\'');
     let is_one_of = |names: &[&str]| names.iter().any(|other| name.eq_ignore_ascii_case(other));
     if name == "utf-8" || is_one_of(MISSPELT_UTF_8) {

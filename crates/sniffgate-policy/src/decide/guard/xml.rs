@@ -6,7 +6,8 @@ use sniffgate_engine::{Answer, NeedMore, Prefix};
 /// and a comment.
 pub(super) fn may_open(prefix: Prefix<'_>) -> Answer<bool> {
     // White space, the byte order marks, and the zeros of UTF-16 and UTF-32.
-    let is_padding = |byte: &&u8| b" \t\r\n\0\xEF\xBB\xBF\xFE\xFF".contains(byte);
+    let is_padding =
+        |byte: &&u8| matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | 0 | 0xEF | 0xBB | 0xBF | 0xFE | 0xFF);
     let (padding, rest) = prefix.bytes().split_at(prefix.bytes().iter().take_while(is_padding).count());
     match rest {
         // In a wide encoding a zero follows too. An MP4 file's first box may be 0x3C bytes long.
