@@ -36,6 +36,9 @@ impl Mapping {
         if Folded::new(target.path()).may_climb {
             return None;
         }
+        if self.from.is_empty() && self.to.is_empty() && !rest.is_empty() {
+            return Some(target.clone());
+        }
         let rest = if rest.is_empty() && self.to.is_empty() { "/" } else { rest };
         let (mark, query) = target.query().map_or(("", ""), |query| ("?", query));
         Uri::builder().path_and_query([&self.to, rest, mark, query].concat()).build().ok()

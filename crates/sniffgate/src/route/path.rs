@@ -20,14 +20,15 @@ pub struct Folded<'a> {
 
 impl<'a> Folded<'a> {
     pub fn new(path: &'a str) -> Self {
-        let is_plain_byte =
-            |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"/-_.~".contains(&byte);
+        let is_plain_byte = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_.~".contains(&byte);
         if path.bytes().all(is_plain_byte)
             && !path.ends_with('.')
             && !path.contains("./")
             && !path.contains("//")
         {
-            return Self { text: path.into(), may_skip: false, may_climb: false, is_uneven: false };
+            let has_capital = path.bytes().any(|byte| byte.is_ascii_uppercase());
+            let text = if has_capital { path.to_ascii_lowercase().into() } else { path.into() };
+            return Self { text, may_skip: false, may_climb: false, is_uneven: false };
         }
         let decoded = decode(path).to_lowercase().replace('\\', "/");
         let cuts = [';', '?', '#', '\0'];
@@ -147,6 +148,7 @@ mod tests {
     fn every_spelling_that_a_server_ignores_is_folded_away() {
         for (path, text, may_skip, may_climb) in [
             ("/a/b.c", "/a/b.c", false, false),
+            ("/A/IMG_1.JPG", "/a/img_1.jpg", false, false),
             ("/A/%62%2563", "/a/bc", false, false),
             ("/a.", "/a", false, false),
             ("/a./b%20", "/a/b", false, false),
