@@ -26,6 +26,7 @@ use crate::{
 
 /// The flags of `explain`.
 #[derive(clap::Args)]
+#[command(after_long_help = include_str!("help.txt"))]
 pub struct ExplainArgs {
     /// A file, an http:// or https:// URL, or - for standard input
     #[arg(value_name = "FILE|URL|-")]

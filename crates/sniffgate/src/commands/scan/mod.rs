@@ -30,6 +30,7 @@ const BACKLOG: usize = 512;
 
 /// The flags of `scan`.
 #[derive(clap::Args)]
+#[command(after_long_help = include_str!("help.txt"))]
 pub struct ScanArgs {
     /// Directories, files, http:// and https:// URLs, or s3://BUCKET/PREFIX
     #[arg(value_name = "DIR|URL", required_unless_present = "urls")]
