@@ -10,6 +10,7 @@ import { brotliCompressSync, deflateSync, gzipSync } from "node:zlib";
 import { assertSandboxedDownload, HTML, PNG, route, startHost, stored, UNTYPED } from "./support.mjs";
 
 const MiB = 1 << 20;
+const ZSTD_TEXT = Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x20, 1, 9, 0, 0, 0x41]);
 const padded = (start, length) => Buffer.concat([start, randomBytes(length)]);
 
 for (const name of ["envoy", "workerd"]) {
@@ -72,7 +73,7 @@ for (const name of ["envoy", "workerd"]) {
         ["deflate", deflateSync(PNG), "image/png"],
         // workerd decodes this one itself.
         ["br", brotliCompressSync(PNG), name === "workerd" ? "image/png" : "application/octet-stream"],
-        ["zstd", Buffer.from([0x28, 0xb5, 0x2f, 0xfd, 0x20, 1, 9, 0, 0, 0x41]), "application/octet-stream"],
+        ["zstd", ZSTD_TEXT, name === "workerd" ? "text/plain; charset=utf-8" : "application/octet-stream"],
       ];
       for (const [coding, coded, type] of codings) {
         const path = route(stored(coded, { ...UNTYPED, "content-encoding": coding }));
