@@ -172,3 +172,16 @@ fn a_read_whose_key_is_replaced_and_revoked_on_its_way_is_sent_again() {
     assert_eq!(Proxy::before(&store, &route).get("/a").text(), "object");
     assert_eq!(store.requests().len(), 2);
 }
+
+#[cfg(not(feature = "credential-chain"))]
+#[test]
+fn a_build_without_the_chain_names_the_feature() {
+    let config = tempfile::NamedTempFile::new().unwrap();
+    fs::write(
+        &config,
+        "[[route]]\nupstream = '127.0.0.1:1'\nupstream_path = '/b'\ns3.credential_chain = true",
+    )
+    .unwrap();
+    let message = refusal(sniffgate().args(["check", "--config"]).arg(config.path()));
+    assert!(message.contains("the cargo feature `credential-chain`"), "{message}");
+}

@@ -4,6 +4,8 @@ mod bucket;
 mod certificates;
 mod configuration;
 mod confinement;
+#[cfg(feature = "credential-chain")]
+mod credential_chain;
 mod directory;
 mod failover;
 mod forwarding;

@@ -11,6 +11,8 @@ mod minio;
 mod neighbours;
 mod ordinary;
 mod private_bucket;
+#[cfg(feature = "credential-chain")]
+mod rotation;
 mod routes;
 mod seaweedfs;
 mod store;

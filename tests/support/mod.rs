@@ -1,5 +1,7 @@
 //! The program as a process, and both ends of HTTP/1.1 by hand, so that tests control every byte.
 
+#[cfg(feature = "credential-chain")]
+pub mod aws;
 mod origin;
 mod pki;
 mod program;

@@ -32,7 +32,7 @@ const SETTLE: Duration = Duration::from_millis(50);
 const SETTLE_IF_CUT: Duration = Duration::from_secs(2);
 
 /// The longest that a request waits for a look.
-const MAX_WAIT: Duration = Duration::from_millis(500);
+pub const MAX_WAIT: Duration = Duration::from_millis(500);
 
 /// The files that are being watched, so that all the routes and reloads that name one share its thread.
 static WATCHED: Mutex<Vec<Weak<dyn Any + Send + Sync>>> = Mutex::new(Vec::new());

@@ -60,6 +60,9 @@ fn settings(route: &Route, written: Option<&toml::Value>) -> anyhow::Result<Map<
     }
     if let Some(signer) = &route.s3 {
         settings.insert("s3.region".to_owned(), signer.region().into());
+        if let Some(is_on) = written.and_then(|route| route.get("s3")?.get("credential_chain")?.as_bool()) {
+            settings.insert("s3.credential_chain".to_owned(), is_on.into());
+        }
     }
     if route.is_internal {
         settings.insert("internal".to_owned(), true.into());

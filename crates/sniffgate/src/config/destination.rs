@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use sniffgate_transport::net::Endpoint;
 use toml::Spanned;
 
@@ -174,9 +174,12 @@ fn unchanged(path: &str) -> Mapping {
 
 fn load_signer(s3: &file::S3, source: &Source) -> anyhow::Result<Signer> {
     let provider = match &s3.credentials_file {
+        Some(_) if s3.credential_chain => bail!("give `credentials_file` or `credential_chain`, not both"),
+        None if s3.credential_chain => Provider::chain()?,
         Some(path) => Provider::file(&source.resolve(path))?,
         None => Provider::variables()?.context(
-            "`s3` needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in the environment, or a `credentials_file`",
+            "`s3` needs AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY in the environment, a `credentials_file`, \
+             or credential_chain = true",
         )?,
     };
     Signer::new(s3.region.as_deref().map_or(DEFAULT_REGION, str::trim), provider)

@@ -85,6 +85,8 @@ pub struct Route {
 pub struct S3 {
     pub region: Option<String>,
     pub credentials_file: Option<PathBuf>,
+    #[serde(default)]
+    pub credential_chain: bool,
 }
 
 #[derive(Deserialize)]

@@ -60,6 +60,11 @@ impl Config {
         shown.chain(self.upstreams.iter().flat_map(|upstream| &upstream.ca_validity))
     }
 
+    /// Starts the credential chain, if a route has one that is not running yet. It blocks for the first look-up.
+    pub fn find_credentials(&self) -> anyhow::Result<()> {
+        self.routes.iter().flat_map(|route| &route.s3).try_for_each(|signer| signer.provider().start())
+    }
+
     /// Fails if a certificate has expired, or is not valid yet.
     pub fn check_dates(&self) -> anyhow::Result<()> {
         self.certificates().try_for_each(Validity::check)

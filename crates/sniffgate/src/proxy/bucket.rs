@@ -15,9 +15,10 @@ use super::{
     resume::{self, ResumableBody},
 };
 use crate::{
-    rejection::status_text,
+    rejection::{plain_text, status_text},
     route::path::Folded,
     s3::{self, Provider, encode_path},
+    text::Printable,
 };
 
 /// All that a store sees of a request's fields. Each store has fields of its own that ask for more than an
@@ -77,6 +78,11 @@ impl Bucket {
         let Some(target) = object(&self.prefix, head.uri.path()) else {
             return Ok(status_text(StatusCode::NOT_FOUND));
         };
+        if let Err(cause) = self.provider.check() {
+            tracing::error!(route = self.route, cause = %Printable(cause.to_string()), "cannot sign a read");
+            let text = "There are no credentials for the store. Try again.\n";
+            return Ok(plain_text(StatusCode::SERVICE_UNAVAILABLE, OriginBody::Text(text.into())));
+        }
         retain(&mut head.headers, |name| REQUEST_FIELDS.contains(&name.as_str()));
         let with_spaces = self.with_spaces(head.uri.path()).map(|target| (head.clone(), target));
 
@@ -106,11 +112,11 @@ impl Bucket {
     async fn ask(&self, mut head: Parts, target: Uri) -> Result<Response<ResumableBody>, UpstreamError> {
         head.uri = target;
         let send = |head| resume::send(&self.stores, Request::from_parts(head, Empty::new()));
-        let used = self.provider.current();
+        let used = self.provider.latest();
         let response = send(head.clone()).await?;
         // A key may be revoked the moment that its successor is in place. Amazon answers 400 to an old token.
         if matches!(response.status(), StatusCode::FORBIDDEN | StatusCode::BAD_REQUEST)
-            && self.provider.has_replaced(&used).await
+            && self.provider.has_replaced(used).await
         {
             drop(response);
             return send(head).await;
@@ -132,7 +138,7 @@ impl Bucket {
         let (mut head, body) = response.into_parts();
         let text = timeout(ERROR_WAIT, Limited::new(body, MAX_ERROR).collect()).await;
         let text = text.ok().and_then(Result::ok).map(|text| text.to_bytes()).unwrap_or_default();
-        let code = error_code(&text);
+        let code = s3::error_code(&text);
 
         let (status, is_routine) = match (head.status.as_u16(), code) {
             (404, Some("NoSuchBucket")) => (head.status, false),
@@ -181,11 +187,6 @@ fn is_no_object(headers: &HeaderMap) -> bool {
 fn is_about_the_key(code: &str) -> bool {
     ["InvalidObjectName", "InvalidResourceName", "InvalidURI", "KeyTooLongError"]
         .contains(&code.trim_start_matches("XMinio"))
-}
-
-fn error_code(xml: &[u8]) -> Option<&str> {
-    let (code, _) = str::from_utf8(xml).ok()?.split_once("<Code>")?.1.split_once('<')?;
-    (code.len() <= 64 && code.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(code)
 }
 
 fn is_cors(name: &HeaderName) -> bool {

@@ -43,15 +43,24 @@ impl Credentials {
         Self::from_values(value_of)?.with_context(|| format!("it sets neither {KEY_ID} nor {SECRET}"))
     }
 
-    fn from_values(value_of: impl Fn(&str) -> Option<String>) -> anyhow::Result<Option<Self>> {
+    /// `value_of` is asked by the variables' names.
+    pub(super) fn from_values(value_of: impl Fn(&str) -> Option<String>) -> anyhow::Result<Option<Self>> {
+        Self::new(value_of(KEY_ID), value_of(SECRET), value_of(TOKEN))
+    }
+
+    pub(super) fn new(
+        key_id: Option<String>,
+        secret: Option<String>,
+        token: Option<String>,
+    ) -> anyhow::Result<Option<Self>> {
         // A secret that was pasted or read from a file often ends in a line break.
-        let get = |name| {
-            let value = value_of(name).unwrap_or_default().trim().to_owned();
+        let clean = |name, value: Option<String>| {
+            let value = value.unwrap_or_default().trim().to_owned();
             ensure!(!value.contains(text::is_unsafe_to_print), "{name} holds a control character");
             Ok(Some(value).filter(|value| !value.is_empty()))
         };
-        match (get(KEY_ID)?, get(SECRET)?) {
-            (Some(key_id), Some(secret)) => Ok(Some(Self { key_id, secret, token: get(TOKEN)? })),
+        match (clean(KEY_ID, key_id)?, clean(SECRET, secret)?) {
+            (Some(key_id), Some(secret)) => Ok(Some(Self { key_id, secret, token: clean(TOKEN, token)? })),
             (Some(_), None) => bail!("{KEY_ID} is set, but {SECRET} is not"),
             (None, Some(_)) => bail!("{SECRET} is set, but {KEY_ID} is not"),
             (None, None) => Ok(None),

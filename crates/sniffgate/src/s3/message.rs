@@ -1,4 +1,4 @@
-//! What a head tells about a call to a store.
+//! What a message tells about a call to a store.
 
 use http::{HeaderMap, Response, StatusCode, header, request::Parts};
 
@@ -24,6 +24,12 @@ pub fn is_folder(label: &str, response: &HeaderMap) -> bool {
     let has = |name, value: &str| response.get(name).is_some_and(|given| given == value);
     has(header::CONTENT_LENGTH, "0")
         && (has(header::ETAG, "\"\"") || matches!(label, "httpd/unix-directory" | "application/x-directory"))
+}
+
+/// The one part of an error document that is safe to log: the rest may repeat the request.
+pub fn error_code(xml: &[u8]) -> Option<&str> {
+    let (code, _) = str::from_utf8(xml).ok()?.split_once("<Code>")?.1.split_once('<')?;
+    (code.len() <= 64 && code.bytes().all(|byte| byte.is_ascii_alphanumeric())).then_some(code)
 }
 
 /// Marks a response for which [`hides_caching`] held before it lost its `Server` field.

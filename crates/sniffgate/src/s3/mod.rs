@@ -1,5 +1,7 @@
 //! What is particular to S3 stores: their names and messages, credentials, and signing with them.
 
+#[cfg_attr(not(feature = "credential-chain"), path = "no_chain.rs")]
+mod chain;
 mod credentials;
 mod host;
 mod message;
@@ -8,7 +10,7 @@ mod signer;
 
 pub use self::{
     host::bucket_of,
-    message::{HidesCaching, hides_caching, is_about_a_bucket, is_folder, is_signed},
+    message::{HidesCaching, error_code, hides_caching, is_about_a_bucket, is_folder, is_signed},
     provider::Provider,
     signer::{DEFAULT_REGION, Signer, encode_path},
 };

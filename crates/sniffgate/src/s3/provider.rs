@@ -2,13 +2,14 @@
 
 use std::{path::Path, sync::Arc};
 
-use super::credentials::Credentials;
+use super::{chain::Chain, credentials::Credentials};
 use crate::watched::Watched;
 
 #[derive(Clone, PartialEq, Eq)]
 pub enum Provider {
     Fixed(Arc<Credentials>),
     File(Watched<Credentials>),
+    Chain(Chain),
 }
 
 impl Provider {
@@ -21,20 +22,40 @@ impl Provider {
         Watched::open(path, Credentials::parse).map(Self::File)
     }
 
-    pub fn current(&self) -> Arc<Credentials> {
+    /// AWS's standard chain, whose first source is the variables. It has no others before [`start`](Self::start).
+    pub fn chain() -> anyhow::Result<Self> {
+        let chain = Chain::new()?;
+        Ok(Self::variables()?.unwrap_or(Self::Chain(chain)))
+    }
+
+    /// Blocks for the chain's first look-up, and fails if that does. It goes on trying even so.
+    pub fn start(&self) -> anyhow::Result<()> {
+        if let Self::Chain(chain) = self { chain.start() } else { Ok(()) }
+    }
+
+    /// Fails with the cause if there are none, or they have expired.
+    pub fn check(&self) -> anyhow::Result<()> {
+        if let Self::Chain(chain) = self { chain.check() } else { Ok(()) }
+    }
+
+    /// There are some for ever after [`check`](Self::check) has passed.
+    pub fn latest(&self) -> Option<Arc<Credentials>> {
         match self {
-            Self::Fixed(credentials) => Arc::clone(credentials),
-            Self::File(file) => file.get(),
+            Self::Fixed(credentials) => Some(Arc::clone(credentials)),
+            Self::File(file) => Some(file.get()),
+            Self::Chain(chain) => chain.latest(),
         }
     }
 
     /// Whether there are others by now than those that a store has refused. It waits half a second at most.
-    pub async fn has_replaced(&self, refused: &Credentials) -> bool {
-        if let Self::File(file) = self
-            && *file.get() == *refused
-        {
-            file.look_again().await;
+    pub async fn has_replaced(&self, refused: Option<Arc<Credentials>>) -> bool {
+        if self.latest() == refused {
+            match self {
+                Self::Fixed(_) => {}
+                Self::File(file) => file.look_again().await,
+                Self::Chain(chain) => chain.look_again().await,
+            }
         }
-        *self.current() != *refused
+        self.latest() != refused
     }
 }

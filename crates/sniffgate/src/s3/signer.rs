@@ -1,7 +1,7 @@
 //! Signs a read with SigV4. The signature goes in `Authorization`: in the query, the store's log would keep it,
 //! and anyone who saw the log could use it.
 //!
-//! The crates that sign in a field bring a second HTTP library or a credential chain, for these few lines.
+//! reqsign can sign too, but a build without the credential chain would still need these few lines.
 
 use std::fmt::Write;
 
@@ -60,7 +60,8 @@ impl Signer {
     }
 
     fn sign_at(&self, now: Timestamp, store: &Endpoint, head: &mut Parts) -> anyhow::Result<()> {
-        let Credentials { key_id, secret, token } = &*self.provider.current();
+        let Credentials { key_id, secret, token } =
+            &*self.provider.latest().context("there are no credentials")?;
         let time = now.strftime("%Y%m%dT%H%M%SZ").to_string();
         let scope = format!("{}/{}/s3/aws4_request", now.strftime("%Y%m%d"), self.region);
 

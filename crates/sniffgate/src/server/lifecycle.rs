@@ -46,6 +46,9 @@ impl Server {
         // Each request in flight takes two descriptors, and the usual soft limit is 1024.
         let _ = rlimit::increase_nofile_limit(u64::MAX);
         log_warnings(&config);
+        // Before any port is open, so that the first requests can be signed. A failure has been logged, and must
+        // not keep the other routes down.
+        let credentials = config.find_credentials();
         let config = Arc::new(config);
         let signals = Signals::new()?;
         let phase = watch::Sender::new(Phase::Serving);
@@ -72,8 +75,9 @@ impl Server {
         let admin = admin
             .map(|port| tokio::spawn(Admin { phase: phase.subscribe(), shared: shared.clone() }.serve(port)));
         if succession.replaces_a_server() {
-            // As in a reload, the certificates that are being served may be better.
+            // As in a reload, the certificates and credentials that are in use may be better.
             config.check_dates()?;
+            credentials?;
         }
         succession.finish();
         Ok(Self { config, listeners, shared, phase, signals, admin })
@@ -108,7 +112,8 @@ impl Server {
         let options = options.clone();
         // If no room can be made, the file's own error says so.
         let _ = descriptors::with_room(|| async { descriptors::check() }).await;
-        let mut config = spawn_blocking(move || options.load()).await??;
+        let load = move || options.load().and_then(|config| config.find_credentials().map(|()| config));
+        let mut config = spawn_blocking(load).await??;
         config.check_dates()?;
         self.listeners.configure(&config, |address| Port::bind(address, &self.phase))?;
         log_warnings(&config);

@@ -1,7 +1,7 @@
 //! The running proxy: its threads, its listeners, and its life from start to drain.
 //!
 //! The main thread accepts connections, answers the admin port and heeds signals. Each worker thread has
-//! a runtime, routes, origin connections and counters of its own, so no request takes a shared lock.
+//! a runtime, routes, origin connections and counters of its own, so no request waits for another worker.
 
 mod admin;
 #[cfg_attr(not(target_os = "linux"), path = "no_handover.rs")]

@@ -22,7 +22,7 @@ pub fn describe(reply: &Reply, region: &str, is_signed: bool) -> String {
     let advice = match (other_region, error.code.as_deref()) {
         (Some(region), _) => format!("; the bucket is in another region, so give --region {region}"),
         _ if status == StatusCode::FORBIDDEN && !is_signed => {
-            "; no credentials were sent, so set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY".to_owned()
+            "; no credentials were sent, so set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or give --credential-chain".to_owned()
         }
         (_, Some("InvalidAccessKeyId")) => "; check AWS_ACCESS_KEY_ID and --endpoint".to_owned(),
         (_, Some("SignatureDoesNotMatch")) => "; check AWS_SECRET_ACCESS_KEY".to_owned(),

@@ -25,6 +25,10 @@ pub struct StoreArgs {
     /// The buckets' region [default: AWS_REGION, or us-east-1]
     #[arg(long, value_name = "NAME")]
     region: Option<String>,
+
+    /// Without AWS_ACCESS_KEY_ID, look for a profile, web identity, container endpoint or instance role
+    #[arg(long)]
+    credential_chain: bool,
 }
 
 /// What all buckets of a scan share.
@@ -54,8 +58,11 @@ impl StoreArgs {
         let region = region.map_or(DEFAULT_REGION.to_owned(), |(_, region)| region);
         // It becomes part of a host's name.
         ensure!(is_name(&region, "-_"), "a region is a name such as {DEFAULT_REGION}");
-        let signer = Provider::variables()?.map(|keys| Signer::new(&region, keys)).transpose()?;
-        Ok(Store { endpoint: endpoint.transpose()?, region, signer, client: Client::start(fetcher)? })
+        let endpoint = endpoint.transpose()?;
+        let provider = if self.credential_chain { Some(Provider::chain()?) } else { Provider::variables()? };
+        provider.iter().try_for_each(Provider::start)?;
+        let signer = provider.map(|provider| Signer::new(&region, provider)).transpose()?;
+        Ok(Store { endpoint, region, signer, client: Client::start(fetcher)? })
     }
 }
 
@@ -109,6 +116,7 @@ impl Bucket {
         }
         let (mut head, ()) = request.body(()).context("the key is too long")?.into_parts();
         if let Some(signer) = &self.store.signer {
+            signer.provider().check()?;
             signer.sign(&self.endpoint, &mut head)?;
         }
         let reply = self.store.client.get(&self.endpoint, head, limit).await?;
