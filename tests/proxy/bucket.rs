@@ -185,3 +185,18 @@ fn a_build_without_the_chain_names_the_feature() {
     let message = refusal(sniffgate().args(["check", "--config"]).arg(config.path()));
     assert!(message.contains("the cargo feature `credential-chain`"), "{message}");
 }
+
+#[test]
+fn the_region_is_the_one_in_amazons_name_unless_it_is_given() {
+    let config = tempfile::NamedTempFile::new().unwrap();
+    for (s3, region) in [("{}", "eu-west-1"), ("{ region = 'given' }", "given")] {
+        fs::write(&config, format!("[[route]]\nupstream = 'b.S3.eu-west-1.amazonaws.com:80'\ns3 = {s3}"))
+            .unwrap();
+        let keys = [("AWS_ACCESS_KEY_ID", "a"), ("AWS_SECRET_ACCESS_KEY", "b")];
+        let output = sniffgate().envs(keys).args(["check", "--config"]).arg(config.path()).output().unwrap();
+        assert!(
+            String::from_utf8_lossy(&output.stdout).contains(&format!("s3.region = \"{region}\"")),
+            "{output:?}"
+        );
+    }
+}

@@ -122,7 +122,7 @@ impl<'a> Destinations<'a> {
         let has_path = route.upstream_path.as_ref().is_some_and(|path| path.get_ref().trim() != "/");
         let names_a_bucket = |&index: &usize| names_a_bucket(&self.upstreams[index].endpoint, route);
         let signer = if has_path || upstreams.iter().all(names_a_bucket) {
-            load_signer(s3.get_ref(), self.source)
+            load_signer(s3.get_ref(), &self.upstreams[upstreams[0]].endpoint, self.source)
         } else {
             Err(anyhow!(
                 "`s3` would open every bucket of this store; name one with upstream_path = \"/BUCKET\", \
@@ -172,7 +172,7 @@ fn unchanged(path: &str) -> Mapping {
     Mapping::new(&start, &start)
 }
 
-fn load_signer(s3: &file::S3, source: &Source) -> anyhow::Result<Signer> {
+fn load_signer(s3: &file::S3, store: &Endpoint, source: &Source) -> anyhow::Result<Signer> {
     let provider = match &s3.credentials_file {
         Some(_) if s3.credential_chain => bail!("give `credentials_file` or `credential_chain`, not both"),
         None if s3.credential_chain => Provider::chain()?,
@@ -182,7 +182,9 @@ fn load_signer(s3: &file::S3, source: &Source) -> anyhow::Result<Signer> {
              or credential_chain = true",
         )?,
     };
-    Signer::new(s3.region.as_deref().map_or(DEFAULT_REGION, str::trim), provider)
+    let host = store.authority.host().to_ascii_lowercase();
+    let region = s3.region.as_deref().map(str::trim).or_else(|| s3::region_of(&host));
+    Signer::new(region.unwrap_or(DEFAULT_REGION), provider)
 }
 
 /// Whether the server's name can be taken for that of one bucket. Otherwise a path's first segment chooses it.

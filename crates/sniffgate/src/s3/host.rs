@@ -1,4 +1,4 @@
-//! Which bucket a server's name stands for, at the providers whose names are known to tell.
+//! Which bucket and region a server's name stands for, at the providers whose names are known to tell.
 
 /// Where a bucket's name is `BUCKET.s3...` and then this. Anyone's own name may have a label `s3` as well,
 /// such as `minio.s3.svc.cluster.local`, and be a whole store.
@@ -31,6 +31,19 @@ pub fn bucket_of(host: &str) -> Option<&str> {
     name.rmatch_indices('.').find(|&(at, _)| is_s3(&name[at + 1..])).map(|(at, _)| &name[..at])
 }
 
+/// The region in a name of Amazon S3, which refuses a signature for any other. `host` is as above.
+pub fn region_of(host: &str) -> Option<&str> {
+    let name = host.trim_end_matches('.').trim_end_matches(".cn").strip_suffix(".amazonaws.com")?;
+    let mut labels = name.rsplit('.').filter(|label| !matches!(*label, "dualstack" | "vpce"));
+    let region = match (labels.next()?, labels.next()) {
+        (last, _) if last.starts_with("s3-") => &last["s3-".len()..],
+        (last, Some("s3" | "s3-fips")) => last,
+        _ => return None,
+    };
+    // Unlike `external-1` and `accelerate`.
+    (region.split('-').count() >= 3).then_some(region)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -56,6 +69,24 @@ mod tests {
             ("b.s3.notamazonaws.com", None),
         ] {
             assert_eq!(bucket_of(host), bucket, "{host}");
+        }
+    }
+
+    #[test]
+    fn only_a_name_of_amazon_s3_gives_a_region() {
+        for (host, region) in [
+            ("b.s3.eu-west-1.amazonaws.com.", Some("eu-west-1")),
+            ("s3.eu-west-1.amazonaws.com", Some("eu-west-1")),
+            ("s3.s3-eu-west-1.amazonaws.com", Some("eu-west-1")),
+            ("b.s3-fips.dualstack.us-gov-west-1.amazonaws.com", Some("us-gov-west-1")),
+            ("b.s3.dualstack.cn-north-1.amazonaws.com.cn", Some("cn-north-1")),
+            ("b.bucket.vpce-0a1b.s3.eu-west-1.vpce.amazonaws.com", Some("eu-west-1")),
+            ("eu-west-1.s3.amazonaws.com", None),
+            ("b.s3-external-1.amazonaws.com", None),
+            ("minio-1.elb.eu-west-1.amazonaws.com", None),
+            ("b.s3.eu-west-1.example.com", None),
+        ] {
+            assert_eq!(region_of(host), region, "{host}");
         }
     }
 }

@@ -9,7 +9,7 @@ mod provider;
 mod signer;
 
 pub use self::{
-    host::bucket_of,
+    host::{bucket_of, region_of},
     message::{HidesCaching, error_code, hides_caching, is_about_a_bucket, is_folder, is_signed},
     provider::Provider,
     signer::{DEFAULT_REGION, Signer, encode_path},
