@@ -408,6 +408,8 @@ fn no_spelling_of_a_path_reaches_private_files() {
         }
     }
     assert!(store.requests().is_empty());
+    // No server reads the start of a path differently for a `#` or `;` that comes after it.
+    assert_eq!(wire.get("/download/protected/a%231;.txt").status(), 200);
     for path in ["/media/outside.txt", "/bucket/a.txt", "/b/hiddenx", "/protectedx", "/ann/other"] {
         assert_eq!(wire.get(path).status(), 200, "{path}");
     }

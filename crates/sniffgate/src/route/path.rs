@@ -12,6 +12,8 @@ pub struct Folded<'a> {
     /// Whether a server could also leave segments out: after `..`, as parameters after `;`, as a query
     /// or the end of a C string once decoded, or as the host after a leading `//`.
     pub may_skip: bool,
+    /// How many segments of `text` come before any that a server could leave out.
+    pub fixed_depth: usize,
     /// Whether a server could read a segment as `..`, and so leave out those before it.
     pub may_climb: bool,
     /// Whether servers could differ over where the segments begin and end, or how many there are.
@@ -28,16 +30,18 @@ impl<'a> Folded<'a> {
         {
             let has_capital = path.bytes().any(|byte| byte.is_ascii_uppercase());
             let text = if has_capital { path.to_ascii_lowercase().into() } else { path.into() };
-            return Self { text, may_skip: false, may_climb: false, is_uneven: false };
+            let fixed_depth = usize::MAX;
+            return Self { text, may_skip: false, fixed_depth, may_climb: false, is_uneven: false };
         }
         let decoded = decode(path).to_lowercase().replace('\\', "/");
         let cuts = [';', '?', '#', '\0'];
         let segments = decoded.split(|c| c == '/' || cuts.contains(&c));
         let may_climb = segments.clone().chain(decoded.split('/')).any(may_be_parent);
-        let may_skip = may_climb || decoded.starts_with("//") || decoded.contains(cuts);
-        let names =
-            segments.map(|segment| segment.trim_end_matches(['.', ' '])).filter(|name| !name.is_empty());
-        let mut text: String = names.flat_map(|name| ["/", name]).collect();
+        let may_skip_any = may_climb || decoded.starts_with("//");
+        let may_skip = may_skip_any || decoded.contains(cuts);
+        let uncut = decoded.split('/').take_while(|segment| !may_skip_any && !segment.contains(cuts));
+        let fixed_depth = uncut.filter_map(name).count();
+        let mut text: String = segments.filter_map(name).flat_map(|name| ["/", name]).collect();
         if text.contains('+') {
             text = text.replace('+', " ");
         }
@@ -45,8 +49,13 @@ impl<'a> Folded<'a> {
         let is_uneven = may_skip
             || slashes(&decoded) != slashes(path)
             || slashes(&text) != slashes(path.strip_suffix('/').unwrap_or(path));
-        Self { text: text.into(), may_skip, may_climb, is_uneven }
+        Self { text: text.into(), may_skip, fixed_depth, may_climb, is_uneven }
     }
+}
+
+/// What is left of a segment on Windows, if anything is.
+fn name(segment: &str) -> Option<&str> {
+    Some(segment.trim_end_matches(['.', ' '])).filter(|name| !name.is_empty())
 }
 
 /// Servers variously trim blanks, and drop control characters.

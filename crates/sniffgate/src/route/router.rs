@@ -204,7 +204,9 @@ impl Table {
         let segments: HashSet<&str> = path.text.split('/').collect();
         let kept = path::prefixes(&path.text).nth(depth).unwrap_or("");
         let is_possible = |prefix: &str| {
+            let fixed = path::segments(&path.text).take(path.fixed_depth);
             path::prefixes(prefix).any(|start| start == kept)
+                && path::segments(prefix).zip(fixed).all(|(ours, theirs)| ours == theirs)
                 && prefix.split('/').all(|segment| segments.contains(segment))
         };
         let before = reachable.len();
