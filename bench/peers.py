@@ -40,6 +40,8 @@ NGINX_ORIGIN = """
     root {dir};
     sendfile on;
     tcp_nopush on;
+    # An application that leaves the file to the proxy.
+    location ~ ^/download/(.*) {{ add_header X-Accel-Redirect /protected/$1; return 200 ""; }}
     location ~ /1KiB$ {{ sendfile off; }}
     # An upload is answered only once all of it has been read, which the mirror sees to.
     client_max_body_size 0;
@@ -88,6 +90,7 @@ NGINX_PROXY = """
       client_body_buffer_size 256k;
       {care}
     }}
+    {internal}
   }}
 """
 
@@ -107,6 +110,16 @@ NGINX_CARE = """
       add_header X-Content-Type-Options nosniff always;
       add_header Content-Security-Policy "default-src 'none'; style-src 'unsafe-inline'; sandbox" always;
       add_header Content-Disposition $disposition always;
+"""
+
+NGINX_INTERNAL = """
+    location /protected/ {{
+      internal;
+      alias {dir}/;
+      sendfile on;
+      tcp_nopush on;
+      location = /protected/1KiB {{ sendfile off; }}
+    }}
 """
 
 HAPROXY = """
@@ -157,15 +170,20 @@ class Bench:
         self.upstream = ""
         self.upstream = stack.enter_context(self.start("origin")).address
 
-    def start(self, name: str, *, tls: bool = False, routes: int = 0, root: bool = False) -> Server:
-        """With `root`, nginx and sniffgate serve the files themselves."""
+    def start(
+        self, name: str, *, tls: bool = False, routes: int = 0, root: bool = False, redirect: bool = False
+    ) -> Server:
+        """With `root`, nginx and sniffgate serve files themselves; with `redirect`, those named to them."""
         port, env = free_port(), {}
         config, listen = self.directory / f"{port}.conf", f"{HOST}:{port}"
         values = {"dir": self.directory, "port": port, "listen": listen, "upstream": self.upstream}
         if name in ("origin", "nginx", "careful-nginx"):
             is_careful = name == "careful-nginx"
             template = NGINX_ORIGIN if name == "origin" else NGINX_DIRECTORY if root else NGINX_PROXY
-            site = template.format(ssl="ssl http2" * tls, care=NGINX_CARE * is_careful, **values)
+            internal = NGINX_INTERNAL.format(**values) * redirect
+            site = template.format(
+                ssl="ssl http2" * tls, care=NGINX_CARE * is_careful, internal=internal, **values
+            )
             site += NGINX_CAREFUL_MAP * is_careful
             text = NGINX.format(site=site, **values)
             argv = [program("nginx"), "-e", "stderr", "-p", str(self.directory), "-c"]
@@ -179,8 +197,10 @@ class Bench:
             text = f"workers = 1\nadmin = 0\n[[listener]]\naddress = '{listen}'\n"
             text += "certificate = 'certificate.pem'\nkey = 'key.pem'\n" * tls
             origin = "root = '.'" if root else f"upstream = '{self.upstream}'"
+            mode = "observe" if redirect else "guard"
+            text += "[[route]]\npath = '/protected'\nroot = '.'\ninternal = true\n" * redirect
             for path in [f"/route{number}" for number in range(routes)] or ["/"]:
-                text += f"[[route]]\npath = '{path}'\n{origin}\nmode = 'guard'\n"
+                text += f"[[route]]\npath = '{path}'\n{origin}\nmode = '{mode}'\n"
                 text += "upload = { allow = ['image/*'], max_size = '8MiB' }\n" * (
                     name == "checking-sniffgate"
                 )

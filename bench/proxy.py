@@ -53,9 +53,12 @@ class Run:
     http2: bool = False
     routes: int = 0
     root: bool = False
+    redirect: bool = False
 
     @property
     def path(self) -> str:
+        if self.redirect:
+            return f"/download/{self.size}"
         return f"/route0/{self.size}" if self.routes else f"/{self.size}"
 
 
@@ -84,6 +87,8 @@ CONTESTS = {
     "16 MiB, directory": against("nginx", replace(LARGE, root=True)),
     "64 KiB, TLS, directory": against("nginx", replace(MEDIUM, tls=True, root=True)),
     "64 KiB, HTTP/2, directory": against("nginx", replace(MEDIUM, tls=True, http2=True, root=True)),
+    "1 KiB, X-Accel-Redirect": against("nginx", replace(SMALL, redirect=True)),
+    "64 KiB, X-Accel-Redirect": against("nginx", replace(MEDIUM, redirect=True)),
     "checked to unchecked": [replace(PUT, proxy="checking-sniffgate"), PUT],
     "1000 routes to 100": [replace(SMALL, routes=1000), replace(SMALL, routes=100)],
 }
@@ -169,7 +174,7 @@ def contest(bench: Bench, name: str, rounds: int) -> float:
         loads = []
         for run in runs:
             server = stack.enter_context(
-                bench.start(run.proxy, tls=run.tls, routes=run.routes, root=run.root)
+                bench.start(run.proxy, tls=run.tls, routes=run.routes, root=run.root, redirect=run.redirect)
             )
             fetch(bench, server, run).close()
             loads.append(Load(bench, server, run, seconds))
