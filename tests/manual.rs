@@ -19,7 +19,7 @@ fn blocks<'a>(page: &'a str, language: &'a str) -> impl Iterator<Item = &'a str>
         .filter_map(move |block| block.strip_prefix(language)?.strip_prefix('\n'))
 }
 
-/// Runs `check` on `config`, beside the certificates, credentials and directory that examples name.
+/// Runs `check` on `config`, beside the certificates, credentials, keys and directories that examples name.
 #[track_caller]
 fn assert_valid(config: &str) {
     let (directory, authority) = (tempfile::tempdir().unwrap(), Authority::new());
@@ -34,7 +34,10 @@ fn assert_valid(config: &str) {
     ] {
         fs::copy(from, directory.path().join("tls").join(to)).unwrap();
     }
-    fs::create_dir(directory.path().join("uploads")).unwrap();
+    for folder in ["uploads", "private"] {
+        fs::create_dir(directory.path().join(folder)).unwrap();
+    }
+    fs::write(directory.path().join("link.keys"), "k".repeat(32)).unwrap();
     fs::write(directory.path().join("credentials"), "aws_access_key_id = a\naws_secret_access_key = b")
         .unwrap();
     let path = directory.path().join("sniffgate.toml");
