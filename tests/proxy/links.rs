@@ -22,16 +22,16 @@ impl Site {
     /// One route with `links` and these `settings`, in which `DIR` is a directory with the keys and `a.txt`.
     fn new(settings: &str) -> Self {
         let directory = tempfile::tempdir().unwrap();
-        fs::write(directory.path().join(".keys"), format!("{KEY}\n")).unwrap();
+        fs::write(directory.path().join("link.keys"), format!("{KEY}\n")).unwrap();
         fs::write(directory.path().join("a.txt"), "private").unwrap();
         let config =
-            format!("[log]\naccess = true\n[[route]]\nlinks = {{ key_file = 'DIR/.keys' }}\n{settings}");
+            format!("[log]\naccess = true\n[[route]]\nlinks = {{ key_file = 'DIR/link.keys' }}\n{settings}");
         let config = config.replace("DIR", directory.path().to_str().unwrap());
         Self { proxy: Proxy::with_config(&config, &mut sniffgate()), directory }
     }
 
     fn save_keys(&self, text: &str) {
-        fs::write(self.directory.path().join(".keys"), text).unwrap();
+        fs::write(self.directory.path().join("link.keys"), text).unwrap();
     }
 
     fn command(&self, arguments: &[&str]) -> std::process::Command {
@@ -194,6 +194,16 @@ fn no_other_route_gets_round_the_link() {
         assert_eq!(site.proxy.get(path).status(), 403, "{path}");
     }
     assert!(origin.requests().is_empty());
+}
+
+#[test]
+fn no_route_serves_the_keys() {
+    let site = Site::new("root = 'DIR'\n[[route]]\npath = '/public'\nroot = 'DIR'");
+    assert_eq!(site.proxy.get("/public/a.txt").status(), 200);
+    for target in ["/public/link.keys", "/public//./%6cink.keys", &link(KEY, &in_seconds(600), "/link.keys")]
+    {
+        assert_eq!(site.proxy.get(target).status(), 404, "{target}");
+    }
 }
 
 #[test]

@@ -1,5 +1,7 @@
 //! Finds where a public route leads to a private route's files, as `root = "/srv"` does beside `/srv/private`.
 
+use std::path::Path;
+
 use percent_encoding::percent_encode;
 
 use super::{Route, path, target::RESERVED};
@@ -17,6 +19,17 @@ pub fn overlaps(routes: &[Route]) -> impl Iterator<Item = (usize, &Route, Overla
     routes.iter().filter(|route| route.is_private()).flat_map(move |private| {
         let publics = routes.iter().enumerate().filter(|(_, public)| opens_store_of(public, private));
         publics.filter_map(move |(index, public)| Some((index, private, overlap(public, private)?)))
+    })
+}
+
+/// Each route's index, with a path at which it would serve a key file, and so let its readers sign links.
+pub fn key_files(routes: &[Route]) -> impl Iterator<Item = (usize, String)> {
+    let files = routes.iter().filter_map(|route| Some(on_disk(route.links.as_ref()?.path())));
+    files.flat_map(move |file| {
+        routes.iter().enumerate().filter_map(move |(index, route)| {
+            let inside = file.strip_prefix(&on_disk(route.root.as_ref()?)[..])?;
+            Some((index, join(&segments(&route.path), inside)))
+        })
     })
 }
 
@@ -43,24 +56,30 @@ fn overlap(public: &Route, private: &Route) -> Option<Overlap> {
     };
     let shared: Vec<_> = outer.into_iter().zip(inner).map(in_both).collect::<Option<_>>()?;
     let start = if keeps_paths(public) { shared } else { segments(&public.path) };
-    let prefix: String = start.iter().chain(&rest).flat_map(|segment| ["/", segment]).collect();
+    let prefix = join(&start, &rest);
     (prefix != path::shape(&public.path)).then_some(Overlap::Below(prefix))
 }
 
 /// The segments of the route's folder, on the disk or at its origin. A wildcard is `*`.
 fn folder(route: &Route) -> Vec<String> {
     match (&route.root, &route.mapping) {
-        (Some(root), _) => {
-            let root = root.canonicalize().unwrap_or_else(|_| root.clone());
-            root.iter().map(|name| percent_encode(name.as_encoded_bytes(), RESERVED).to_string()).collect()
-        }
+        (Some(root), _) => on_disk(root),
         (None, Some(mapping)) if !keeps_paths(route) => segments(mapping.to()),
         (None, _) => segments(&route.path),
     }
 }
 
+fn on_disk(path: &Path) -> Vec<String> {
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    path.iter().map(|name| percent_encode(name.as_encoded_bytes(), RESERVED).to_string()).collect()
+}
+
 fn keeps_paths(route: &Route) -> bool {
     route.root.is_none() && route.mapping.as_ref().is_none_or(|mapping| mapping.changes_nothing())
+}
+
+fn join(start: &[String], rest: &[String]) -> String {
+    start.iter().chain(rest).flat_map(|segment| ["/", segment]).collect()
 }
 
 fn segments(prefix: &str) -> Vec<String> {

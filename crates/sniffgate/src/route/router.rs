@@ -10,14 +10,14 @@ use anyhow::ensure;
 
 use super::{
     Route,
-    overlap::{Overlap, overlaps},
+    overlap::{Overlap, key_files, overlaps},
     path::{self, Folded},
     pattern::Pattern,
     target,
 };
 use crate::rejection::Rejection;
 
-/// In the place of a route's index: a prefix of a public route, below which a private route's files lie.
+/// In the place of a route's index: a prefix that leads to a private route's files, or to its keys.
 const CLOSED: usize = usize::MAX;
 
 /// Finds a request's route.
@@ -59,12 +59,14 @@ impl Router {
             router.table_of(route).add(route, index);
             router.has_internal |= route.is_internal;
         }
-        for (public, _, overlap) in overlaps(routes) {
-            let table = router.table_of(&routes[public]);
+        let folders = overlaps(routes).filter_map(|(public, _, overlap)| match overlap {
+            Overlap::Below(prefix) => Some((public, prefix)),
+            Overlap::Whole => None,
+        });
+        for (index, prefix) in folders.chain(key_files(routes)) {
+            let table = router.table_of(&routes[index]);
             // A route that the operator has put there knows better.
-            if let Overlap::Below(prefix) = overlap
-                && table.find(&prefix).0 == Some(public)
-            {
+            if table.find(&prefix).0 == Some(index) {
                 table.add_prefix(&prefix, CLOSED);
             }
         }
