@@ -30,6 +30,7 @@ fn a_file_that_made_way_for_others_is_listed_as_gone() {
     let mut browser = open(&demo);
     let large = vec![0; 13 << 20];
     let _folder = drop_files(&mut browser, &["a", "b", "c", "d", "e"].map(|name| (name, &large[..])));
+    browser.wait_until(&text_is("#uploads button:last-child small", "Uploaded"));
     browser.wait_until(SAYS_GONE);
     let states = json!(["Gone", "Uploaded", "Uploaded", "Uploaded", "Uploaded"]);
     assert_eq!(texts(&mut browser, "#uploads small"), states);
