@@ -5,6 +5,9 @@ use core::{iter, num::NonZero, ops::Range};
 use super::Signature;
 use crate::bytes::{Prefix, binary};
 
+/// WebAssembly modules do not store runs of zeros, and must be small. Elsewhere a look-up saves the instruction.
+const IS_SPARSE: bool = cfg!(target_family = "wasm");
+
 /// Signatures in the order in which a standard tries them.
 pub(crate) struct Table {
     /// What the trace says when no row matches.
@@ -12,6 +15,8 @@ pub(crate) struct Table {
     rows: &'static [Signature],
     /// For each value of a pattern's first and second byte, one bit for each row that can match.
     index: [[u32; 256]; 2],
+    /// What is left out of each half of `index`, if that is [sparse](IS_SPARSE): the rows that take any byte.
+    for_any_byte: [u32; 2],
     /// One bit for each row that whitespace may come before.
     after_whitespace: u32,
     only_if_binary: bool,
@@ -21,8 +26,14 @@ impl Table {
     /// A table of at most 32 rows. Call it in a `static`, so that the index is built at compile time.
     pub(crate) const fn new(no_match: &'static str, rows: &'static [Signature]) -> Self {
         assert!(!rows.is_empty() && rows.len() <= u32::BITS as usize);
-        let mut table =
-            Self { no_match, rows, index: [[0; 256]; 2], after_whitespace: 0, only_if_binary: false };
+        let mut table = Self {
+            no_match,
+            rows,
+            index: [[0; 256]; 2],
+            for_any_byte: [0; 2],
+            after_whitespace: 0,
+            only_if_binary: false,
+        };
         let mut row = 0;
         while row < rows.len() {
             table.after_whitespace += (rows[row].after_whitespace as u32) << row;
@@ -35,6 +46,10 @@ impl Table {
             }
             row += 1;
         }
+        if IS_SPARSE {
+            table.for_any_byte =
+                [take_common_bits(&mut table.index[0]), take_common_bits(&mut table.index[1])];
+        }
         table
     }
 
@@ -45,7 +60,7 @@ impl Table {
 
     /// Whether any row can match a resource that starts with `byte`.
     pub(super) const fn may_start_with(&self, byte: u8) -> bool {
-        self.index[0][byte as usize] != 0
+        self.rows_with(0, byte) != 0
     }
 
     /// The rows that two bytes do not rule out, in order, each with the offset where its pattern would stand.
@@ -68,12 +83,17 @@ impl Table {
     /// One bit for each row whose pattern may start as `bytes` do.
     #[inline]
     fn rows_for(&self, bytes: &[u8]) -> u32 {
-        let [first, second] = &self.index;
         match *bytes {
             [] => u32::MAX,
-            [only] => first[usize::from(only)],
-            [one, two, ..] => first[usize::from(one)] & second[usize::from(two)],
+            [only] => self.rows_with(0, only),
+            [one, two, ..] => self.rows_with(0, one) & self.rows_with(1, two),
         }
+    }
+
+    /// One bit for each row whose pattern may have `byte` at `place`.
+    #[inline(always)]
+    const fn rows_with(&self, place: usize, byte: u8) -> u32 {
+        self.index[place][byte as usize] | if IS_SPARSE { self.for_any_byte[place] } else { 0 }
     }
 
     /// Where a candidate is or may yet be, together with a binary data byte if the table asks for one.
@@ -85,4 +105,18 @@ impl Table {
         }
         Some(range.start..range.end.max(prefix.may_find_binary(binary::first_binary)?.end))
     }
+}
+
+/// Clears the bits that all of `sets` have, and returns them.
+const fn take_common_bits(sets: &mut [u32; 256]) -> u32 {
+    let (mut common, mut byte) = (u32::MAX, 0);
+    while byte < sets.len() {
+        common &= sets[byte];
+        byte += 1;
+    }
+    while byte > 0 {
+        byte -= 1;
+        sets[byte] &= !common;
+    }
+    common
 }
