@@ -55,7 +55,10 @@ fn describe_unproved(prefix: Prefix<'_>) -> Answer<Content> {
         return Ok(Content::Markup(essence));
     }
     if let Some(charset) = Charset::by_bom(prefix)? {
-        return Ok(Content::Text(charset.name()));
+        // SketchUp's files open with one too.
+        return Ok(
+            magic::suggested_by_magic(prefix)?.map_or(Content::Text(charset.name()), Content::Suggested)
+        );
     }
     if prefix.first_binary().is_some() {
         return Ok(magic::suggested_by_binary(prefix)?.map_or(Content::Binary, Content::Suggested));

@@ -39,6 +39,10 @@ pub struct Detection {
 /// The formats that may follow an ID3 tag.
 const TAGGED_AUDIO: [Format; 3] = [catalog::MP3, catalog::AAC, catalog::FLAC];
 
+/// What the containers of video are if they hold no picture.
+const SOUND_ALONE: [Format; 5] =
+    [catalog::M4A, catalog::WEBM_AUDIO, catalog::MATROSKA_AUDIO, catalog::OGG_AUDIO, catalog::WMA];
+
 /// The format that the bytes prove, narrowed by what the window shows of a container, or else by the name.
 ///
 /// Text is ruled out within its first few bytes.
@@ -63,7 +67,7 @@ fn narrow_proof(
     if detection.name_agrees {
         return Ok(Some(detection));
     }
-    if shown == catalog::ZIP && extension.is_some_and(|extension| extension.is_zip_package) {
+    if shown == catalog::ZIP && extension.is_some_and(|extension| extension.is_zip_package()) {
         return Ok(Some(Detection { is_named_as_package: true, ..detection }));
     }
     // The names of a ZIP's entries do not tell DOCX from DOCM, so they count for less than the file's name.
@@ -105,10 +109,10 @@ fn narrow_by_name(shown: Format, named: Format) -> Option<Format> {
         return Some(named);
     }
     // Recorders write MP4 or WebM and call it `.mp3` or `.wav`. The name still tells that it is sound alone.
-    if named.family() != Family::Audio || shown.family() != Family::Video {
+    if named.family() != Family::Audio || !named.is_passive() || shown.family() != Family::Video {
         return None;
     }
-    Format::ALL.iter().copied().find(|&format| format.family() == Family::Audio && shown.may_hold(format))
+    SOUND_ALONE.into_iter().find(|&format| shown.may_hold(format))
 }
 
 impl Detection {
@@ -175,7 +179,7 @@ impl Detection {
     }
 
     /// Whether the file is built on ZIP, but no format in the table is known to be its own: it is laid out like
-    /// some Office file, or named like a package (`.ipa`, `.whl`). Under ZIP's label it would be saved as `.zip`.
+    /// some Office file, or named like a package (`.aab`, `.whl`). Under ZIP's label it would be saved as `.zip`.
     pub fn is_unknown_package(self) -> bool {
         self.is_named_as_package || (self.has_office_parts && self.format == self.widest)
     }

@@ -1,6 +1,11 @@
 //! What a file name's extension stands for.
 
-use super::{Format, catalog, text_format::TextFormat};
+use super::{
+    Format, catalog,
+    entry::Sign,
+    table::{Column, Index, has_word, packed},
+    text_format::*,
+};
 use crate::bytes::slices::file_extension;
 
 /// No extension in the tables is longer.
@@ -21,93 +26,135 @@ const LONGEST: usize = 16;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Extension {
     format: Option<Format>,
-    text: Option<TextFormat>,
-    wrong_labels: &'static [&'static str],
-    pub(super) is_zip_package: bool,
+    /// Its second meaning, as Gerber is of `.gbr`.
+    other_format: Option<Format>,
+    /// Its row in the table of text.
+    text: Option<u8>,
+    is_untyped_package: bool,
 }
 
 impl Extension {
     /// What follows the last dot of a file name, in any letter case, if the tables know it.
     pub fn of(file_name: &[u8]) -> Option<Self> {
+        static FORMATS: Index<2048> = Index::new(&[&catalog::EXTENSIONS.cells()]);
+        static TEXTS: Index<1024> = Index::new(&[&TEXT_EXTENSIONS.cells()]);
+        static PACKAGES: Index<128> = Index::new(&[&[UNTYPED_PACKAGES]]);
+
         let given = file_extension(file_name);
         let mut buffer = [0; LONGEST];
-        let lower_case = buffer.get_mut(..given.len())?;
-        lower_case.copy_from_slice(given);
-        lower_case.make_ascii_lowercase();
-        let extension = str::from_utf8(lower_case).ok()?;
+        let extension = buffer.get_mut(..given.len()).filter(|extension| !extension.is_empty())?;
+        extension
+            .iter_mut()
+            .zip(given)
+            .for_each(|(lower_case, byte)| *lower_case = byte.to_ascii_lowercase());
 
-        let format = catalog::by_extension(extension);
-        let text = TextFormat::by_extension(extension);
-        let is_zip_package = format.is_none() && is_zip_package(extension);
-        (format.is_some() || text.is_some() || is_zip_package).then(|| Self {
-            format,
-            text,
-            wrong_labels: wrong_labels(extension),
-            is_zip_package,
-        })
+        let is_in = |cell| has_word(cell, extension);
+        let mut formats = FORMATS.rows(extension).filter(|&row| is_in(catalog::EXTENSIONS.cell(row)));
+        let mut next_format = || formats.next().map(|row| Format::ALL[row]);
+        let format = next_format();
+        let other_format = format.and_then(|_| next_format());
+        let text = TEXTS.rows(extension).find(|&row| is_in(TEXT_EXTENSIONS.cell(row))).map(|row| row as u8);
+        let is_untyped_package = PACKAGES.rows(extension).any(|_| is_in(UNTYPED_PACKAGES));
+        let is_known = format.is_some() || text.is_some() || is_untyped_package;
+        is_known.then_some(Self { format, other_format, text, is_untyped_package })
     }
 
-    /// The format that files with this extension have.
+    /// The format that files with this extension have, if their bytes agree.
     pub fn format(self) -> Option<Format> {
         self.format
     }
 
+    pub(super) fn formats(self) -> impl Iterator<Item = Format> {
+        self.format.into_iter().chain(self.other_format)
+    }
+
     /// The kind of text that files with this extension hold.
     pub fn text(self) -> Option<TextFormat> {
-        self.text
+        self.text.map(|row| TEXT_FORMATS[usize::from(row)])
     }
 
     /// Whether some system's table of extensions puts this label, which is not theirs, on such text files.
     pub fn is_mislabelled_as(self, essence: &str) -> bool {
-        self.wrong_labels.contains(&essence)
+        self.text.is_some_and(|row| has_word(WRONG_LABELS.cell(row.into()), essence.as_bytes()))
+    }
+
+    /// Whether a ZIP with this extension is more than an archive, though its bytes prove no more.
+    pub(super) fn is_zip_package(self) -> bool {
+        self.is_untyped_package
+            || self.format.is_some_and(|format| format.signs().contains(&Sign::Inside(catalog::ZIP)))
     }
 }
 
 /// Apps, libraries and documents that are ZIP archives, and have no label that is agreed on.
-#[rustfmt::skip]
-fn is_zip_package(extension: &str) -> bool {
-    matches!(
-        extension,
-        "ipa" | "aab" | "apks" | "apkm" | "xapk" | "appx" | "appxbundle" | "msix" | "msixbundle" | "vsix" | "nupkg"
-        | "snupkg" | "whl" | "egg" | "conda" | "oxt" | "air" | "love" | "mcpack" | "mcaddon" | "mcworld" | "mrpack"
-        | "osz" | "pk3" | "sb3" | "apkg" | "ggb" | "h5p" | "sketch" | "fig" | "xd" | "xmind" | "procreate" | "idml"
-        | "cdr" | "hwpx" | "ofd" | "pbix" | "twbx" | "qgz" | "mscz" | "mxl" | "fcstd" | "f3d" | "slx" | "npz"
-        | "keras" | "pt" | "pth" | "lottie" | "wacz" | "asice" | "pkpasses" | "potm" | "ppam" | "thmx" | "vsdm"
-    )
+const UNTYPED_PACKAGES: &str = "aab apks apkm xapk appxbundle msixbundle whl egg conda love mcpack \
+    mcaddon mcworld mrpack osz pk3 apkg h5p fig pbix twbx f3d slx npz keras pt pth pkpasses";
+
+/// Declares the table of text: extensions, their kind of text, and the labels that they get by mistake.
+macro_rules! texts {
+    ($($extensions:literal => $format:ident $(, not $wrong_labels:literal)?;)+) => {
+        const TEXT_ROWS: usize = [$($format),+].len();
+        const _: () = assert!(TEXT_ROWS <= u8::MAX as usize);
+        static TEXT_FORMATS: [TextFormat; TEXT_ROWS] = [$($format),+];
+        static TEXT_EXTENSIONS: Column<TEXT_ROWS> = packed!($($extensions),+);
+        static WRONG_LABELS: Column<TEXT_ROWS> = packed!($(concat!($($wrong_labels)?)),+);
+    };
 }
 
-/// What Windows, Apache's `mime.types` and freedesktop.org's database make of the extensions of text files.
-#[rustfmt::skip]
-fn wrong_labels(extension: &str) -> &'static [&'static str] {
-    match extension {
-        "csv" | "tsv" => &["application/vnd.ms-excel", "application/excel", "application/msexcel", "application/x-msexcel"],
-        "ts" | "mts" | "cts" => &[
-            "video/mp2t", "video/vnd.dlna.mpeg-tts", "video/mpeg", "model/vnd.mts", "text/vnd.trolltech.linguist",
-            "text/vnd.qt.linguist", "text/texmacs",
-        ],
-        "patch" => &["application/mbox"],
-        "tsx" => &["application/x-tiled-tsx"],
-        "css" => &["application/x-pointplus"],
-        "md" => &["application/x-genesis-rom"],
-        "mdx" => &["application/x-genesis-32x-rom"],
-        "pm" => &["application/x-pagemaker"],
-        "vb" => &["application/x-virtual-boy-rom"],
-        "py" => &["application/x-python-code"],
-        "rs" => &["application/rls-services+xml"],
-        "m" => &["application/vnd.wolfram.mathematica.package"],
-        "mm" => &["application/x-freemind"],
-        "ml" => &["application/vnd.ml"],
-        "mod" => &["audio/x-mod", "video/mpeg", "application/xml-dtd"],
-        "org" => &["application/vnd.lotus-organizer"],
-        "sc" => &["application/vnd.ibm.secure-container"],
-        "scm" => &["application/vnd.lotus-screencam"],
-        "tpl" => &["application/vnd.groove-tool-template"],
-        "sub" => &["image/vnd.dvb.subtitle"],
-        "dot" => &["application/msword", "application/msword-template"],
-        "pot" => &["application/vnd.ms-powerpoint"],
-        "pub" => &["application/vnd.ms-publisher", "application/x-mspublisher", "application/vnd.exstream-package"],
-        "key" => &["application/vnd.apple.keynote", "application/x-iwork-keynote-sffkey"],
-        "bat" | "cmd" => &["application/x-msdownload", "application/x-msdos-program"],
-        _ => &[],
-    }
+// Rows are short, since a look-up reads through the one that it finds. `php`, `asp`, `jsp` and `cgi` are left
+// out: in a URL they name the program that sent the file.
+texts! {
+    "json geojson topojson jsonld webmanifest har ipynb gltf" => JSON;
+    "ics ical ifb vcs" => CALENDAR;
+    "vcf vcard" => VCARD;
+    "markdown mdown mkd rmd qmd" => MARKDOWN;
+    "diff" => DIFF;
+    "yaml yml" => YAML;
+    "toml" => TOML;
+    "srt" => SUBRIP;
+    // Prose, logs and subtitles.
+    "txt text log out err nfo rst adoc asciidoc textile" => PLAIN;
+    "wiki tex bib po ass ssa sbv lrc rdoc pod" => PLAIN;
+    // Settings, keys and data.
+    "ini cfg conf config env properties lock sum" => PLAIN;
+    "gitignore tf hcl nix asc pem md5 sha1 sha256 sha512" => PLAIN;
+    "jsonl ndjson json5 jsonc gv" => PLAIN;
+    // Source code.
+    "js mjs cjs jsx vue svelte astro coffee scss sass" => PLAIN;
+    "less hbs ejs erb twig j2 c h cc cpp cxx hh hpp cs fs" => PLAIN;
+    "java kt kts scala groovy gradle clj go zig swift" => PLAIN;
+    "dart pyi rb pl lua r jl hs ex exs erl el lisp tcl" => PLAIN;
+    "asm s sql graphql proto sh bash zsh fish ps1 mk" => PLAIN;
+    "cmake dockerfile awk csh ksh psm1 vbs nim pas f90" => PLAIN;
+    "sol sv vhdl liquid njk mustache jinja razor cshtml" => PLAIN;
+    // What Windows, Apache's `mime.types` and freedesktop.org's database make of these.
+    "csv" => CSV, not "application/vnd.ms-excel application/excel application/msexcel \
+        application/x-msexcel";
+    "tsv" => PLAIN, not "application/vnd.ms-excel application/excel application/msexcel \
+        application/x-msexcel";
+    "ts mts cts" => PLAIN, not "video/mp2t video/vnd.dlna.mpeg-tts video/mpeg model/vnd.mts \
+        text/vnd.trolltech.linguist text/vnd.qt.linguist text/texmacs";
+    "patch" => DIFF, not "application/mbox";
+    "tsx" => PLAIN, not "application/x-tiled-tsx";
+    "css" => CSS, not "application/x-pointplus";
+    "md" => MARKDOWN, not "application/x-genesis-rom";
+    "mdx" => MARKDOWN, not "application/x-genesis-32x-rom";
+    "pm" => PLAIN, not "application/x-pagemaker";
+    "vb" => PLAIN, not "application/x-virtual-boy-rom";
+    "py" => PLAIN, not "application/x-python-code";
+    "rs" => PLAIN, not "application/rls-services+xml";
+    "m" => PLAIN, not "application/vnd.wolfram.mathematica.package";
+    "mm" => PLAIN, not "application/x-freemind";
+    "ml" => PLAIN, not "application/vnd.ml";
+    "mod" => PLAIN, not "audio/x-mod video/mpeg application/xml-dtd";
+    "org" => PLAIN, not "application/vnd.lotus-organizer";
+    "sc" => PLAIN, not "application/vnd.ibm.secure-container";
+    "scm" => PLAIN, not "application/vnd.lotus-screencam";
+    "tpl" => PLAIN, not "application/vnd.groove-tool-template";
+    "sub" => PLAIN, not "image/vnd.dvb.subtitle";
+    "dot" => PLAIN, not "application/msword application/msword-template";
+    "pot" => PLAIN, not "application/vnd.ms-powerpoint";
+    "pub" => PLAIN, not "application/vnd.ms-publisher application/x-mspublisher \
+        application/vnd.exstream-package";
+    "key" => PLAIN, not "application/vnd.apple.keynote application/x-iwork-keynote-sffkey";
+    "bat cmd" => PLAIN, not "application/x-msdownload application/x-msdos-program";
 }

@@ -11,14 +11,17 @@ use std::{
 use super::{
     Format,
     detection::{Detection, detect},
+    entry::{BINARY, TEXT, XML},
     extension::Extension,
+    named::find_sign,
 };
 use crate::bytes::{Prefix, Window};
 
 /// The format that a file's bytes prove or suggest. Plain text, HTML and unknown data have none.
 ///
 /// Give it the whole file, or at least its first 512 bytes. It reads up to 8192. The `name` can tell formats
-/// apart that share a container, or back up weak evidence, but never gives a format by itself.
+/// apart that share a container, or back up weak evidence, but never gives a format by itself:
+/// [`choose_by_name`](super::choose_by_name) does that.
 ///
 /// ```
 /// use sniffgate_engine::format::{Family, identify};
@@ -33,8 +36,12 @@ use crate::bytes::{Prefix, Window};
 /// ```
 pub fn identify(bytes: &[u8], name: Option<&str>) -> Option<Format> {
     let extension = name.and_then(|name| Extension::of(name.as_bytes()));
+    let prefix = Prefix::complete(bytes).within(Window::MAX);
     // A complete prefix always has an answer.
-    detect(Prefix::complete(bytes).within(Window::MAX), extension).ok()?.map(Detection::format)
+    match extension.and_then(|extension| find_sign(prefix, extension).ok()?) {
+        None | Some((_, BINARY | TEXT | XML)) => detect(prefix, extension).ok()?.map(Detection::format),
+        Some((format, _)) => Some(format),
+    }
 }
 
 /// As [`identify`], taking up to 8192 bytes from `reader`. Needs the `std` feature.

@@ -9,6 +9,7 @@
 //! | The format of bytes that are at hand | [`identify`] |
 //! | The format of a body that is still arriving, and how strong the evidence is | [`detect`], [`detect_proved`] |
 //! | The same without a name, and with containers left as they are | [`prove`], [`describe`] |
+//! | The format that a name stands for, where the bytes show only its family | [`choose_by_name`] |
 //! | Whether it is text, and in which charset | [`text()`] |
 //! | Whether text opens as HTML or XML | [`markup()`] |
 //! | What a label or a file name stands for | [`Format::named`], [`TextFormat::named`], [`Extension::of`] |
@@ -37,8 +38,14 @@ mod entry;
 mod extension;
 mod identify;
 mod magic;
+#[cfg(test)]
+mod manual;
 mod markup;
+mod named;
 mod reader;
+mod table;
+#[cfg(test)]
+mod tests;
 mod text;
 mod text_format;
 mod xml;
@@ -47,7 +54,6 @@ use core::fmt;
 
 #[cfg(feature = "std")]
 pub use self::identify::{identify_path, identify_reader};
-use self::{catalog::Row, entry::Entry};
 pub use self::{
     content::{Content, describe},
     detection::{Detection, detect, detect_proved},
@@ -55,8 +61,13 @@ pub use self::{
     identify::identify,
     magic::{may_begin_signature, prove},
     markup::{Markup, markup},
+    named::choose_by_name,
     text::{Charset, Text, text},
     text_format::{TextFormat, is_for_reading},
+};
+use self::{
+    entry::{Sign, Traits},
+    table::{Index, has_word},
 };
 use crate::names::named_enum;
 
@@ -73,7 +84,7 @@ use crate::names::named_enum;
 /// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Format {
-    row: Row,
+    row: u16,
 }
 
 named_enum! {
@@ -87,7 +98,7 @@ named_enum! {
         Video = "video",
         /// Fonts.
         Font = "font",
-        /// PDF, office files, books and captions.
+        /// PDF, office files, mail, books and captions.
         Document = "document",
         /// Archives, compressed files and packages, APK and JAR among them.
         Archive = "archive",
@@ -95,7 +106,7 @@ named_enum! {
         Program = "program",
         /// 3D models and technical drawings.
         Model = "model",
-        /// Databases and data sets.
+        /// Databases, maps, scientific data, keys and traces.
         Data = "data",
     }
 }
@@ -106,71 +117,92 @@ impl Format {
     /// ```
     /// use sniffgate_engine::format::{Family, Format};
     ///
-    /// let fonts = Format::ALL.iter().filter(|format| format.family() == Family::Font);
+    /// let fonts = Format::ALL.iter().filter(|format| format.family() == Family::Font && format.is_passive());
     /// assert!(fonts.map(|font| font.extension()).eq(["woff", "woff2", "ttf", "otf", "ttc", "eot"]));
     /// ```
     pub const ALL: &'static [Self] = catalog::ALL;
 
-    /// SVG, the only format here in which a browser runs script when it opens the file.
+    /// SVG, the only format here that is markup and that bytes alone can show.
     pub const SVG: Self = catalog::SVG;
 
     /// The format that a lower-case essence names, by any spelling.
     pub fn named(essence: &str) -> Option<Self> {
-        catalog::by_label(essence)
+        by_label(essence).map(|(format, _)| format)
     }
 
     /// The type to serve the format under: one that browsers show or play, if any does.
     #[inline]
     pub fn essence(self) -> &'static str {
-        self.entry().labels[0]
+        catalog::ESSENCES[self.row()]
     }
 
     /// What to call the format in a message, such as `PNG image` or `Windows program`.
     pub fn name(self) -> &'static str {
-        self.entry().name
+        catalog::NAMES.cell(self.row())
     }
 
     /// The usual file extension, in lower case and without the dot.
     pub fn extension(self) -> &'static str {
-        self.entry().extensions[0]
+        self.extensions().next().unwrap_or_default()
+    }
+
+    /// All its file extensions, the usual one first. Another format, or text, may have one of them too.
+    pub fn extensions(self) -> impl Iterator<Item = &'static str> {
+        catalog::EXTENSIONS.cell(self.row()).split_ascii_whitespace()
     }
 
     /// What the format is for.
     #[inline]
     pub fn family(self) -> Family {
-        self.entry().family
+        self.traits().family
     }
 
     /// Whether a label, after [`respell`], may stay on bytes of this format: it is one of the format's own
     /// labels, or that of a format whose bytes can start the same way.
     pub fn fits(self, essence: &str) -> bool {
-        let entry = self.entry();
-        entry.labels.contains(&essence)
-            || entry.also_fits.contains(&essence)
-            || Self::named(essence)
-                .is_some_and(|other| self.may_hold(other) && other.entry().labels.contains(&essence))
+        let is_own_or_narrower =
+            |(other, spelling): (Self, &str)| spelling == essence && (other == self || self.may_hold(other));
+        essence == self.essence()
+            || has_word(catalog::ALSO_FITS.cell(self.row()), essence.as_bytes())
+            || by_label(essence).is_some_and(is_own_or_narrower)
     }
 
     /// Whether other formats are built on this one, as DOCX is on ZIP and camera RAW on TIFF.
     #[inline]
     pub fn is_container(self) -> bool {
-        self.entry().is_container
+        self.traits().is_container
     }
 
     /// Whether this is safe and useful to show: a common raster image, audio, video, HLS, WebVTT, a font or PDF.
     #[inline]
     pub fn is_passive(self) -> bool {
-        self.entry().is_passive
+        self.traits().is_passive
+    }
+
+    /// Whether every file of this format shows it, or its container, in its first bytes. If not, only a name or
+    /// a label may tell, and bytes that show nothing do not make such a label wrong.
+    #[inline]
+    pub fn can_be_ruled_out(self) -> bool {
+        self.traits().can_be_ruled_out
     }
 
     /// Whether a file whose bytes prove this format may really be the narrower `other`.
     fn may_hold(self, other: Self) -> bool {
-        other.entry().containers.contains(&self)
+        other.signs().iter().any(|sign| matches!(sign, Sign::On(container) if *container == self))
+    }
+
+    fn signs(self) -> &'static [Sign] {
+        catalog::SIGNS[self.row()]
     }
 
     #[inline]
-    fn entry(self) -> &'static Entry {
-        &catalog::ENTRIES[self.row as usize]
+    fn traits(self) -> Traits {
+        catalog::TRAITS[self.row()]
+    }
+
+    #[inline]
+    fn row(self) -> usize {
+        self.row.into()
     }
 }
 
@@ -198,6 +230,19 @@ impl fmt::Debug for Format {
 /// assert_eq!(respell("image/blob"), None);
 /// ```
 pub fn respell(essence: &str) -> Option<&'static str> {
-    let format = Format::named(essence)?;
-    Some(format.entry().labels.iter().copied().find(|&label| label == essence).unwrap_or(format.essence()))
+    by_label(essence).map(|(_, spelling)| spelling)
+}
+
+/// The format that has this label, and the label as it should be spelt.
+fn by_label(label: &str) -> Option<(Format, &'static str)> {
+    use catalog::{ALIASES, ESSENCES, MISSPELT};
+    static LABELS: Index<2048> = Index::new(&[&ESSENCES, &ALIASES.cells(), &MISSPELT.cells()]);
+    LABELS.rows(label.as_bytes()).find_map(|row| {
+        let spelling = if label == ESSENCES[row] || has_word(MISSPELT.cell(row), label.as_bytes()) {
+            ESSENCES[row]
+        } else {
+            ALIASES.cell(row).split_ascii_whitespace().find(|&alias| alias == label)?
+        };
+        Some((Format::ALL[row], spelling))
+    })
 }

@@ -71,6 +71,14 @@ impl<'a> Reader<'a> {
         ensure(self.has(at, expected)?)
     }
 
+    /// As [`expect`](Self::expect), where `?` stands for any byte.
+    #[inline]
+    pub fn expect_magic(self, at: usize, magic: &[u8]) -> Check {
+        let rest = self.rest(at);
+        ensure(rest.iter().zip(magic).all(|(&seen, &expected)| seen == expected || expected == b'?'))?;
+        if rest.len() < magic.len() { Err(Miss::Short) } else { Ok(()) }
+    }
+
     /// The value of the first row whose bytes stand at `at`. No row's bytes may start with another's.
     pub fn lookup<T: Copy>(self, at: usize, rows: &[(&[u8], T)]) -> Check<T> {
         let mut miss = Miss::Mismatch;

@@ -1,4 +1,4 @@
-//! The kinds of text, which bytes cannot tell apart: their labels and extensions.
+//! The kinds of text, which bytes cannot tell apart: their labels. Their extensions are in `extension.rs`.
 
 use super::Format;
 use crate::mime_type::{MimeType, TEXT, saved_text};
@@ -19,17 +19,17 @@ pub struct TextFormat {
     is_for_reading: bool,
 }
 
-const CSS: TextFormat = for_programs("text/css");
-const JSON: TextFormat = for_programs("application/json");
-const CSV: TextFormat = for_programs("text/csv");
-const CALENDAR: TextFormat = for_programs("text/calendar");
-const VCARD: TextFormat = for_programs("text/vcard");
-const PLAIN: TextFormat = for_reading(TEXT);
-const MARKDOWN: TextFormat = for_reading("text/markdown");
-const DIFF: TextFormat = for_reading("text/x-diff");
-const YAML: TextFormat = for_reading("application/yaml");
-const TOML: TextFormat = for_reading("application/toml");
-const SUBRIP: TextFormat = for_reading("application/x-subrip");
+pub(super) const CSS: TextFormat = for_programs("text/css");
+pub(super) const JSON: TextFormat = for_programs("application/json");
+pub(super) const CSV: TextFormat = for_programs("text/csv");
+pub(super) const CALENDAR: TextFormat = for_programs("text/calendar");
+pub(super) const VCARD: TextFormat = for_programs("text/vcard");
+pub(super) const PLAIN: TextFormat = for_reading(TEXT);
+pub(super) const MARKDOWN: TextFormat = for_reading("text/markdown");
+pub(super) const DIFF: TextFormat = for_reading("text/x-diff");
+pub(super) const YAML: TextFormat = for_reading("application/yaml");
+pub(super) const TOML: TextFormat = for_reading("application/toml");
+pub(super) const SUBRIP: TextFormat = for_reading("application/x-subrip");
 
 const fn for_programs(essence: &'static str) -> TextFormat {
     TextFormat { essence, is_for_reading: false }
@@ -70,40 +70,6 @@ impl TextFormat {
     /// Whether it loses nothing as `text/plain`. CSS, JSON, CSV, calendars and vCards need their own types.
     pub fn is_for_reading(self) -> bool {
         self.is_for_reading
-    }
-
-    /// `php`, `asp`, `jsp` and `cgi` are left out: in a URL they name the program that sent the file.
-    #[rustfmt::skip]
-    pub(super) fn by_extension(extension: &str) -> Option<Self> {
-        Some(match extension {
-            "css" => CSS,
-            "json" | "geojson" | "topojson" | "jsonld" | "webmanifest" | "har" | "ipynb" | "gltf" => JSON,
-            "csv" => CSV,
-            "ics" | "ical" | "ifb" | "vcs" => CALENDAR,
-            "vcf" | "vcard" => VCARD,
-            "md" | "markdown" | "mdown" | "mkd" | "mdx" | "rmd" | "qmd" => MARKDOWN,
-            "diff" | "patch" => DIFF,
-            "yaml" | "yml" => YAML,
-            "toml" => TOML,
-            "srt" => SUBRIP,
-            // Prose, logs and subtitles.
-            "txt" | "text" | "log" | "out" | "err" | "nfo" | "rst" | "adoc" | "asciidoc" | "org" | "textile" | "wiki"
-            | "tex" | "bib" | "po" | "pot" | "ass" | "ssa" | "sub" | "sbv" | "lrc" | "rdoc" | "pod" => PLAIN,
-            // Settings, keys and data.
-            "ini" | "cfg" | "conf" | "config" | "env" | "properties" | "lock" | "mod" | "sum" | "gitignore" | "tf"
-            | "hcl" | "nix" | "asc" | "pem" | "pub" | "key" | "md5" | "sha1" | "sha256" | "sha512" | "tsv" | "jsonl"
-            | "ndjson" | "json5" | "jsonc" | "dot" | "gv" => PLAIN,
-            // Source code.
-            "js" | "mjs" | "cjs" | "jsx" | "ts" | "mts" | "cts" | "tsx" | "vue" | "svelte" | "astro" | "coffee"
-            | "scss" | "sass" | "less" | "tpl" | "hbs" | "ejs" | "erb" | "twig" | "j2" | "c" | "h" | "cc" | "cpp"
-            | "cxx" | "hh" | "hpp" | "m" | "mm" | "cs" | "fs" | "vb" | "java" | "kt" | "kts" | "scala" | "sc"
-            | "groovy" | "gradle" | "clj" | "go" | "rs" | "zig" | "swift" | "dart" | "py" | "pyi" | "rb" | "pl" | "pm"
-            | "lua" | "r" | "jl" | "hs" | "ml" | "ex" | "exs" | "erl" | "el" | "lisp" | "scm" | "tcl" | "asm" | "s"
-            | "sql" | "graphql" | "proto" | "sh" | "bash" | "zsh" | "fish" | "ps1" | "bat" | "cmd" | "mk" | "cmake"
-            | "dockerfile" | "awk" | "csh" | "ksh" | "psm1" | "vbs" | "nim" | "pas" | "f90" | "sol" | "sv" | "vhdl"
-            | "liquid" | "njk" | "mustache" | "jinja" | "razor" | "cshtml" => PLAIN,
-            _ => return None,
-        })
     }
 }
 

@@ -32,6 +32,16 @@ fn real_files_under_their_names_get_their_format_and_no_other_is_taken_for_one()
     for (name, bytes, listed) in files() {
         let departure = DEPARTURES.iter().find(|(file, _)| *file == name).map(|(_, essence)| *essence);
         let expected = Format::named(departure.unwrap_or(&listed));
+        if !expected.is_some_and(Format::can_be_ruled_out) {
+            // Bytes need not show such a format, but they must not show another.
+            let found = [detection(&bytes, &name).map(Detection::format), identify(&bytes, Some(&name))];
+            let is_right =
+                |format: &Format| expected.map_or(!format.can_be_ruled_out(), |expected| *format == expected);
+            if !found.iter().flatten().all(is_right) {
+                faults.push(format!("{name}, listed as {listed}: {found:?}"));
+            }
+            continue;
+        }
         // This one's list of tracks, which are all sound, lies past byte 512.
         let in_larger_window =
             if name == "small/mp4-with-audio.mp4" { Format::named("audio/mp4") } else { expected };
@@ -52,7 +62,9 @@ fn real_files_under_their_names_get_their_format_and_no_other_is_taken_for_one()
 fn real_files_without_names_get_no_format_that_their_own_label_does_not_fit() {
     for (name, bytes, listed) in files() {
         if let Some(found) = detection(&bytes, "") {
-            assert!(respell(&listed).is_some_and(|label| found.fits(label)), "{name}: {found:?}");
+            // The list has its own names for some rare formats.
+            let is_rare = !found.format().can_be_ruled_out();
+            assert!(respell(&listed).map_or(is_rare, |label| found.fits(label)), "{name}: {found:?}");
         }
     }
 }
@@ -73,7 +85,7 @@ fn real_text_is_text_and_real_binary_data_of_unknown_formats_is_not() {
             || mime_type.is_xml()
             || mime_type.is_json()
             || OTHER_TEXT.contains(&&*listed);
-        if Format::named(&listed).is_none() {
+        if !Format::named(&listed).is_some_and(Format::can_be_ruled_out) {
             assert_eq!(streamed(&bytes, Window::CLASSIC, text).is_some(), is_text, "{name}");
         }
     }

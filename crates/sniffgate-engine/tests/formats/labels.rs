@@ -138,8 +138,8 @@ fn a_format_is_shown_by_its_name() {
 }
 
 #[test]
-fn every_format_is_found_by_its_label_and_by_its_extension() {
-    for &format in Format::ALL {
+fn every_format_that_bytes_must_show_is_found_by_its_label_and_by_its_extension() {
+    for &format in Format::ALL.iter().filter(|format| format.can_be_ruled_out()) {
         assert_eq!(Format::named(format.essence()), Some(format));
         assert_eq!(MimeType::parse(format.essence().as_bytes()).unwrap().essence(), format.essence());
         let name = format!("a.b/c.{}", format.extension().to_uppercase());
@@ -148,12 +148,17 @@ fn every_format_is_found_by_its_label_and_by_its_extension() {
 }
 
 #[test]
-fn no_format_but_svg_is_markup_or_script_and_no_program_is_passive() {
+fn no_format_is_a_page_or_script_and_neither_xml_nor_a_program_is_passive() {
     for &format in Format::ALL {
         let mime_type = MimeType::parse(format.essence().as_bytes()).unwrap();
-        let runs_script = mime_type.is_html() || mime_type.is_xml() || mime_type.is_javascript();
-        assert_eq!(runs_script, matches!(format, Format::SVG), "{format}");
-        assert!(!format.is_passive() || !(runs_script || format.family() == Family::Program), "{format}");
+        assert!(!mime_type.is_html() && !mime_type.is_javascript(), "{format}");
+        assert!(!["application/xhtml+xml", "application/xslt+xml"].contains(&format.essence()));
+        assert!(!format.essence().starts_with("multipart/"), "{format}");
+        assert_eq!(mime_type.is_xml() && format.can_be_ruled_out(), format == Format::SVG, "{format}");
+        assert!(
+            !format.is_passive() || !(mime_type.is_xml() || format.family() == Family::Program),
+            "{format}"
+        );
     }
 }
 

@@ -59,6 +59,9 @@ const SUGGESTED: &[(&[u8], &str)] = &[
     (b"WARC/1.1\r\n", "warc"),
     (b"SIMPLE  =                    T", "fits"),
     (b"\r\n%PDF-1.4\n%", "pdf"),
+    (b"\xff\xfe\xff\x0eS\0k\0e\0t\0c\0h\0U\0p\0 \0M\0", "skp"),
+    (b"BLENDER-v402REND\x48\0\0\0", "blend"),
+    (b"\0\x01\0\0Standard ACE DB\0", "mdb"),
 ];
 
 /// Bytes that suggest a format only under its extension.
@@ -76,7 +79,7 @@ fn backed_by_name() -> Vec<(Vec<u8>, &'static str)> {
         (b"%!PS\n/Courier findfont".to_vec(), "ps"),
         (b"P1 1 1 0".to_vec(), "pnm"),
         (b"\x0b\x77\0\0".to_vec(), "ac3"),
-        (after(128, b"DICM"), "dcm"),
+        ([&[1; 128][..], b"DICM"].concat(), "dcm"),
         (after(60, b"BOOKMOBI"), "mobi"),
         (b"070707777777".to_vec(), "cpio"),
     ]
@@ -107,9 +110,16 @@ fn a_header_proves_or_suggests_its_format() {
 fn a_relative_that_no_decoder_of_the_format_reads_is_not_taken_for_it() {
     let boxed = |brand: &[u8]| [b"\0\0\0\x0cjP  \r\n\x87\n\0\0\0\x14ftyp", brand].concat();
     assert_eq!(found(&boxed(b"jpx "), ""), Some(("jp2", true)));
-    for header in [boxed(b"mjp2"), boxed(b"jpm "), b"\xff\xd8\xff\xf7\0\x11\x08".to_vec()] {
-        assert_eq!(found(&header, ""), None, "{}", header.escape_ascii());
+    for (header, extension) in
+        [(boxed(b"mjp2"), "mj2"), (boxed(b"jpm "), "jpm"), (b"\xff\xd8\xff\xf7\0\x11\x08".to_vec(), "jls")]
+    {
+        assert_eq!(found(&header, ""), Some((extension, false)), "{}", header.escape_ascii());
     }
+}
+
+#[test]
+fn a_scan_without_a_name_is_dicom_if_its_preamble_is_unused() {
+    assert_eq!(found(&[&[0; 128][..], b"DICM"].concat(), "IM0001"), Some(("dcm", false)));
 }
 
 #[test]
@@ -136,7 +146,7 @@ fn weak_evidence_needs_the_name_and_the_name_needs_evidence() {
 }
 
 #[test]
-fn every_format_of_the_table_can_be_found() {
+fn every_format_that_bytes_must_show_can_be_found() {
     let headers = PROVED.iter().chain(SUGGESTED).map(|(header, _)| header.to_vec());
     let files: Vec<_> = (samples::all().into_iter().map(|(_, bytes)| bytes))
         .chain(backed_by_name().into_iter().map(|(bytes, _)| bytes))
@@ -144,7 +154,8 @@ fn every_format_of_the_table_can_be_found() {
         .chain(packages())
         .chain([windows_program(128)])
         .collect();
-    for &format in Format::ALL {
+    // The engine's own tests make a file for each of the other rows.
+    for &format in Format::ALL.iter().filter(|format| format.can_be_ruled_out()) {
         let name = format!("file.{}", format.extension());
         assert!(files.iter().any(|bytes| identify(bytes, Some(&name)) == Some(format)), "{format}");
     }

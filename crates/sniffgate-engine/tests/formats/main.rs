@@ -7,6 +7,7 @@ mod files;
 mod headers;
 mod labels;
 mod magic_numbers;
+mod named;
 mod properties;
 mod samples;
 mod svg;

@@ -110,7 +110,7 @@ fn text_in_any_8_bit_encoding_proves_nothing_but_pdf_whatever_it_starts_with() {
     check(3000, (select(starts), any::<Index>(), vec(any::<u8>(), 0..100)), |(start, length, rest)| {
         let text = [&start[..=length.index(start.len())], &typable(&rest)].concat();
         let content = whole(&text);
-        let is_written_as_text = ["image/svg+xml", "application/pdf", "application/postscript"];
+        let is_written_as_text = ["image/svg+xml", "application/pdf", "application/postscript", "text/vtt"];
         let is_proved = matches!(content, Content::Proved(format) if format.essence() != "application/pdf");
         assert!(!is_proved && content != Content::Binary, "{content:?}");
         assert!(essence(content).is_none_or(|essence| is_written_as_text.contains(&essence)), "{content:?}");

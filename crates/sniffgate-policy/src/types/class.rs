@@ -21,7 +21,7 @@ pub(crate) enum TypeClass {
     PassiveText,
     /// Text for people to read: Markdown, diffs, logs, configuration, subtitles, source code.
     ReadableText,
-    /// A format in the engine's table, other than SVG.
+    /// A format in the engine's table that bytes can rule out, other than SVG.
     Format(Format),
     /// HTML or XML, SVG included.
     Active,
@@ -32,6 +32,7 @@ pub(crate) enum TypeClass {
     Stream {
         is_passive: bool,
     },
+    /// Any other type. Bytes seldom show that such a label is wrong.
     Unknown,
 }
 
@@ -131,7 +132,10 @@ impl MediaType {
         let class = match format.essence() {
             "text/vtt" => TypeClass::PassiveText,
             essence if essence.ends_with("+xml") => TypeClass::Active,
-            _ => TypeClass::Format(format),
+            _ if format.can_be_ruled_out() => TypeClass::Format(format),
+            // GeoJSON and its like.
+            _ if format.is_passive() => TypeClass::PassiveText,
+            _ => TypeClass::Unknown,
         };
         Self::known(format.essence(), class)
     }
@@ -144,9 +148,10 @@ impl MediaType {
         listed(text.essence()).unwrap_or(Self::known(text.essence(), TypeClass::Unknown))
     }
 
-    /// The type that a name stands for. Of the two meanings of `.ts`, it is video.
+    /// The type that a name stands for. Of the two meanings of `.ts`, it is video, and of those of `.mod`, text.
     pub(crate) fn of_name(name: Extension) -> Option<Self> {
-        name.format().map(Self::of_format).or_else(|| name.text().map(Self::of_text))
+        let format = name.format().filter(|format| format.can_be_ruled_out() || format.is_passive());
+        format.map(Self::of_format).or_else(|| name.text().map(Self::of_text))
     }
 
     /// The same type under a name that browsers know: `image/jpeg` for `image/jpg`.

@@ -168,7 +168,8 @@ fn a_file_that_is_built_on_a_container_is_not_saved_as_that_container() {
             ("/key", "application/msword", &word_file, &saved(DOCX)),
             ("/renamed.doc", "application/msword", &word_file, &saved("application/msword")),
             ("/parts.zip", "application/zip", &word_file, &saved("application/zip")),
-            ("/app.ipa", OCTETS, ZIP, SAVED),
+            ("/app.aab", OCTETS, ZIP, SAVED),
+            ("/app.ipa", "text/plain", ZIP, &saved("application/x-itunes-ipa")),
             ("/lib.whl", "", ZIP, SAVED),
             ("/lib.whl", "application/zip", ZIP, &saved("application/zip")),
             ("/key", OCTETS, &tiff(&[0x0100, 0xC612]), &saved("image/x-adobe-dng")),
@@ -202,6 +203,54 @@ fn a_suggested_format_replaces_a_vague_label_and_any_label_if_the_name_agrees() 
         );
     }
     assert_served(&guard(), &[("/a.m3u8", "application/x-mpegURL", PLAYLIST, "application/x-mpegurl")]);
+}
+
+#[test]
+fn within_a_family_the_name_gives_a_download_its_own_type() {
+    let sketchup = b"\xFF\xFE\xFF\x0ES\0k\0e\0t\0c\0h\0U\0p\0 \0";
+    for label in ["", OCTETS, "application/x-servers-guess"] {
+        assert_served(
+            &guard(),
+            &[
+                ("/a.dxf", label, TEXT, &saved("image/vnd.dxf")),
+                ("/a.eml", label, TEXT, &saved("message/rfc822")),
+                ("/a.mht", label, TEXT, &saved("application/x-mimearchive")),
+                ("/a.skp", label, sketchup, &saved("application/vnd.sketchup.skp")),
+                ("/a.stl", label, &[1; 100], &saved("model/stl")),
+                ("/a.gpx", label, XML, &saved("application/gpx+xml")),
+                ("/a.mpp", label, OLE, &saved("application/vnd.ms-project")),
+                ("/a.svs", label, TIFF, &saved("image/x-aperio-svs")),
+                ("/a.srw", label, TIFF, &saved("image/x-samsung-srw")),
+                ("/a.ipynb", label, b"{}", &saved("application/x-ipynb+json")),
+                ("/a.geojson", label, b"{}", "application/geo+json"),
+            ],
+        );
+    }
+}
+
+#[test]
+fn such_a_name_overrules_neither_the_bytes_nor_a_label_that_says_something() {
+    assert_served(
+        &guard(),
+        &[
+            ("/a.eml", OCTETS, HTML, SAVED),
+            ("/a.gpx", OCTETS, HTML, SAVED),
+            ("/a.tga", OCTETS, PNG, "image/png"),
+            ("/a.tga", OCTETS, TEXT, UTF8),
+            ("/go.mod", OCTETS, TEXT, UTF8),
+            ("/key", OCTETS, b"From: ann@example.com\r\n", UTF8),
+            ("/a.eml", "text/plain", TEXT, UTF8),
+            ("/a.gpx", "text/xml", XML, &saved("text/xml")),
+            ("/a.dxf", "application/dxf", TEXT, &saved("application/dxf")),
+            ("/a.mht", "message/rfc822", TEXT, &saved("message/rfc822")),
+            ("/a.xmind", "application/zip", ZIP, &saved("application/zip")),
+            ("/key", "application/x-xmind", ZIP, &saved("application/x-xmind")),
+            ("/a.txt", "message/rfc822", TEXT, &saved("message/rfc822")),
+        ],
+    );
+    let trusting = guard().trust_as_passive("application/x-viewer").unwrap();
+    assert_served(&trusting, &[("/a.dxf", "application/x-viewer", TEXT, "application/x-viewer")]);
+    assert_eq!(labelled(OCTETS).at("/go.mod").head().sends(&guard(), b"").summary(), "text/plain");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! For any label, name and bytes, only a passive type leaves the guard without a sandbox.
 
 use proptest::prelude::*;
-use sniffgate_engine::MimeType;
+use sniffgate_engine::{MimeType, format::Format};
 use sniffgate_policy::{Active, Mode, Profile};
 
 use crate::{arbitrary::*, support::*};
@@ -16,6 +16,8 @@ fn is_inert(essence: &str) -> bool {
         "text/vtt",
         "text/event-stream",
         "application/json",
+        "application/geo+json",
+        "application/ld+json",
         "application/pdf",
         "application/ogg",
         "application/vnd.apple.mpegurl",
@@ -60,7 +62,7 @@ proptest! {
     }
 
     #[test]
-    fn nothing_is_promoted_to_a_type_that_runs_but_svg(settings in settings(&[Mode::Guard]), origin in origin(), (coding, body) in body()) {
+    fn nothing_is_promoted_to_a_type_that_runs_but_sandboxed_xml(settings in settings(&[Mode::Guard]), origin in origin(), (coding, body) in body()) {
         let settings = settings.profile(Profile::Whatwg);
         let sent = origin.with("content-encoding", coding).sends(&settings, &body);
         let served = sent.decision.served_type().unwrap_or_default();
@@ -69,7 +71,8 @@ proptest! {
             if is_markup(served) {
                 // Markup under a vague label is shown as such only if the operator asked for pages.
                 let is_asked_for = settings.build().active() == Active::Sandbox && sent.decision.has_vague_label();
-                prop_assert!(sent.is_sandboxed() && (served == "image/svg+xml" || is_asked_for), "{}", served);
+                // The others are SVG, and formats such as GPX, which are treated as if they had been so labelled.
+                prop_assert!(sent.is_sandboxed() && (Format::named(served).is_some() || is_asked_for), "{}", served);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::bytes::binary::is_binary;
 use crate::format::Format;
-use crate::format::catalog::{BMP, GIF, ICO, JPEG, JPEG_2000, JPEG_XL, NETPBM};
+use crate::format::catalog::{BMP, DICOM, GIF, ICO, JPEG, JPEG_2000, JPEG_XL, NETPBM};
 use crate::format::reader::{Check, Miss, Reader, ensure};
 
 /// A second marker, or fill before one. `ÿØÿà` is Latin-1, so the data must be binary too.
@@ -55,6 +55,12 @@ pub(super) fn icon(reader: Reader<'_>) -> Check<Format> {
     ensure((1..SMALL).contains(&reader.u32_le(14)?))?;
     ensure(reader.u16_le(18)? > LAST_PLANE)?;
     ensure((6 + 16 * images..SMALL).contains(&reader.u32_le(18)?)).and(Ok(ICO))
+}
+
+/// The mark behind an unused preamble. Scanners write such files with no extension.
+pub(super) fn dicom(reader: Reader<'_>) -> Check<Format> {
+    reader.expect(0, &[0; 128])?;
+    reader.expect(128, b"DICM").and(Ok(DICOM))
 }
 
 /// `P` and a digit, then whitespace.

@@ -1,5 +1,6 @@
-//! The tables of magic numbers, by the strength of their evidence.
+//! The headers that take more than a magic number to tell, by the strength of their evidence.
 //!
+//! A format with a plain magic number needs nothing here: [`rows`] finds it by its row in the table.
 //! The comment on each check says what keeps text and random data out.
 
 mod archive;
@@ -13,12 +14,13 @@ mod matroska;
 mod mpeg;
 mod ogg;
 mod program;
+mod rows;
 mod svg;
 mod tar;
 mod tiff;
 mod zip;
 
-pub(super) use self::{audio::is_hidden_by_tag, zip::ZipEntries};
+pub(super) use self::{audio::is_hidden_by_tag, rows::suggested as suggested_by_magic, zip::ZipEntries};
 use super::{
     Format,
     catalog::*,
@@ -42,6 +44,9 @@ use crate::bytes::{Answer, Prefix};
 pub fn prove(prefix: Prefix<'_>) -> Answer<Option<Format>> {
     let reader = Reader(prefix);
     let Ok(first) = reader.byte(0) else { return prefix.at_end(None) };
+    if let Some(format) = rows::proved(prefix)? {
+        return Ok(Some(format));
+    }
     let mut rows = ROWS_BY_FIRST_BYTE[usize::from(first)];
     while rows != 0 {
         let (magic, rest) = PROOFS[rows.trailing_zeros() as usize];
@@ -67,11 +72,21 @@ pub fn may_begin_signature(start: &[u8]) -> bool {
     let is_open = |&(magic, rest): &(&[u8], Matcher)| {
         !magic.is_empty() && reader.answer(reader.expect(0, magic).and_then(|()| rest(reader))).is_err()
     };
-    PROOFS.iter().any(is_open) || suggested_by_text(reader.0).is_err()
+    rows::proved(reader.0).is_err() || PROOFS.iter().any(is_open) || suggested_by_text(reader.0).is_err()
 }
 
 /// The format that is written as text and starts like this. Prose about such a format can do so too.
+#[inline]
 pub(super) fn suggested_by_text(prefix: Prefix<'_>) -> Answer<Option<Format>> {
+    // Most text is ruled out by its first byte, without asking each signature.
+    let may_open_one = |first: &u8| {
+        matches!(first, b'<' | b'%' | b'#' | b'{' | b'S' | b'W' | 0 | 0xEF | 0xFE | 0xFF)
+            || first.is_ascii_whitespace()
+    };
+    if prefix.bytes().first().is_none_or(may_open_one) { text_signature(prefix) } else { Ok(None) }
+}
+
+fn text_signature(prefix: Prefix<'_>) -> Answer<Option<Format>> {
     const KEYWORDS: &[(&[u8], Format)] = &[
         (b"{\\rtf1", RTF),
         (b"WARC/1.0\r", WARC),
@@ -94,29 +109,39 @@ pub(super) fn suggested_by_text(prefix: Prefix<'_>) -> Answer<Option<Format>> {
 
 /// The format that binary data probably has, though nothing proves it.
 pub(super) fn suggested_by_binary(prefix: Prefix<'_>) -> Answer<Option<Format>> {
+    if let Some(format) = rows::suggested(prefix)? {
+        return Ok(Some(format));
+    }
     first_match(
         prefix,
-        [audio::one_frame, bmff::large_movie, font::eot, program::dos_header, tar::with_any_name],
+        [
+            audio::one_frame,
+            bmff::large_movie,
+            font::eot,
+            program::dos_header,
+            image::dicom,
+            tar::with_any_name,
+        ],
     )
 }
 
 /// Whether the bytes bear out a file name that says `named`, on evidence that is too weak or comes too late
 /// to be looked for in every file.
 pub(super) fn backs_name(named: Format, prefix: Prefix<'_>) -> Answer<bool> {
-    const MATCHERS: &[(Format, Matcher)] = &[
-        (PDF, document::pdf_after_junk),
-        (HLS, document::playlist_after_blanks),
-        (POSTSCRIPT, |reader| reader.lookup(0, &[(b"%!", POSTSCRIPT)])),
-        (SVG, svg::unfinished_prolog),
-        (MP3, audio::frame_after_junk),
-        (MPEG_TS, mpeg::timed_transport_stream),
-        (NETPBM, image::netpbm),
-        (AC3, |reader| reader.lookup(0, &[(b"\x0B\x77", AC3)])),
-        (DICOM, |reader| reader.lookup(128, &[(b"DICM", DICOM)])),
-        (MOBI, |reader| reader.lookup(60, &[(b"BOOKMOBI", MOBI)])),
-        (CPIO, |reader| reader.lookup(0, &[(b"07070", CPIO), (b"\xC7\x71", CPIO)])),
-    ];
-    let Some(&(_, matcher)) = MATCHERS.iter().find(|(format, _)| *format == named) else { return Ok(false) };
+    let matcher: Matcher = match named {
+        PDF => document::pdf_after_junk,
+        HLS => document::playlist_after_blanks,
+        POSTSCRIPT => |reader| reader.lookup(0, &[(b"%!", POSTSCRIPT)]),
+        SVG => svg::unfinished_prolog,
+        MP3 => audio::frame_after_junk,
+        MPEG_TS => mpeg::timed_transport_stream,
+        NETPBM | PBM | PGM | PPM | PAM => image::netpbm,
+        AC3 => |reader| reader.lookup(0, &[(b"\x0B\x77", AC3)]),
+        DICOM => |reader| reader.lookup(128, &[(b"DICM", DICOM)]),
+        MOBI => |reader| reader.lookup(60, &[(b"BOOKMOBI", MOBI)]),
+        CPIO => |reader| reader.lookup(0, &[(b"07070", CPIO), (b"\xC7\x71", CPIO), (b"\x71\xC7", CPIO)]),
+        _ => return Ok(false),
+    };
     Ok(first_match(prefix, [matcher])?.is_some())
 }
 
@@ -147,48 +172,7 @@ type Matcher = fn(Reader<'_>) -> Check<Format>;
 
 /// The bytes that a format starts with, and the check of the rest. The first row that matches wins.
 const PROOFS: &[(&[u8], Matcher)] = &[
-    // No text has these magic numbers: they are long, and hold control bytes.
-    (b"\x89PNG\r\n\x1A\n", |_| Ok(PNG)),
-    (b"\0\0\0\x0CJXL \r\n\x87\n", |_| Ok(JPEG_XL)),
-    (b"II+\0\x08\0\0\0", |_| Ok(TIFF)),
-    (b"MM\0+\0\x08\0\0", |_| Ok(TIFF)),
-    (b"MThd\0\0\0\x06", |_| Ok(MIDI)),
-    (b"PK\x03\x04", |_| Ok(ZIP)),
-    (b"PK\x05\x06\0\0", |_| Ok(ZIP)),       // empty
-    (b"PK\x07\x08PK\x03\x04", |_| Ok(ZIP)), // spanned
-    (b"PK00PK\x03\x04", |_| Ok(ZIP)),       // to be spanned, but one part was enough
-    (b"\xFD7zXZ\0", |_| Ok(XZ)),
-    (b"7z\xBC\xAF\x27\x1C", |_| Ok(SEVEN_ZIP)),
-    (b"RE~^\x07\0", |_| Ok(RAR)),         // 1.4
-    (b"Rar!\x1A\x07\0", |_| Ok(RAR)),     // 1.5 to 4
-    (b"Rar!\x1A\x07\x01\0", |_| Ok(RAR)), // 5
     (b"\0\0\0\x0CjP  \r\n\x87\n", image::jpeg_2000),
-    (b"IIRO\x08\0\0\0", |_| Ok(ORF)),
-    (b"IIRS\x08\0\0\0", |_| Ok(ORF)),
-    (b"MMOR\0\0\0\x08", |_| Ok(ORF)),
-    (b"IIU\0\x18\0\0\0", |_| Ok(RW2)),
-    (b"IIU\0\x08\0\0\0", |_| Ok(RW2)),
-    (b"8BPS\0\x01\0\0", |_| Ok(PSD)),
-    (b"8BPS\0\x02\0\0", |_| Ok(PSD)), // large
-    (b"v/1\x01\x02", |_| Ok(EXR)),
-    (b"DDS \x7C\0\0\0", |_| Ok(DDS)),
-    (b"\xABKTX 20\xBB\r\n\x1A\n", |_| Ok(KTX2)),
-    (b"\xD7\xCD\xC6\x9A\0\0", |_| Ok(WMF)),
-    (b"\x30\x26\xB2\x75\x8E\x66\xCF\x11", |_| Ok(ASF)),
-    (b"caff\0\x01\0\0", |_| Ok(CAF)),
-    (b".snd\0\0", |_| Ok(AU)),
-    (b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1", |_| Ok(OLE)),
-    (b"\x04\x22\x4D\x18", |_| Ok(LZ4)),
-    (b"LZIP\x01", |_| Ok(LZIP)),
-    (b"MSCF\0\0\0\0", |_| Ok(CAB)),
-    (b"\xED\xAB\xEE\xDB\x03\0", |_| Ok(RPM)),
-    (b"\xED\xAB\xEE\xDB\x04\0", |_| Ok(RPM)),
-    (b"\0asm\x01\0\0\0", |_| Ok(WASM)),
-    (b"\0asm\x0D\0\x01\0", |_| Ok(WASM)), // a component
-    (b"glTF\x01\0\0\0", |_| Ok(GLB)),
-    (b"glTF\x02\0\0\0", |_| Ok(GLB)),
-    (b"SQLite format 3\0", |_| Ok(SQLITE)),
-    (b"PAR1\x15", |_| Ok(PARQUET)),
     // These are short, or can be spelt with letters.
     (b"\xFF\xD8\xFF", image::jpeg),
     (b"\xFF\x0A", image::jpeg_xl_codestream),
@@ -231,15 +215,6 @@ const PROOFS: &[(&[u8], Matcher)] = &[
     (b"FWS", program::flash),
     (b"CWS", program::flash),
     (b"ZWS", program::flash),
-    // In these, a field soon after the magic number has a zero byte.
-    (b"II\xBC\x01", |reader| reader.expect(7, b"\0").and(Ok(JPEG_XR))),
-    (b"gimp xcf ", |reader| reader.expect(13, b"\0").and(Ok(XCF))),
-    (b"icns", |reader| reader.expect(4, b"\0").and(Ok(ICNS))),
-    (b"FLV\x01", |reader| reader.expect(5, b"\0\0\0").and(Ok(FLV))),
-    (b"wvpk", |reader| reader.expect(7, b"\0").and(Ok(WAVPACK))),
-    (b"\xC5\xD0\xD3\xC6", |reader| reader.expect(7, b"\0").and(Ok(POSTSCRIPT))), // EPS with a preview
-    (b"dex\n0", |reader| reader.expect(7, b"\0").and(Ok(DEX))),
-    (b"AC10", |reader| reader.expect(6, b"\0\0\0\0").and(Ok(DWG))),
     // These are all letters, but long enough that text seldom has to wait for the binary data.
     (b"FUJIFILMCCD-RAW ", |reader| reader.expect_binary().and(Ok(RAF))),
     (b"#!AMR\n", |reader| reader.expect_binary().and(Ok(AMR))),
@@ -255,7 +230,7 @@ const PROOFS: &[(&[u8], Matcher)] = &[
 ];
 
 /// For each first byte, the rows of [`PROOFS`] that allow it, as a set of bits.
-static ROWS_BY_FIRST_BYTE: [u128; 256] = {
+static ROWS_BY_FIRST_BYTE: [u64; 256] = {
     let mut sets = [0; 256];
     let mut byte = 0;
     while byte < sets.len() {
@@ -281,4 +256,17 @@ fn first_match<const N: usize>(prefix: Prefix<'_>, signatures: [Matcher; N]) -> 
         }
     }
     Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_first_byte_rules_out_no_text_signature_that_could_match() {
+        for first in 0..=u8::MAX {
+            let start = [first];
+            assert_eq!(suggested_by_text(Prefix::partial(&start)), text_signature(Prefix::partial(&start)));
+        }
+    }
 }

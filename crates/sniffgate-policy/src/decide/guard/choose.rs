@@ -48,6 +48,11 @@ pub(super) fn from_evidence(witnesses: &Witnesses, prefix: Prefix<'_>) -> Answer
         }
         (None, _) => under_definite_label(witnesses, prefix)?,
     };
+    if let Some(format) = chosen_by_name(witnesses, &served, prefix)? {
+        // What the bytes alone show stays, and so does the label's charset.
+        served =
+            ServedType { media_type: MediaType::of_format(format), reason: Reason::NameChooses, ..served };
+    }
     if served.media_type == MediaType::PLAIN_TEXT && is_stream_key(witnesses, prefix)? {
         return Ok(ServedType::binary(Reason::StreamKey));
     }
@@ -174,6 +179,22 @@ fn under_definite_label(witnesses: &Witnesses, prefix: Prefix<'_>) -> Answer<Ser
         return Ok(ServedType::with_charset(witnesses, witnesses.label.clone(), Reason::LabelStands));
     }
     Ok(by_label(witnesses, Reason::LabelStands))
+}
+
+/// The format that the name chooses within the bytes' family, such as DXF among kinds of text. The label must
+/// say nothing, or be overruled already, or be one that no bytes bear out, such as a server's guess from the name.
+fn chosen_by_name(witnesses: &Witnesses, served: &ServedType, prefix: Prefix<'_>) -> Answer<Option<Format>> {
+    let label = &witnesses.label;
+    let is_open = label.class.is_vague()
+        || served.media_type.class.is_vague()
+        || served.reason == Reason::Proved
+        || (label.class == TypeClass::Unknown && !witnesses.is_trusted);
+    match witnesses.name {
+        Some(name) if is_open => {
+            Ok(format::choose_by_name(prefix, name)?.filter(|format| !format.fits(&label.essence)))
+        }
+        _ => Ok(None),
+    }
 }
 
 /// What the label alone gives. `reason` applies if it is served as it is.

@@ -84,8 +84,16 @@ impl AllowList {
         let content = found.content;
         let is_claimed =
             |entry: &&str| kind::is_unlisted(entry) && claims.say(entry) && content.may_be(entry, claims);
-        if let Some(entry) = self.types().find(is_claimed) {
-            return Ok(found.with_essence(entry));
+        let is_named_type_allowed = |essence: &&str| {
+            // `*/*` says nothing of pictures, but `image/*` must not take a name's word for one.
+            let wildcard_counts =
+                self.entries.contains("*/*") || !SHOWN_BY_BYTES.contains(&top_level(essence));
+            self.entries.contains(essence)
+                || (wildcard_counts && self.covers_by_wildcard(essence) && !content.runs(claims))
+        };
+        let named = || content.named.map(Format::essence).filter(is_named_type_allowed);
+        if let Some(essence) = self.types().find(is_claimed).or_else(named) {
+            return Ok(found.with_essence(essence));
         }
         if self.has_type_for(content, claims)
             || (!content.runs(claims) && self.has_wildcard_for(content, claims))
@@ -104,6 +112,7 @@ impl AllowList {
         self.types().any(|entry| {
             entry == own
                 || others.contains(&entry)
+                || content.is_picture_under(entry)
                 || (claims.are_unknown() && content.may_be(entry, claims))
                 || (content.is_unknown_office_file() && entry.starts_with("application/vnd.openxmlformats-"))
         })
@@ -113,8 +122,7 @@ impl AllowList {
         let is_told_by_name = |top: &str| {
             let by_extension = claims.extensions().map(|extension| format!("{top}/{extension}"));
             let mut claimed = claims.types().map(str::to_owned).chain(by_extension);
-            let is_registered =
-                |essence: &str| kind::is_unlisted(essence) && mime2ext::mime2ext(essence).is_some();
+            let is_registered = |essence: &str| kind::is_unlisted(essence) && kind::is_registered(essence);
             (claims.are_unknown() && content.may_be_under(top))
                 || claimed.any(|essence| {
                     top_level(&essence) == top && is_registered(&essence) && content.may_be(&essence, claims)
@@ -171,7 +179,7 @@ fn with_letters_swapped(essence: &str) -> Option<Format> {
         letters.sort_unstable();
         letters
     };
-    let is_known = !kind::is_unlisted(essence) || mime2ext::mime2ext(essence).is_some();
+    let is_known = !kind::is_unlisted(essence) || kind::is_registered(essence);
     Format::ALL.iter().copied().find(|format| !is_known && sorted(format.essence()) == sorted(essence))
 }
 

@@ -126,12 +126,12 @@ impl Claims {
         self.extensions().find_map(kind::listed_extension)
     }
 
-    /// The first label's format, if it has one.
+    /// The first label's format, if it has one that bytes must show.
     pub(super) fn labelled_format(&self) -> Option<Format> {
-        self.labels().find_map(Format::named)
+        self.labels().find_map(kind::listed_format)
     }
 
-    /// Whether a name or a label is that of a type which the engine's tables lack.
+    /// Whether a name or a label is that of an [unlisted](kind::is_unlisted) type.
     pub(super) fn say(&self, essence: &str) -> bool {
         self.labels.iter().any(|label| label == essence)
             || self.extensions().any(|extension| kind::has_extension(essence, extension))

@@ -2,7 +2,10 @@
 
 use sniffgate_engine::format::Format;
 
-use super::{claims::Claims, content::Content};
+use super::{
+    claims::Claims,
+    content::{Content, Shown},
+};
 
 /// A file that the check has seen and let through.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -34,18 +37,18 @@ impl FoundFile {
         self.essence
     }
 
-    /// The file's format. Text, HTML and unknown data have none.
+    /// The format that the file's bytes show. Text, HTML and unknown data have none.
     pub fn format(&self) -> Option<Format> {
         self.content.format()
     }
 
     /// The extension to store the file under, without the dot. It follows from the type, not from the sender's name.
     pub fn extension(&self) -> &'static str {
-        let of_family = match self.content {
-            Content::Format(detection) => detection.format().extension(),
-            Content::Markup(_) => "xml",
-            Content::Text | Content::Empty => "txt",
-            Content::Binary => "bin",
+        let of_family = match self.content.shown {
+            Shown::Format(detection) => detection.format().extension(),
+            Shown::Markup(_) => "xml",
+            Shown::Text | Shown::Empty => "txt",
+            Shown::Binary => "bin",
         };
         Format::named(self.essence)
             .map(Format::extension)

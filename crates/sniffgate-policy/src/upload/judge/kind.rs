@@ -33,7 +33,7 @@ impl Kind {
     /// `essence` is a [usual name](usual_name).
     pub(super) fn of(essence: &str) -> Self {
         let Ok(mime_type) = MimeType::parse(essence.as_bytes()) else { return Self::Vague };
-        if let Some(format) = Format::named(essence) {
+        if let Some(format) = listed_format(essence) {
             return Self::Format(format);
         }
         match MediaType::of(&mime_type).class {
@@ -73,10 +73,21 @@ pub(super) fn usual_name(mime_type: &MimeType<'_>) -> String {
     name.to_owned()
 }
 
-/// Whether only a name or a label can tell that a file has this type, and none of the engine's tables does.
+/// Whether a name or a label may be all that tells that a file has this type: it is no kind of text that the
+/// engine knows, and no [format that bytes must show](listed_format).
 pub(super) fn is_unlisted(essence: &str) -> bool {
     let is_family = [HTML, XML, JAVASCRIPT, OCTET_STREAM].contains(&essence);
-    !is_family && Format::named(essence).is_none() && TextFormat::named(essence).is_none()
+    !is_family && listed_format(essence).is_none() && TextFormat::named(essence).is_none()
+}
+
+/// The format that a type names, if a file's bytes must show it.
+pub(super) fn listed_format(essence: &str) -> Option<Format> {
+    Format::named(essence).filter(|format| format.can_be_ruled_out())
+}
+
+/// Whether the engine or a registry knows the type, so that it is no sender's invention.
+pub(super) fn is_registered(essence: &str) -> bool {
+    Format::named(essence).is_some() || mime2ext::mime2ext(essence).is_some()
 }
 
 /// The engine's entry for an extension, which is in lower case and has no dot.
@@ -88,10 +99,14 @@ pub(super) fn listed_extension(extension: &str) -> Option<Extension> {
 pub(super) fn type_of_extension(extension: &str) -> Option<&'static str> {
     let listed = listed_extension(extension)
         .and_then(|listed| listed.text().map(TextFormat::essence).or(listed.format().map(Format::essence)));
+    let guessed = mime_guess::from_ext(extension).first_raw();
+    let is_text = listed_extension(extension).is_some_and(|listed| listed.text().is_some());
     match extension {
         // To the engine these are source code like any other.
         "js" | "mjs" | "cjs" => Some(JAVASCRIPT),
-        _ => listed.or_else(|| mime_guess::from_ext(extension).first_raw()),
+        // A server that goes by its own table may serve as XML what the engine has another type for.
+        _ if !is_text && guessed.is_some_and(|guessed| Kind::of(guessed).runs()) => guessed,
+        _ => listed.or(guessed),
     }
 }
 
@@ -108,8 +123,13 @@ pub(super) fn is_served_as_text(extension: &str) -> bool {
 pub(super) fn has_extension(essence: &str, extension: &str) -> bool {
     // A type that no registry knows mostly ends in its extension, as `image/x-gimp-gbr` does.
     let last_word = essence.split('+').next().and_then(|name| name.rsplit(['/', '-', '.']).next());
-    mime2ext::mime2ext(essence).or(last_word) == Some(extension)
-        || mime_guess::from_ext(extension).iter_raw().any(|known| known.eq_ignore_ascii_case(essence))
+    let format = Format::named(essence);
+    let is_this_type = |known: &str| {
+        known.eq_ignore_ascii_case(essence) || (format.is_some() && Format::named(known) == format)
+    };
+    format.is_some_and(|format| format.extensions().any(|own| own == extension))
+        || mime2ext::mime2ext(essence).or(last_word) == Some(extension)
+        || mime_guess::from_ext(extension).iter_raw().any(is_this_type)
 }
 
 pub(super) fn top_level(essence: &str) -> &str {

@@ -136,11 +136,39 @@ fn a_wildcard_admits_all_under_it_that_does_not_run() {
         ("application/*", "a.txt", "text/plain", TEXT, REFUSED),
         ("text/*", "a.ics", OCTETS, TEXT, "text/calendar"),
         ("text/*", "a.txt", "text/plain", BINARY, REFUSED),
-        ("model/*", "a.stl", OCTETS, BINARY, OCTETS),
+        ("model/*", "a.stl", OCTETS, BINARY, "model/stl"),
         ("model/*", "a", "model/junk", BINARY, REFUSED),
-        ("message/*", "a.eml", OCTETS, TEXT, "text/plain"),
+        ("message/*", "a.eml", OCTETS, TEXT, "message/rfc822"),
         ("image/*", "a.tga", "image/x-tga", BINARY, REFUSED),
         ("image/*", "a.dxf", "image/vnd.dxf", TEXT, REFUSED),
+    ]);
+}
+
+#[test]
+fn a_rare_format_passes_as_itself_and_as_its_family_but_a_name_makes_no_picture() {
+    let (ape, tiff) = (b"MAC \x96\x0f\0\0", sample("red.tiff"));
+    let shortcut = b"L\0\0\0\x01\x14\x02\0\0\0\0\0";
+    assert_rows(&[
+        ("audio/ape", "a", OCTETS, ape, "audio/x-ape"),
+        ("audio/*", "a", OCTETS, ape, "audio/x-ape"),
+        (OCTETS, "a.ape", OCTETS, ape, "audio/x-ape"),
+        ("audio/*", "a.ape", "audio/x-ape", BINARY, REFUSED),
+        ("application/sla", "a.stl", OCTETS, BINARY, "model/stl"),
+        (OCTETS, "a.stl", OCTETS, BINARY, OCTETS),
+        ("application/zip", "a.xmind", OCTETS, ZIP, "application/zip"),
+        ("application/x-xmind", "a.xmind", OCTETS, ZIP, "application/vnd.xmind.workbook"),
+        ("image/vnd.dgn", "a.dgn", OCTETS, OLE, "image/vnd.dgn"),
+        ("image/*", "a.dgn", "image/vnd.dgn", OLE, REFUSED),
+        ("image/*", "a.xpm", OCTETS, b"/* XPM */", REFUSED),
+        ("image/*", "a.svs", OCTETS, &tiff, "image/tiff"),
+        ("image/x-dcraw", "a.srw", OCTETS, &tiff, "image/x-samsung-srw"),
+        ("image/x-dcraw", "a.tif", OCTETS, &tiff, REFUSED),
+        ("*/*", "a.dxf", OCTETS, TEXT, "image/vnd.dxf"),
+        ("*/*", "a.dxf", OCTETS, HTML, REFUSED),
+        ("*/*", "a.dbf", OCTETS, ELF, REFUSED),
+        ("*/*", "a.fodt", OCTETS, TRACK, REFUSED),
+        ("application/*", "a.plist", OCTETS, TRACK, REFUSED),
+        ("*/*", "a.lnk", OCTETS, shortcut, REFUSED),
     ]);
 }
 
