@@ -3,7 +3,7 @@
 use super::{
     Format, catalog,
     entry::Sign,
-    table::{Column, Index, has_word, packed},
+    table::{Column, Index, Key, packed},
     text_format::*,
 };
 use crate::bytes::slices::file_extension;
@@ -38,7 +38,7 @@ impl Extension {
     pub fn of(file_name: &[u8]) -> Option<Self> {
         static FORMATS: Index<2048> = Index::new(&[&catalog::EXTENSIONS.cells()]);
         static TEXTS: Index<1024> = Index::new(&[&TEXT_EXTENSIONS.cells()]);
-        static PACKAGES: Index<128> = Index::new(&[&[UNTYPED_PACKAGES]]);
+        static PACKAGES: Index<128> = Index::new(&[&UNTYPED_PACKAGES.cells()]);
 
         let given = file_extension(file_name);
         let mut buffer = [0; LONGEST];
@@ -48,13 +48,13 @@ impl Extension {
             .zip(given)
             .for_each(|(lower_case, byte)| *lower_case = byte.to_ascii_lowercase());
 
-        let is_in = |cell| has_word(cell, extension);
-        let mut formats = FORMATS.rows(extension).filter(|&row| is_in(catalog::EXTENSIONS.cell(row)));
+        let key = Key::of(extension);
+        let mut formats = FORMATS.rows(key).filter(|&row| catalog::EXTENSIONS.has_word(row, extension));
         let mut next_format = || formats.next().map(|row| Format::ALL[row]);
         let format = next_format();
         let other_format = format.and_then(|_| next_format());
-        let text = TEXTS.rows(extension).find(|&row| is_in(TEXT_EXTENSIONS.cell(row))).map(|row| row as u8);
-        let is_untyped_package = PACKAGES.rows(extension).any(|_| is_in(UNTYPED_PACKAGES));
+        let text = TEXTS.rows(key).find(|&row| TEXT_EXTENSIONS.has_word(row, extension)).map(|row| row as u8);
+        let is_untyped_package = PACKAGES.rows(key).any(|row| UNTYPED_PACKAGES.has_word(row, extension));
         let is_known = format.is_some() || text.is_some() || is_untyped_package;
         is_known.then_some(Self { format, other_format, text, is_untyped_package })
     }
@@ -75,7 +75,7 @@ impl Extension {
 
     /// Whether some system's table of extensions puts this label, which is not theirs, on such text files.
     pub fn is_mislabelled_as(self, essence: &str) -> bool {
-        self.text.is_some_and(|row| has_word(WRONG_LABELS.cell(row.into()), essence.as_bytes()))
+        self.text.is_some_and(|row| WRONG_LABELS.has_word(row.into(), essence.as_bytes()))
     }
 
     /// Whether a ZIP with this extension is more than an archive, though its bytes prove no more.
@@ -86,8 +86,11 @@ impl Extension {
 }
 
 /// Apps, libraries and documents that are ZIP archives, and have no label that is agreed on.
-const UNTYPED_PACKAGES: &str = "aab apks apkm xapk appxbundle msixbundle whl egg conda love mcpack \
-    mcaddon mcworld mrpack osz pk3 apkg h5p fig pbix twbx f3d slx npz keras pt pth pkpasses";
+static UNTYPED_PACKAGES: Column<3> = packed!(
+    "aab apks apkm xapk appxbundle msixbundle whl egg conda",
+    "love mcpack mcaddon mcworld mrpack osz pk3 apkg h5p",
+    "fig pbix twbx f3d slx npz keras pt pth pkpasses"
+);
 
 /// Declares the table of text: extensions, their kind of text, and the labels that they get by mistake.
 macro_rules! texts {

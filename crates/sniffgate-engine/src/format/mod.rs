@@ -67,7 +67,7 @@ pub use self::{
 };
 use self::{
     entry::{Sign, Traits},
-    table::{Index, has_word},
+    table::{Index, Key},
 };
 use crate::names::named_enum;
 
@@ -163,7 +163,7 @@ impl Format {
         let is_own_or_narrower =
             |(other, spelling): (Self, &str)| spelling == essence && (other == self || self.may_hold(other));
         essence == self.essence()
-            || has_word(catalog::ALSO_FITS.cell(self.row()), essence.as_bytes())
+            || catalog::ALSO_FITS.has_word(self.row(), essence.as_bytes())
             || by_label(essence).is_some_and(is_own_or_narrower)
     }
 
@@ -237,8 +237,8 @@ pub fn respell(essence: &str) -> Option<&'static str> {
 fn by_label(label: &str) -> Option<(Format, &'static str)> {
     use catalog::{ALIASES, ESSENCES, MISSPELT};
     static LABELS: Index<2048> = Index::new(&[&ESSENCES, &ALIASES.cells(), &MISSPELT.cells()]);
-    LABELS.rows(label.as_bytes()).find_map(|row| {
-        let spelling = if label == ESSENCES[row] || has_word(MISSPELT.cell(row), label.as_bytes()) {
+    LABELS.rows(Key::of(label.as_bytes())).find_map(|row| {
+        let spelling = if label == ESSENCES[row] || MISSPELT.has_word(row, label.as_bytes()) {
             ESSENCES[row]
         } else {
             ALIASES.cell(row).split_ascii_whitespace().find(|&alias| alias == label)?

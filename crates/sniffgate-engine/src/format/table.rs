@@ -32,8 +32,20 @@ impl<const ROWS: usize> Column<ROWS> {
 
     #[inline]
     pub const fn cell(&self, row: usize) -> &'static str {
-        let start = if row == 0 { 0 } else { self.ends[row - 1] };
-        self.text.split_at(self.ends[row] as usize).0.split_at(start as usize).1
+        let (start, end) = self.bounds(row);
+        self.text.split_at(end).0.split_at(start).1
+    }
+
+    /// Whether `word` is one of the words in a row's cell.
+    #[inline]
+    pub fn has_word(&self, row: usize, word: &[u8]) -> bool {
+        let (start, end) = self.bounds(row);
+        start < end && has_word(&self.text.as_bytes()[start..end], word)
+    }
+
+    #[inline]
+    const fn bounds(&self, row: usize) -> (usize, usize) {
+        (if row == 0 { 0 } else { self.ends[row - 1] as usize }, self.ends[row] as usize)
     }
 
     pub const fn cells(&self) -> [&'static str; ROWS] {
@@ -47,9 +59,10 @@ impl<const ROWS: usize> Column<ROWS> {
     }
 }
 
-/// Whether `word` is one of the words in `cell`.
-pub(super) fn has_word(cell: &str, word: &[u8]) -> bool {
-    !cell.is_empty() && cell.as_bytes().split(|&byte| byte == b' ').any(|other| other == word)
+/// Words are short, so comparing their bytes in place costs less than calling `memcmp`.
+fn has_word(words: &[u8], word: &[u8]) -> bool {
+    let is_word = |other: &[u8]| other.len() == word.len() && other.iter().zip(word).all(|(a, b)| a == b);
+    words.split(|&byte| byte == b' ').any(is_word)
 }
 
 /// A hash table from a word to the rows that may have it, with linear probing.
@@ -86,21 +99,20 @@ impl<const SLOTS: usize> Index<SLOTS> {
     }
 
     const fn insert(&mut self, word: &[u8], row: u16) {
-        let (mut slot, mark) = hash(word);
+        let Key { mut slot, mark } = Key::of(word);
         while self.0[slot % SLOTS] != EMPTY {
             slot += 1;
         }
         self.0[slot % SLOTS] = mark | row;
     }
 
-    /// The rows that have `word`, in the order of the table, and seldom one that does not.
+    /// The rows that have the word, in the order of the table, and seldom one that does not.
     #[inline]
-    pub fn rows(&self, word: &[u8]) -> impl Iterator<Item = usize> {
-        let (first, mark) = hash(word);
-        (first..)
+    pub fn rows(&self, word: Key) -> impl Iterator<Item = usize> {
+        (word.slot..)
             .map(|slot| self.0[slot % SLOTS])
             .take_while(|&slot| slot != EMPTY)
-            .filter(move |slot| slot & !ROW_BITS == mark)
+            .filter(move |slot| slot & !ROW_BITS == word.mark)
             .map(|slot| usize::from(slot & ROW_BITS))
     }
 }
@@ -116,25 +128,33 @@ const fn first_word(words: &[u8]) -> (&[u8], &[u8]) {
     }
 }
 
-/// Where to start looking for a word, and the bits that mark its slot. The tables are fixed, so no input can
-/// make a search longer than their longest run of full slots.
-#[inline]
-const fn hash(word: &[u8]) -> (usize, u16) {
-    /// 2^64 divided by the golden ratio, as in Fibonacci hashing.
-    const FACTOR: u64 = 0x9E37_79B9_7F4A_7C15;
-    let (mut hash, mut rest) = (0_u64, word);
-    while let Some((chunk, others)) = rest.split_first_chunk() {
-        hash = (hash ^ u64::from_le_bytes(*chunk)).wrapping_mul(FACTOR).rotate_left(32);
-        rest = others;
-    }
-    if let Some(last) = word.last_chunk() {
-        hash ^= u64::from_le_bytes(*last);
-    } else {
-        while let [byte, others @ ..] = rest {
-            hash = hash << 8 | *byte as u64;
+/// Where to start looking for a word in any [`Index`], and the bits that mark its slot. The tables are fixed,
+/// so no input can make a search longer than their longest run of full slots.
+#[derive(Clone, Copy)]
+pub(super) struct Key {
+    slot: usize,
+    mark: u16,
+}
+
+impl Key {
+    #[inline]
+    pub const fn of(word: &[u8]) -> Self {
+        /// 2^64 divided by the golden ratio, as in Fibonacci hashing.
+        const FACTOR: u64 = 0x9E37_79B9_7F4A_7C15;
+        let (mut hash, mut rest) = (0_u64, word);
+        while let Some((chunk, others)) = rest.split_first_chunk() {
+            hash = (hash ^ u64::from_le_bytes(*chunk)).wrapping_mul(FACTOR).rotate_left(32);
             rest = others;
         }
+        if let Some(last) = word.last_chunk() {
+            hash ^= u64::from_le_bytes(*last);
+        } else {
+            while let [byte, others @ ..] = rest {
+                hash = hash << 8 | *byte as u64;
+                rest = others;
+            }
+        }
+        hash = hash.wrapping_mul(FACTOR);
+        Self { slot: (hash >> 40) as u16 as usize, mark: (hash >> 48) as u16 & !ROW_BITS }
     }
-    hash = hash.wrapping_mul(FACTOR);
-    ((hash >> 40) as u16 as usize, (hash >> 48) as u16 & !ROW_BITS)
 }
