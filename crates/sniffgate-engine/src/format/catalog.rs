@@ -411,7 +411,7 @@ catalog! {
     WEBARCHIVE = Document, "Safari web archive", "application/x-webarchive", "webarchive",
         [Inside(PLIST)], misspelt "application/x-safari-webarchive";
     PST = Document, "Outlook mailbox", "application/vnd.ms-outlook-pst", "pst ost",
-        [Magic(b"!BDN????SM"), Magic(b"!BDN????SO"), Binary(0, b"!BDN")];
+        [Magic(b"!BDN????SM"), Magic(b"!BDN????SO"), Binary(0, b"!BDN")], fits "application/vnd.ms-outlook";
     TNEF = Document, "Outlook attachment", "application/vnd.ms-tnef", "tnef tnf",
         [Magic(b"\x78\x9F\x3E\x22")], aliases "application/ms-tnef";
     NOTES = Document, "Notes database", "application/vnd.lotus-notes", "nsf", [Binary(0, b"\x1A\0")];
@@ -688,7 +688,8 @@ catalog! {
     // Drawings, and the files of design programs.
 
     EMF = Image, "enhanced metafile", "image/emf", "emf",
-        [Magic(b"\x01\0\0\0???????????????????????????????????? EMF")], aliases "image/x-emf";
+        [Magic(b"\x01\0\0\0???????????????????????????????????? EMF")], aliases "image/x-emf",
+        fits "application/x-msmetafile";
     EMZ = Image, "compressed enhanced metafile", "image/x-emf-compressed", "emz", [Inside(GZIP)];
     WMZ = Image, "compressed Windows metafile", "application/x-ms-wmz", "wmz", [Inside(GZIP)];
     CGM = Image, "graphics metafile", "image/cgm", "cgm", [Text(b"BEGMF"), Text(b"BegMF"), Binary(0, b"\0")];

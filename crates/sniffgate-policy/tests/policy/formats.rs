@@ -242,6 +242,7 @@ fn such_a_name_overrules_neither_the_bytes_nor_a_label_that_says_something() {
             ("/a.eml", "text/plain", TEXT, UTF8),
             ("/a.gpx", "text/xml", XML, &saved("text/xml")),
             ("/a.dxf", "application/dxf", TEXT, &saved("application/dxf")),
+            ("/a.pst", "application/vnd.ms-outlook", b"!BDN\0\0\0\0SM", &saved("application/vnd.ms-outlook")),
             ("/a.mht", "message/rfc822", TEXT, &saved("message/rfc822")),
             ("/a.xmind", "application/zip", ZIP, &saved("application/zip")),
             ("/key", "application/x-xmind", ZIP, &saved("application/x-xmind")),

@@ -180,7 +180,9 @@ fn with_letters_swapped(essence: &str) -> Option<Format> {
         letters
     };
     let is_known = !kind::is_unlisted(essence) || kind::is_registered(essence);
-    Format::ALL.iter().copied().find(|format| !is_known && sorted(format.essence()) == sorted(essence))
+    // Among hundreds of rare types, two may have the same letters by chance.
+    let mut common = Format::ALL.iter().copied().filter(|format| format.can_be_ruled_out());
+    common.find(|format| !is_known && sorted(format.essence()) == sorted(essence))
 }
 
 /// Keeps one copy of each entry for the life of the process, so that [`FoundFile::essence`] need not borrow.
