@@ -64,10 +64,12 @@ where
     }
 
     fn call(&mut self, mut request: Request<R>) -> Self::Future {
-        let check = match self.policy.check(&request, declared_length(&request)) {
+        let is_open = self.policy.is_open();
+        let verdict = if is_open { Ok(None) } else { self.policy.check(&request, declared_length(&request)) };
+        let check = match verdict {
             Ok(None) => {
                 // Without the extension, any client could make a handler that extracts it fail with a 500.
-                if !self.policy.is_open() || !request.method().is_safe() {
+                if !is_open || !request.method().is_safe() {
                     request.extensions_mut().get_or_insert_default::<FoundFiles>();
                 }
                 return UploadFuture::unchecked(&mut self.inner, request, self.options.clone());
