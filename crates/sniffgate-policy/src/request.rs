@@ -63,7 +63,7 @@ impl RequestInfo {
         info
     }
 
-    /// One pass costs half of what it would to ask the map for each of these fields.
+    /// For a browser's request, one pass costs two thirds of what it would to ask the map for each of these fields.
     fn read_fields(&mut self, headers: &HeaderMap) {
         for (name, value) in headers {
             match name.as_str() {

@@ -220,7 +220,7 @@ impl Decision {
 
     /// How many fields are added, if the origin sent none of them but a label.
     fn new_fields(&self) -> usize {
-        let label = usize::from(self.supplied.is_none());
+        let label = usize::from(self.supplied.is_none() && self.served_type().is_some());
         2 * usize::from(self.annotate)
             + match &self.changes {
                 Changes::Observe => 0,

@@ -19,11 +19,11 @@ impl ContentRange {
     /// Reads the field, if it is one valid range of bytes.
     pub fn of(headers: &HeaderMap) -> Option<Self> {
         let value = only_line(headers, header::CONTENT_RANGE)?.to_str().ok()?;
-        let (unit, range) = value.trim().split_once(' ')?;
+        let (unit, range) = value.trim_ascii().split_once(' ')?;
         let (span, length) = range.split_once('/')?;
         let (first, last) = span.split_once('-')?;
         let (start, end) = (number(first)?, number(last)?.checked_add(1)?);
-        let length = if length.trim() == "*" { None } else { Some(number(length)?) };
+        let length = if length.trim_ascii() == "*" { None } else { Some(number(length)?) };
         let is_valid = start < end && length.is_none_or(|length| end <= length);
         (unit.eq_ignore_ascii_case("bytes") && is_valid).then_some(Self { start, end, length })
     }

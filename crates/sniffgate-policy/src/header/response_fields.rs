@@ -7,7 +7,7 @@ use super::{caching::is_caching_field, sendfile};
 
 /// A response's head, and which of the rarer fields it has.
 ///
-/// To learn from the map that one field is absent costs as much as to pass five others here.
+/// To learn from the map that one field is absent costs as much as to pass three others here.
 pub(crate) struct ResponseFields<'a> {
     pub(crate) status: StatusCode,
     pub(crate) all: &'a HeaderMap,

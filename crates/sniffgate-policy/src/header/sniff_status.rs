@@ -4,6 +4,27 @@ use http::HeaderValue;
 
 use super::syntax::push_quoted;
 
+/// A `match` of a status against rows of members, each of which gives its field's value as a constant.
+macro_rules! ready_made {
+    ($status:expr; $($rule:literal $(supplied $supplied:literal)? $(format $format:literal)? => $action:literal by $witness:literal,)+) => {
+        match ($status.rule, $status.supplied, $status.format, $status.action, $status.witness) {
+            $(($rule, ready_made!($($supplied)?), ready_made!($($format)?), $action, Some($witness)) => {
+                Some(const {
+                    HeaderValue::from_static(concat!(
+                        "profile=whatwg, rule=", $rule,
+                        $(", supplied=\"", $supplied, "\"",)?
+                        $(", format=\"", $format, "\"",)?
+                        ", action=", $action, ", witness=", $witness,
+                    ))
+                })
+            })+
+            _ => None,
+        }
+    };
+    ($member:literal) => { Some($member) };
+    () => { None };
+}
+
 /// The members, in the order in which they are sent. All are printable ASCII.
 pub(crate) struct SniffStatus<'a> {
     pub(crate) profile: &'a str,
@@ -16,7 +37,32 @@ pub(crate) struct SniffStatus<'a> {
 }
 
 impl SniffStatus<'_> {
+    #[inline]
     pub(crate) fn serialize(&self) -> HeaderValue {
+        self.ready_made().unwrap_or_else(|| self.write())
+    }
+
+    /// The values that most of an upload host's responses get. Each saves an allocation and 400 to 800 instructions.
+    fn ready_made(&self) -> Option<HeaderValue> {
+        if self.profile != "whatwg" || self.skipped.is_some() {
+            return None;
+        }
+        ready_made! { self;
+            "image" supplied "image/jpeg" format "image/jpeg" => "none" by "label",
+            "image" supplied "image/png" format "image/png" => "none" by "label",
+            "image" supplied "image/webp" format "image/webp" => "none" by "label",
+            "supplied" supplied "application/pdf" format "application/pdf" => "none" by "label",
+            "supplied" supplied "application/json" => "none" by "label",
+            "supplied" supplied "text/plain" => "none" by "label",
+            "text-or-binary" supplied "text/plain" => "none" by "label",
+            "supplied" supplied "application/octet-stream" format "image/jpeg" => "relabel" by "bytes",
+            "supplied" supplied "application/octet-stream" format "image/png" => "relabel" by "bytes",
+            "supplied" supplied "application/octet-stream" format "application/pdf" => "relabel" by "bytes",
+            "unknown" => "relabel" by "bytes",
+        }
+    }
+
+    fn write(&self) -> HeaderValue {
         let mut line = Vec::with_capacity(self.length());
         push_token(&mut line, "profile=", Some(self.profile));
         push_token(&mut line, ", rule=", Some(self.rule));
@@ -54,5 +100,35 @@ fn push_string(line: &mut Vec<u8>, key: &str, text: Option<&str>) {
     if let Some(text) = text {
         line.extend_from_slice(key.as_bytes());
         push_quoted(line, text.as_bytes());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_ready_made_value_is_what_would_be_written() {
+        let types = [None, Some("image/png"), Some("text/plain"), Some("application/octet-stream")];
+        let mut ready_made = 0;
+        for (supplied, format) in
+            types.into_iter().flat_map(|supplied| types.map(|format| (supplied, format)))
+        {
+            for rule in ["image", "supplied", "unknown"] {
+                for (action, witness) in [("none", Some("label")), ("relabel", Some("bytes")), ("none", None)]
+                {
+                    for (profile, skipped) in
+                        [("whatwg", None), ("whatwg", Some("timeout")), ("webkit", None)]
+                    {
+                        let status =
+                            SniffStatus { profile, rule, supplied, skipped, format, action, witness };
+                        assert_eq!(status.serialize(), status.write());
+                        assert_eq!(status.length(), status.write().len());
+                        ready_made += usize::from(status.ready_made().is_some());
+                    }
+                }
+            }
+        }
+        assert_eq!(ready_made, 4);
     }
 }

@@ -18,12 +18,11 @@ pub(crate) fn field_value(bytes: impl Into<Vec<u8>>) -> HeaderValue {
 /// Appends `text` in double quotes, escaped as both quoted strings and structured fields want it.
 pub(crate) fn push_quoted(out: &mut Vec<u8>, text: &[u8]) {
     out.push(b'"');
-    let mut rest = text;
-    while let Some(at) = memchr::memchr2(b'"', b'\\', rest) {
-        out.extend_from_slice(&rest[..at]);
-        out.extend_from_slice(&[b'\\', rest[at]]);
-        rest = &rest[at + 1..];
+    for &byte in text {
+        if matches!(byte, b'"' | b'\\') {
+            out.push(b'\\');
+        }
+        out.push(byte);
     }
-    out.extend_from_slice(rest);
     out.push(b'"');
 }

@@ -3,6 +3,7 @@
 #![cfg(all(feature = "br", feature = "deflate", feature = "gzip", feature = "zstd"))]
 
 mod adapters;
+mod allocation;
 mod annotations;
 mod arbitrary;
 mod askers;

@@ -72,7 +72,7 @@ pub(crate) enum ProbeOutcome {
 
 impl GuardInput {
     /// For a response of which only the status is known.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(settings: &Settings, request: &RequestInfo, status: StatusCode) -> Self {
         Self {
             subject: Subject::Unseen,
