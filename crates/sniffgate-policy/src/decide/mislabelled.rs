@@ -28,7 +28,14 @@ pub(super) fn true_type(
         let passes_for_media =
             found.family() == Family::Program && guard.named_format.is_some_and(Format::is_passive);
         let loses_nothing = is_vague && !found.is_passive() && found != Format::SVG && !passes_for_media;
-        return Ok((is_overruled && !loses_nothing).then_some(found.essence()));
+        // Under the label of its container, a file is mislabelled only if it is known to be something narrower.
+        let content = if found.fits(&label.essence) {
+            guard.served_type().and_then(Format::named)
+        } else {
+            Some(found)
+        };
+        let content = content.filter(|content| Some(*content) != label.format());
+        return Ok(content.filter(|_| is_overruled && !loses_nothing).map(Format::essence));
     }
     if label == MediaType::PLAIN_TEXT && guard.served_type() == Some(OCTET_STREAM) {
         return Ok(Some(OCTET_STREAM));

@@ -28,6 +28,17 @@ fn a_format_contradicts_a_label_that_does_not_fit_it() {
 }
 
 #[test]
+fn the_label_of_a_container_is_wrong_only_for_a_narrower_format() {
+    const DOCX: &str = "application/vnd.openxmlformats-officedocument.wordprocessingml.document";
+    assert_true_types(&[
+        ("/a.docx", "application/zip", ZIP, DOCX),
+        ("/a.docx", "application/x-zip-compressed", ZIP, DOCX),
+        ("/a.whl", "application/zip", ZIP, ""),
+        ("/a.zip", "application/zip", ZIP, ""),
+    ]);
+}
+
+#[test]
 fn a_vague_label_is_wrong_only_if_it_hides_something() {
     assert_true_types(&[
         ("/a", OCTETS, PNG, "image/png"),
