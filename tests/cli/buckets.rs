@@ -248,3 +248,46 @@ fn slips_are_named_before_anything_is_sent() {
     }
     assert!(store.requests().is_empty());
 }
+
+#[test]
+fn a_repair_is_refused_for_all_but_one_bucket() {
+    let store = Origin::sending("");
+    for (args, cause) in [
+        (&[".", "--fix"][..], "--fix is for a bucket"),
+        (&["http://127.0.0.1:1/a", "--fix", "--yes"], "--fix is for a bucket"),
+        (&["s3://one", "s3://two", "--fix"], "one s3://BUCKET/PREFIX at a time"),
+        (&["s3://files", "--yes"], "give both"),
+        (&[".", "--undo", "journal"], "--undo is for a bucket"),
+        (&["--undo", "s3://files"], "needs the journal"),
+    ] {
+        assert!(refusal(&mut scan(&store, args)).contains(cause), "{args:?}");
+    }
+    assert!(store.requests().is_empty());
+}
+
+#[test]
+fn a_faulty_journal_is_refused_before_anything_is_restored() {
+    let store = Origin::sending("");
+    let heading = r#"{"sniffgate_journal":1,"bucket":"files","endpoint":null,"region":"us-east-1"}"#;
+    let labels = json!({ "content_type": "text/html", "content_disposition": null });
+    let change = json!({ "change": {
+        "key": "a", "before": labels, "after": labels, "size": 1, "first_bytes_sha256": "", "kept": {},
+        "original": { "etag": "", "last_modified": "", "version_id": null },
+    }})
+    .to_string();
+    let directory = tempfile::tempdir().unwrap();
+    for (text, cause) in [
+        (String::new(), "does not start as a journal"),
+        (r#"{"source":"s3://files/a"}"#.to_owned(), "does not start as a journal"),
+        (r#"{"sniffgate_journal":2}"#.to_owned(), "version 2, which needs a newer sniffgate"),
+        (heading.replace("files", "other"), "is a journal of s3://other"),
+        (format!("{heading}\n{change}\n{}\n{change}\n", &change[..30]), "line 3 is damaged"),
+        (format!("{heading}\n{}\n", change.replace("content_type", "type")), "line 2 is damaged"),
+        (format!("{heading}\n{change}\n{}", "a".repeat(2 << 20)), "line 3 is too long"),
+    ] {
+        std::fs::write(directory.path().join("journal"), text).unwrap();
+        let message = refusal(scan(&store, &["s3://files", "--undo", "journal"]).current_dir(&directory));
+        assert!(message.contains(cause), "{cause}: {message}");
+    }
+    assert!(store.requests().is_empty());
+}

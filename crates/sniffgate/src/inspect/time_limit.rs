@@ -15,6 +15,10 @@ impl TimeLimit {
         Self { allowed, deadline: Instant::now() + allowed }
     }
 
+    pub fn extended(self, by: Duration) -> Self {
+        Self { allowed: self.allowed + by, deadline: self.deadline + by }
+    }
+
     /// Runs `work`, or fails once the deadline has passed.
     pub async fn enforce<T>(self, work: impl Future<Output = io::Result<T>>) -> io::Result<T> {
         timeout_at(self.deadline, work).await.unwrap_or_else(|_| {

@@ -1,9 +1,9 @@
-//! Signs a read with SigV4. The signature goes in `Authorization`: in the query, the store's log would keep it,
-//! and anyone who saw the log could use it.
+//! Signs a request without a body with SigV4. The signature goes in `Authorization`: in the query, the store's
+//! log would keep it, and anyone who saw the log could use it.
 //!
 //! reqsign can sign too, but a build without the credential chain would still need these few lines.
 
-use std::fmt::Write;
+use std::{collections::BTreeMap, io::Write};
 
 use anyhow::{Context, ensure};
 use aws_lc_rs::{digest, hmac};
@@ -25,6 +25,9 @@ const EMPTY_BODY: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca49599
 /// The bytes that a signed query has percent-encoded, and those of a signed path.
 const IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 const IN_PATH: &AsciiSet = &IN_QUERY.remove(b'/');
+
+/// The fields that a signature covers, in the order of their names.
+type Fields = BTreeMap<String, Vec<u8>>;
 
 /// Spells a path, or a key, in the one way for which a store computes the same signature.
 pub fn encode_path(decoded: &[u8]) -> String {
@@ -56,33 +59,51 @@ impl Signer {
 
     /// Signs a request without a body for `store`, and sets its `Host`. Its path must come from [`encode_path`].
     pub fn sign(&self, store: &Endpoint, head: &mut Parts) -> anyhow::Result<()> {
-        self.sign_at(Timestamp::now(), store, head)
+        self.sign_at(Timestamp::now(), store, head, Fields::new())
     }
 
-    fn sign_at(&self, now: Timestamp, store: &Endpoint, head: &mut Parts) -> anyhow::Result<()> {
+    /// As [`sign`](Self::sign), and the signature covers every field in `head`, as that of a write must.
+    pub fn sign_all(&self, store: &Endpoint, head: &mut Parts) -> anyhow::Result<()> {
+        let canonical = |name| {
+            let lines = head.headers.get_all(name).iter().map(|line| canonical_value(line.as_bytes()));
+            lines.collect::<Vec<_>>().join(&b',')
+        };
+        let fields = head.headers.keys().map(|name| (name.to_string(), canonical(name))).collect();
+        self.sign_at(Timestamp::now(), store, head, fields)
+    }
+
+    fn sign_at(
+        &self,
+        now: Timestamp,
+        store: &Endpoint,
+        head: &mut Parts,
+        mut fields: Fields,
+    ) -> anyhow::Result<()> {
         let Credentials { key_id, secret, token } =
             &*self.provider.latest().context("there are no credentials")?;
         let time = now.strftime("%Y%m%dT%H%M%SZ").to_string();
         let scope = format!("{}/{}/s3/aws4_request", now.strftime("%Y%m%d"), self.region);
 
-        // The signed fields, in the order of their names.
         let host = host(store);
-        let mut fields = vec![("host", &*host), ("x-amz-content-sha256", EMPTY_BODY), ("x-amz-date", &time)];
-        fields.extend(token.as_deref().map(|token| ("x-amz-security-token", token)));
-        let names = fields.iter().map(|&(name, _)| name).collect::<Vec<_>>().join(";");
+        let mut own = vec![("host", &*host), ("x-amz-content-sha256", EMPTY_BODY), ("x-amz-date", &time)];
+        own.extend(token.as_deref().map(|token| ("x-amz-security-token", token)));
+        for (name, value) in own {
+            head.headers.insert(name, HeaderValue::from_str(value)?);
+            fields.insert(name.to_owned(), value.into());
+        }
+        let names = fields.keys().map(String::as_str).collect::<Vec<_>>().join(";");
 
         let query = canonical_query(head.uri.query().unwrap_or_default());
-        let mut request = format!("{}\n{}\n{query}\n", head.method, head.uri.path());
+        let mut request = format!("{}\n{}\n{query}\n", head.method, head.uri.path()).into_bytes();
         for (name, value) in fields {
-            writeln!(request, "{name}:{value}")?;
-            head.headers.insert(name, HeaderValue::from_str(value)?);
+            request.extend([name.as_bytes(), b":", &value, b"\n"].concat());
         }
         write!(request, "\n{names}\n{EMPTY_BODY}")?;
         if !query.is_empty() {
             head.uri = format!("{}?{query}", head.uri.path()).parse().context("the query is too long")?;
         }
 
-        let hash = hex(digest::digest(&digest::SHA256, request.as_bytes()).as_ref());
+        let hash = hex(digest::digest(&digest::SHA256, &request).as_ref());
         let signature = signature(secret, &scope, &format!("{ALGORITHM}\n{time}\n{scope}\n{hash}"));
         let proof =
             format!("{ALGORITHM} Credential={key_id}/{scope}, SignedHeaders={names}, Signature={signature}");
@@ -106,6 +127,15 @@ fn host(store: &Endpoint) -> String {
         .strip_suffix(if store.is_https { ":443" } else { ":80" })
         .unwrap_or(authority)
         .to_ascii_lowercase()
+}
+
+/// Each run of white space becomes one space. To MinIO and to Amazon's own client, that of Unicode counts too.
+fn canonical_value(value: &[u8]) -> Vec<u8> {
+    let words: Vec<&[u8]> = match str::from_utf8(value) {
+        Ok(text) => text.split_whitespace().map(str::as_bytes).collect(),
+        Err(_) => value.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty()).collect(),
+    };
+    words.join(&b' ')
 }
 
 fn canonical_query(query: &str) -> String {
@@ -132,7 +162,8 @@ mod tests {
         let provider = Provider::Fixed(Credentials::parse(&keys).unwrap().into());
         let signer = Signer::new(DEFAULT_REGION, provider).unwrap();
         let (mut head, ()) = Request::get(target).body(()).unwrap().into_parts();
-        signer.sign_at("2013-05-24T00:00:00Z".parse().unwrap(), &store.parse().unwrap(), &mut head).unwrap();
+        let now = "2013-05-24T00:00:00Z".parse().unwrap();
+        signer.sign_at(now, &store.parse().unwrap(), &mut head, Fields::new()).unwrap();
         head
     }
 

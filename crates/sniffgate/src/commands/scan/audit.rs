@@ -2,10 +2,15 @@
 
 use sniffgate_engine::{Answer, Outcome, Profile, format::Format, named_enum};
 
-use super::{mismatch::Mismatch, safe_label::safe_label};
+use super::{
+    mismatch::Mismatch,
+    remedy::{self, Remedy},
+};
 use crate::inspect::{
     BROWSERS, Guard, GuardResult, Guards, Medium, Prediction, ResponseReader, ResponseSample,
 };
+
+const MAX_FURTHER_REMEDIES: usize = 3;
 
 /// One target, and its audit or the reason that it has none.
 pub struct ScanEntry {
@@ -23,8 +28,8 @@ pub struct Audit {
     pub settings: Guard,
     pub disagree: bool,
     pub mismatch: Option<Mismatch>,
-    /// If there is a finding, a label under which the file runs no script, with no guard in front.
-    pub safe_label: Option<String>,
+    /// What to store, if there is a finding.
+    pub remedy: Option<Remedy>,
 }
 
 named_enum! {
@@ -51,6 +56,14 @@ impl Audit {
     }
 
     pub fn of(response: &ResponseSample, settings: &Guard) -> Answer<Self> {
+        let mut audit = Self::without_remedy(response, settings)?;
+        if !audit.findings().is_empty() {
+            audit.remedy = Some(audit.find_remedy(response)?);
+        }
+        Ok(audit)
+    }
+
+    fn without_remedy(response: &ResponseSample, settings: &Guard) -> Answer<Self> {
         // Today's standard reads the label, whatever profile a route annotates with.
         let policy = settings.policy.to_builder().profile(Profile::Whatwg).build();
         let guard = GuardResult::of(response, &policy)?;
@@ -59,15 +72,32 @@ impl Audit {
         let label = guard.decision.supplied_type().map(str::to_owned);
 
         // A guard has made this response harmless already, so a wrong label is nothing to act on.
-        let mismatch =
+        let mut mismatch =
             if guard.is_guarded { None } else { Mismatch::of(response, &guard.decision, &policy)? };
-        let disagree = !guard.is_guarded && disagree(&browsers, mismatch.is_some());
-        let mut audit =
-            Self { label, browsers, guard, settings: settings.clone(), disagree, mismatch, safe_label: None };
-        if !audit.findings().is_empty() {
-            audit.safe_label = Some(safe_label(response, &audit.guard, audit.mismatch.is_some())?);
+        // Nor is it if no better one is safe, and the file is only ever saved.
+        if mismatch.is_some() && Remedy::of(response, &guard, &policy, true)?.is_download_as_in(response)? {
+            mismatch = None;
         }
-        Ok(audit)
+        let disagree = !guard.is_guarded && disagree(&browsers, mismatch.is_some());
+        Ok(Self { label, browsers, guard, settings: settings.clone(), disagree, mismatch, remedy: None })
+    }
+
+    /// A remedy is audited in its turn, so that what is stored scans clean. A new label can bring out a new
+    /// finding: weak evidence for a format counts only once the label is vague.
+    fn find_remedy(&self, response: &ResponseSample) -> Answer<Remedy> {
+        let policy = &self.settings.policy;
+        let mut remedy = Remedy::of(response, &self.guard, policy, self.mismatch.is_some())?;
+        for _ in 0..MAX_FURTHER_REMEDIES {
+            let stored = remedy.labels.put_on(response);
+            let audit = Self::without_remedy(&stored, &self.settings)?;
+            if audit.findings().is_empty() {
+                break;
+            }
+            let next = Remedy::of(&stored, &audit.guard, policy, audit.mismatch.is_some())?.labels;
+            remedy.labels =
+                if next == remedy.labels { remedy::as_attachment(next, &stored, policy)? } else { next };
+        }
+        Ok(remedy)
     }
 
     fn findings(&self) -> Vec<Finding> {

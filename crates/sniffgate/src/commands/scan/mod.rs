@@ -1,68 +1,40 @@
-//! `sniffgate scan`: audits many files, URLs and objects.
+//! `sniffgate scan`: audits many files, URLs and objects, and [repairs](repair) those of a bucket.
 //!
 //! ```text
 //! directories, lists and buckets -> targets -> audits, several at once -> report, in the targets' order
 //! ```
 
+mod args;
 mod audit;
 mod bucket;
 mod jobs;
+mod labels;
 mod list;
 mod mismatch;
+mod remedy;
+mod repair;
 mod report;
-mod safe_label;
 mod summary;
 mod target;
 mod walk;
 
-use std::{path::PathBuf, process::ExitCode, sync::Arc};
+use std::{path::PathBuf, pin::pin, process::ExitCode, sync::Arc};
 
 use anyhow::{bail, ensure};
 use futures_util::{Stream, StreamExt, stream};
-use tokio::sync::Semaphore;
 
-use self::{bucket::StoreArgs, report::ScanReport, target::ScanTarget};
-use crate::inspect::{Fetcher, GuardArgs, Guards, runtime, url};
-
-/// How many targets may be under way or waiting to be printed. It is larger than `--jobs`, so that one slow
-/// target does not hold up the next ones, and bounded, so that memory does not grow meanwhile.
-const BACKLOG: usize = 512;
-
-/// The flags of `scan`.
-#[derive(clap::Args)]
-#[command(after_long_help = include_str!("help.txt"))]
-pub struct ScanArgs {
-    /// Directories, files, http:// and https:// URLs, or s3://BUCKET/PREFIX
-    #[arg(value_name = "DIR|URL", required_unless_present = "urls")]
-    inputs: Vec<PathBuf>,
-
-    /// A file with one URL a line, or - for standard input
-    #[arg(long, value_name = "FILE")]
-    urls: Option<PathBuf>,
-
-    /// List what is clean too
-    #[arg(long)]
-    all: bool,
-
-    /// Print one JSON object a line, and the summary on standard error
-    #[arg(long)]
-    json: bool,
-
-    /// How many files, URLs or objects are read at once
-    #[arg(long, value_name = "N", default_value_t = 8, value_parser = clap::value_parser!(u16).range(1..=256))]
-    jobs: u16,
-
-    #[command(flatten)]
-    store: StoreArgs,
-
-    #[command(flatten)]
-    guards: GuardArgs,
-
-    #[command(flatten)]
-    fetcher: Fetcher,
-}
+pub use self::args::ScanArgs;
+use self::{report::ScanReport, target::ScanTarget};
+use crate::inspect::{Guards, runtime, url};
 
 pub fn run(args: &ScanArgs) -> anyhow::Result<ExitCode> {
+    if !args.undo.is_empty() {
+        return repair::undo(args);
+    }
+    if args.fix {
+        return repair::fix(args);
+    }
+    ensure!(!args.yes, "--yes carries out what --fix shows, so give both");
     let list = args.urls.as_deref().map(list::read).transpose()?.unwrap_or_default();
     ensure!(!args.inputs.is_empty() || list::urls(&list).next().is_some(), "the list holds no URL");
     let mut texts = args.inputs.iter().filter_map(|input| input.to_str()).chain(list::urls(&list));
@@ -109,21 +81,12 @@ async fn audit_all(
     guards: &Arc<Guards>,
     report: &mut ScanReport<'_>,
 ) -> anyhow::Result<()> {
-    let slots = Arc::new(Semaphore::new(jobs::within_descriptor_limit(args.jobs.into())));
     let fetcher = Arc::new(args.fetcher.clone());
-    let audit = async |target: ScanTarget| {
-        let slot = Arc::clone(&slots).acquire_owned().await?;
-        let fetcher = Arc::clone(&fetcher);
-        let guards = Arc::clone(guards);
-        // In a task of its own, a fetch goes on while this thread waits for a pager or a slow directory.
-        let task = tokio::spawn(async move {
-            let entry = target.audit(&fetcher, guards).await;
-            drop(slot);
-            entry
-        });
-        anyhow::Ok(task.await?)
+    let audit = |target: ScanTarget| {
+        let (fetcher, guards) = (Arc::clone(&fetcher), Arc::clone(guards));
+        async move { target.audit(&fetcher, guards).await }
     };
-    let mut entries = targets.map(audit).buffered(BACKLOG);
+    let mut entries = pin!(jobs::in_order(targets.map(audit), args.jobs));
     while let Some(entry) = entries.next().await {
         report.add(&entry?)?;
     }

@@ -6,13 +6,14 @@ use std::{
     time::Duration,
 };
 
+use anstyle::Style;
 use anyhow::bail;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde::Serialize;
 use sniffgate_engine::format::Format;
 
 use super::{
-    ScanArgs,
+    args::ScanArgs,
     audit::{Audit, Finding, ScanEntry},
     mismatch::{Mismatch, MismatchKind},
     summary::Summary,
@@ -26,7 +27,7 @@ use crate::{
 };
 
 /// The exit status when there is a finding.
-const EXIT_FOUND: u8 = 1;
+pub const EXIT_FOUND: u8 = 1;
 
 /// Prints entries as they come, and keeps only their counts.
 pub struct ScanReport<'a> {
@@ -38,7 +39,7 @@ pub struct ScanReport<'a> {
 
 /// A line of `--json`.
 #[derive(Serialize)]
-struct JsonLine<'a> {
+pub struct JsonLine<'a> {
     source: &'a str,
     findings: Vec<&'static str>,
     error: Option<&'a String>,
@@ -63,13 +64,16 @@ impl<'a> ScanReport<'a> {
     }
 
     pub fn add(&mut self, entry: &ScanEntry) -> anyhow::Result<()> {
-        let findings = entry.findings();
         self.summary.add(entry);
         self.progress.inc(1);
-        if findings.is_empty() && !self.args.all {
+        if entry.findings().is_empty() && !self.args.all {
             return Ok(());
         }
-        let text = if self.args.json { json(entry, &findings)? } else { describe(entry, &findings) };
+        let text = if self.args.json {
+            inspect::json(&JsonLine::of(entry))?
+        } else {
+            describe(entry) + &advise(entry)
+        };
         let print = || writeln!(anstream::stdout(), "{text}");
         Ok(if io::stdout().is_terminal() { self.progress.suspend(print) } else { print() }?)
     }
@@ -94,28 +98,33 @@ impl<'a> ScanReport<'a> {
     }
 }
 
-fn json(entry: &ScanEntry, findings: &[Finding]) -> serde_json::Result<String> {
-    let audit = entry.audit.as_ref().ok();
-    let mismatch = audit.and_then(|audit| audit.mismatch.as_ref());
-    inspect::json(&JsonLine {
-        source: &entry.source,
-        findings: findings.iter().map(|finding| finding.name()).collect(),
-        error: entry.audit.as_ref().err(),
-        label: audit.and_then(|audit| audit.label.as_deref()),
-        content: mismatch.map(|mismatch| mismatch.content),
-        mismatch: mismatch.map(|mismatch| mismatch.kind.name()),
-        safe_label: audit.and_then(|audit| audit.safe_label.as_deref()),
-        browsers: audit.map_or(&[], |audit| &audit.browsers),
-        guard: audit.map(|audit| &audit.guard.verdict),
-        route: audit.and_then(|audit| audit.settings.route.as_deref()),
-        guarded: audit.is_some_and(|audit| audit.guard.is_guarded),
-    })
+impl<'a> JsonLine<'a> {
+    pub fn of(entry: &'a ScanEntry) -> Self {
+        let audit = entry.audit.as_ref().ok();
+        let mismatch = audit.and_then(|audit| audit.mismatch.as_ref());
+        Self {
+            source: &entry.source,
+            findings: entry.findings().iter().map(|finding| finding.name()).collect(),
+            error: entry.audit.as_ref().err(),
+            label: audit.and_then(|audit| audit.label.as_deref()),
+            content: mismatch.map(|mismatch| mismatch.content),
+            mismatch: mismatch.map(|mismatch| mismatch.kind.name()),
+            safe_label: audit.and_then(|audit| Some(&*audit.remedy.as_ref()?.safe_label)),
+            browsers: audit.map_or(&[], |audit| &audit.browsers),
+            guard: audit.map(|audit| &audit.guard.verdict),
+            route: audit.and_then(|audit| audit.settings.route.as_deref()),
+            guarded: audit.is_some_and(|audit| audit.guard.is_guarded),
+        }
+    }
 }
 
-fn describe(entry: &ScanEntry, findings: &[Finding]) -> String {
-    let row = |style, title: &str, text: String| {
-        format!("  {}{}\n", paint(style, format_args!("{title:14}")), Printable(text))
-    };
+pub fn row(style: Style, title: &str, text: String) -> String {
+    format!("  {}{}\n", paint(style, format_args!("{title:14}")), Printable(text))
+}
+
+/// The entry's source, and a row for each finding.
+pub fn describe(entry: &ScanEntry) -> String {
+    let findings = entry.findings();
     let mut text = paint(STRONG, Printable(&entry.source)) + "\n";
     let audit = match &entry.audit {
         Ok(audit) => audit,
@@ -138,10 +147,14 @@ fn describe(entry: &ScanEntry, findings: &[Finding]) -> String {
         let name = Format::named(content).map(|format| format!(" ({})", format.name())).unwrap_or_default();
         text += &row(style, kind.word(), format!("{label}, but holds {content}{name}"));
     }
-    if let Some(safe_label) = &audit.safe_label {
-        text += &row(FAINT, "safe label", safe_label.clone());
-    }
-    text + &row(FAINT, "guard", audit.guard.summary())
+    text
+}
+
+/// The rows that say what would help.
+fn advise(entry: &ScanEntry) -> String {
+    let Ok(audit) = &entry.audit else { return String::new() };
+    let label = audit.remedy.as_ref().map(|remedy| row(FAINT, "safe label", remedy.safe_label.clone()));
+    label.unwrap_or_default() + &row(FAINT, "guard", audit.guard.summary())
 }
 
 /// Each type that some browser takes, with those that take it.

@@ -1,9 +1,9 @@
-//! Sends GETs to a store, on connections that are kept, and tries again after a passing failure.
+//! Sends requests without a body to a store, on connections that are kept, and tries again after a passing failure.
 
 use std::{rc::Rc, thread, time::Duration};
 
 use anyhow::anyhow;
-use http::{HeaderValue, StatusCode, header, request, response};
+use http::{HeaderMap, HeaderValue, Method, header, request};
 use http_body_util::{BodyExt, Empty};
 use sniffgate_transport::{
     InFlight,
@@ -15,6 +15,7 @@ use tokio::{
     task::{LocalSet, spawn_local},
 };
 
+use super::reply::Reply;
 use crate::{
     config::{Limits, Timeouts},
     duration,
@@ -25,38 +26,64 @@ use crate::{
 /// The pause before each further attempt. Stores fail a request now and then, and expect it to be sent again.
 const PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_millis(200), Duration::from_secs(1)];
 
+/// Writes meet `SlowDown` sooner than reads, and an immediate retry only adds to the load.
+const PAUSES_OF_A_WRITE: [Duration; 4] =
+    [Duration::from_millis(200), Duration::from_millis(600), Duration::from_secs(2), Duration::from_secs(4)];
+
+/// Room for any document about one object.
+const MAX_DOCUMENT: usize = 256 << 10;
+
 const USER_AGENT: &str = concat!("sniffgate/", env!("CARGO_PKG_VERSION"));
 
 /// It follows no redirect, since a signature holds for one server alone.
 ///
 /// The transport's connections stay on one thread, so it has a thread of its own, which ends when it is dropped.
-pub struct Client(mpsc::UnboundedSender<(Get, Answer)>);
+pub struct Client(mpsc::UnboundedSender<(Job, Answer)>);
 
 type Answer = oneshot::Sender<anyhow::Result<Reply>>;
 
-struct Get {
+struct Job {
     store: Endpoint,
     head: request::Parts,
     limit: usize,
+    extra_time: Duration,
 }
 
-/// A response with the start of its body.
-pub struct Reply {
-    pub head: response::Parts,
-    pub body: Vec<u8>,
-    /// Whether the body went on past the limit.
-    pub is_cut: bool,
+/// A request about an object, or with an empty `key` about the bucket itself.
+pub struct Call<'a> {
+    pub method: Method,
+    pub key: &'a [u8],
+    /// Empty, or with its `?`.
+    pub query: &'a str,
+    pub fields: HeaderMap,
+    /// How many bytes of the answer's body are read at most.
+    pub limit: usize,
+    /// How much longer than `--timeout` it may take.
+    pub extra_time: Duration,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(method: Method, key: &'a [u8]) -> Self {
+        Self {
+            method,
+            key,
+            query: "",
+            fields: HeaderMap::new(),
+            limit: MAX_DOCUMENT,
+            extra_time: Duration::ZERO,
+        }
+    }
 }
 
 impl Client {
     pub fn start(fetcher: Fetcher) -> anyhow::Result<Self> {
-        let (sender, mut inbox) = mpsc::unbounded_channel::<(Get, Answer)>();
+        let (sender, mut inbox) = mpsc::unbounded_channel::<(Job, Answer)>();
         let runtime = server::runtime()?;
         let mut serve = async move || {
             let mut latest = None;
-            while let Some((get, answer)) = inbox.recv().await {
-                match origin(&get.store, &fetcher, &mut latest) {
-                    Ok(origin) => drop(spawn_local(get.answer(origin, fetcher.time_limit(), answer))),
+            while let Some((job, answer)) = inbox.recv().await {
+                match origin(&job.store, &fetcher, &mut latest) {
+                    Ok(origin) => drop(spawn_local(job.answer(origin, fetcher.time_limit(), answer))),
                     Err(error) => drop(answer.send(Err(error))),
                 }
             }
@@ -66,16 +93,17 @@ impl Client {
     }
 
     /// Reads at most `limit` bytes of the body. The time limit covers all attempts.
-    pub async fn get(
+    pub async fn send(
         &self,
         store: &Endpoint,
         mut head: request::Parts,
         limit: usize,
+        extra_time: Duration,
     ) -> anyhow::Result<Reply> {
         head.headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
         let (answer, reply) = oneshot::channel();
         // If the thread is gone, the wait for its reply says so.
-        let _ = self.0.send((Get { store: store.clone(), head, limit }, answer));
+        let _ = self.0.send((Job { store: store.clone(), head, limit, extra_time }, answer));
         reply.await?
     }
 }
@@ -97,12 +125,13 @@ fn origin(
     Ok(Origin::new(connect, Rc::clone(pool), Limits::default().into(), timeouts.into(), |_| {}))
 }
 
-impl Get {
+impl Job {
     async fn answer(self, origin: Rc<Origin>, time_limit: TimeLimit, to: Answer) {
         let attempts = async {
             let mut outcome = self.attempt(&origin).await;
-            for pause in PAUSES {
-                if outcome.as_ref().is_ok_and(|reply| !may_pass(reply.head.status)) {
+            let pauses: &[_] = if self.is_write() { &PAUSES_OF_A_WRITE } else { &PAUSES };
+            for &pause in pauses {
+                if outcome.as_ref().is_ok_and(|reply| !self.may_pass(reply)) {
                     break;
                 }
                 tokio::time::sleep(pause).await;
@@ -110,7 +139,21 @@ impl Get {
             }
             Ok(outcome)
         };
-        let _ = to.send(time_limit.enforce(attempts).await.unwrap_or_else(|late| Err(late.into())));
+        let outcome = time_limit.extended(self.extra_time).enforce(attempts).await;
+        let _ = to.send(outcome.unwrap_or_else(|late| Err(late.into())));
+    }
+
+    /// The only write is a conditional copy, which is safe to send twice.
+    fn is_write(&self) -> bool {
+        self.head.method == Method::PUT
+    }
+
+    fn may_pass(&self, reply: &Reply) -> bool {
+        match reply.head.status.as_u16() {
+            // A store sends the status of a copy before it knows the outcome.
+            200 if self.is_write() => reply.error().code.is_some(),
+            status => matches!(status, 429 | 500 | 502..=504),
+        }
     }
 
     async fn attempt(&self, origin: &Rc<Origin>) -> anyhow::Result<Reply> {
@@ -131,8 +174,4 @@ impl Get {
         body.truncate(self.limit);
         Ok(Reply { head, body, is_cut })
     }
-}
-
-fn may_pass(status: StatusCode) -> bool {
-    matches!(status.as_u16(), 429 | 500 | 502..=504)
 }

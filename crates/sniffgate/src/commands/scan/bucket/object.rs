@@ -7,7 +7,7 @@ use http::{StatusCode, header};
 use sniffgate_engine::{Answer, Window};
 use sniffgate_policy::{ContentRange, Decoder};
 
-use super::{Bucket, SCHEME, client::Reply};
+use super::{Bucket, SCHEME, reply::Reply};
 use crate::{
     inspect::{BodyEnd, RawField, ResponseSample},
     s3::encode_path,
@@ -17,10 +17,10 @@ use crate::{
 const LENGTHS: [usize; 2] = [Window::MAX.get(), 2 * Decoder::MAX_INPUT];
 
 pub struct Object {
-    pub(super) bucket: Arc<Bucket>,
-    pub(super) key: Vec<u8>,
+    pub bucket: Arc<Bucket>,
+    pub key: Vec<u8>,
     /// As the listing had it.
-    pub(super) size: u64,
+    pub size: u64,
 }
 
 impl Object {
@@ -50,6 +50,10 @@ impl Object {
         let range = ContentRange::of(&head.headers);
         head.headers.remove(header::CONTENT_RANGE);
         head.headers.remove(header::CONTENT_LENGTH);
+        // MinIO adds it and Amazon S3 does not, and a CDN need not pass it on. A guard's is no store's doing.
+        if !head.headers.contains_key("sniff-status") {
+            head.headers.remove(header::X_CONTENT_TYPE_OPTIONS);
+        }
         let is_whole = if head.status == StatusCode::PARTIAL_CONTENT {
             let Some(ContentRange { start: 0, length, .. }) = range else {
                 bail!("the store sent another range than was asked for");

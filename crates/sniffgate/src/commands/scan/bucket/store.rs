@@ -2,21 +2,25 @@
 
 use std::{env, sync::Arc};
 
-use anyhow::{Context, ensure};
-use http::{Request, header};
+use anyhow::{Context, bail, ensure};
+use http::{Method, Request, header};
+use serde::{Deserialize, Serialize};
 use sniffgate_transport::net::Endpoint;
 
 use super::{
-    client::{Client, Reply},
+    client::{Call, Client},
     refusal,
+    reply::Reply,
 };
 use crate::{
     inspect::Fetcher,
     s3::{DEFAULT_REGION, Provider, Signer, encode_path},
 };
 
+const ENDPOINT_VARIABLES: [&str; 2] = ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"];
+
 /// The flags that say where buckets are.
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct StoreArgs {
     /// The store that s3:// refers to [default: AWS_ENDPOINT_URL, or Amazon S3]
     #[arg(long, value_name = "URL")]
@@ -49,9 +53,30 @@ pub struct Bucket {
     root: String,
 }
 
+/// Where a bucket is, as a journal names it.
+#[derive(Serialize, Deserialize)]
+pub struct Location {
+    pub bucket: String,
+    /// `None` is Amazon S3.
+    pub endpoint: Option<String>,
+    pub region: String,
+}
+
 impl StoreArgs {
+    /// These flags, with `location` for those that were not given. It counts for more than the variables, which
+    /// may have been set for another store.
+    pub fn or(&self, location: &Location) -> anyhow::Result<Self> {
+        let mut args = self.clone();
+        args.endpoint = args.endpoint.or(location.endpoint.clone());
+        args.region = args.region.or(Some(location.region.clone()));
+        if let (None, Some((variable, _))) = (&args.endpoint, setting("", &None, ENDPOINT_VARIABLES)) {
+            bail!("the bucket is at Amazon S3, but {variable} names a store; unset it, or give --endpoint");
+        }
+        Ok(args)
+    }
+
     pub fn open(&self, fetcher: Fetcher) -> anyhow::Result<Store> {
-        let endpoint = setting("--endpoint", &self.endpoint, ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"]);
+        let endpoint = setting("--endpoint", &self.endpoint, ENDPOINT_VARIABLES);
         let endpoint =
             endpoint.map(|(source, text)| parse_endpoint(&text).context(format!("invalid {source}")));
         let region = setting("--region", &self.region, ["AWS_REGION", "AWS_DEFAULT_REGION"]);
@@ -105,26 +130,47 @@ impl Bucket {
         Ok(Self { name: name.to_owned(), store, endpoint, root })
     }
 
+    pub fn location(&self) -> Location {
+        let endpoint = self.store.endpoint.as_ref().map(Endpoint::to_string);
+        Location { bucket: self.name.clone(), endpoint, region: self.store.region.clone() }
+    }
+
     /// Asks for an object, or with an empty `key` for the bucket itself. Any answer but a success is an error.
     ///
     /// At most `limit` bytes of the body are read. With `is_ranged`, no more are asked for.
     pub async fn get(&self, key: &[u8], query: &str, limit: usize, is_ranged: bool) -> anyhow::Result<Reply> {
-        let mut request = Request::get(format!("{}{}{query}", self.root, encode_path(key)))
-            .header(header::HOST, self.endpoint.authority.as_str());
+        let mut call = Call { query, limit, ..Call::new(Method::GET, key) };
         if is_ranged {
-            request = request.header(header::RANGE, format!("bytes=0-{}", limit - 1));
+            call.fields.insert(header::RANGE, format!("bytes=0-{}", limit - 1).try_into()?);
         }
+        self.successful(self.send(call).await?)
+    }
+
+    /// Gives the store's answer, whatever its status.
+    pub async fn send(&self, call: Call<'_>) -> anyhow::Result<Reply> {
+        let target = format!("{}{}{}", self.root, encode_path(call.key), call.query);
+        let request = Request::builder().method(call.method).uri(target);
         let (mut head, ()) = request.body(()).context("the key is too long")?.into_parts();
+        head.headers = call.fields;
+        head.headers.insert(header::HOST, self.endpoint.host_field());
         if let Some(signer) = &self.store.signer {
             signer.provider().check()?;
-            signer.sign(&self.endpoint, &mut head)?;
+            // A cache on the way may change the range of a GET.
+            let sign = if head.method == Method::GET { Signer::sign } else { Signer::sign_all };
+            sign(signer, &self.endpoint, &mut head)?;
         }
-        let reply = self.store.client.get(&self.endpoint, head, limit).await?;
-        ensure!(
-            reply.head.status.is_success(),
-            refusal::describe(&reply, &self.store.region, self.store.signer.is_some())
-        );
+        self.store.client.send(&self.endpoint, head, call.limit, call.extra_time).await
+    }
+
+    /// Turns a refusal into an error.
+    pub fn successful(&self, reply: Reply) -> anyhow::Result<Reply> {
+        ensure!(reply.head.status.is_success(), self.describe(&reply));
         Ok(reply)
+    }
+
+    /// Puts a refusal into words.
+    pub fn describe(&self, reply: &Reply) -> String {
+        refusal::describe(reply, &self.store.region, self.store.signer.is_some())
     }
 }
 
