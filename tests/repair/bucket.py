@@ -1,0 +1,110 @@
+"""A bucket for one test: what is in it, and the program's runs on it."""
+
+import json
+import os
+import subprocess
+from typing import NamedTuple
+from urllib.parse import quote
+
+from tools.lab import ROOT, sniffgate
+from tools.samples import sample
+from tools.store import KEYS, Answer
+
+PROGRAM = sniffgate(os.environ.get("SNIFFGATE", str(ROOT / "target/debug/sniffgate")))
+PAGE = b"<html><script>alert(1)</script>"
+PICTURE = sample("red.png")
+INERT = ("application/octet-stream", "attachment")
+# These describe the exchange, or the write that made the object. All other fields must stay.
+NOT_OF_THE_OBJECT = (
+    "date",
+    "last-modified",
+    "x-amz-id-2",
+    "x-amz-request-id",
+    "x-amz-version-id",
+    "x-ratelimit",
+)
+
+
+class Run(NamedTuple):
+    status: int
+    # The `repair` of each line, or its `error`, by key.
+    repairs: dict
+    messages: str
+
+    @property
+    def outcomes(self):
+        return {key: repair["outcome"] for key, repair in self.repairs.items()}
+
+
+class Bucket:
+    def __init__(self, store, name, directory, **options):
+        self.store, self.name, self.directory = store, name, directory
+        store.client.create_bucket(Bucket=name, **options)
+
+    def set_versioning(self, status):
+        self.store.client.put_bucket_versioning(Bucket=self.name, VersioningConfiguration={"Status": status})
+
+    def path(self, key):
+        return f"/{self.name}/{quote(key)}"
+
+    def put(self, key, body=PAGE, label="text/html", fields={}):  # noqa: B006
+        answer = self.store.ask("PUT", self.path(key), {"content-type": label, **fields}, body)
+        assert answer.status == 200, answer
+
+    def labels(self, key):
+        fields = self.store.ask("HEAD", self.path(key)).fields
+        return fields.get("content-type"), fields.get("content-disposition")
+
+    def keys(self):
+        return [
+            each["Key"] for each in self.store.client.list_objects_v2(Bucket=self.name).get("Contents", [])
+        ]
+
+    def snapshot(self, *without):
+        """Each object's bytes, tags and fields, less those whose names start with one of `without`."""
+
+        def read(key):
+            whole, tags = (self.store.ask("GET", self.path(key) + query) for query in ("", "?tagging"))
+            assert whole.status == 200, whole
+            left_out = (*NOT_OF_THE_OBJECT, *without)
+            fields = {name: value for name, value in whole.fields.items() if not name.startswith(left_out)}
+            return whole.body, sorted(tags.body.split(b"<Tag>")), fields
+
+        return {key: read(key) for key in self.keys()}
+
+    def journals(self):
+        return sorted(self.directory.glob("*.jsonl"))
+
+    def start(self, *args, via=None, **options):
+        command = [PROGRAM, "scan", "--endpoint", via or self.store.url, *args]
+        options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE} | options
+        return subprocess.Popen(
+            command, env=KEYS | {"TERM": "xterm"}, cwd=self.directory, text=True, **options
+        )
+
+    def run(self, *args, via=None):
+        return finish(self.start("--json", *args, via=via))
+
+    def scan(self, *args, via=None):
+        return self.run(f"s3://{self.name}", *args, via=via)
+
+    def fix(self, *args, via=None):
+        return self.scan("--fix", "--yes", *args, via=via)
+
+    def undo(self, via=None):
+        return self.run("--undo", *self.journals(), via=via)
+
+
+def finish(process):
+    output, messages = process.communicate(timeout=120)
+    lines = [json.loads(line) for line in output.splitlines()]
+    repairs = {
+        line["source"].removeprefix("s3://").partition("/")[2]: line.get("repair")
+        or {"outcome": None, "note": line["error"]}
+        for line in lines
+    }
+    return Run(process.returncode, repairs, messages)
+
+
+def error(status, code):
+    return Answer(status, {}, f"<Error><Code>{code}</Code></Error>".encode())

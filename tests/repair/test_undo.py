@@ -1,0 +1,81 @@
+"""The journal, and what `--undo` makes of it."""
+
+import base64
+import hashlib
+import json
+import subprocess
+
+from tools.store import KEY_ID, KEYS, SECRET
+
+from .bucket import INERT, PAGE, PROGRAM
+
+
+def test_objects_that_were_replaced_since_are_left_alone(any_bucket):
+    bucket = any_bucket
+    for key in ["bytes", "same", "relabelled", "deleted", "tagged"]:
+        bucket.put(key)
+    bucket.fix()
+    attached = {"content-disposition": INERT[1]}
+    bucket.put("bytes", PAGE + b"new", INERT[0], attached)
+    bucket.put("same", PAGE, INERT[0], attached | {"x-amz-meta-new": "1"})
+    bucket.put("relabelled", PAGE, "text/plain")
+    bucket.store.client.delete_object(Bucket=bucket.name, Key="deleted")
+    tags = {"TagSet": [{"Key": "new", "Value": "1"}]}
+    bucket.store.client.put_object_tagging(Bucket=bucket.name, Key="tagged", Tagging=tags)
+    expected = bucket.snapshot()
+    expected["tagged"][2]["content-type"] = "text/html"
+    del expected["tagged"][2]["content-disposition"]
+
+    run = bucket.undo()
+    assert run.outcomes == dict.fromkeys(["bytes", "same", "relabelled", "deleted"], "left") | {
+        "tagged": "changed"
+    }
+    assert (run.status, bucket.snapshot()) == (1, expected)
+
+
+def test_a_journal_is_read_however_it_was_saved_or_cut(bucket):
+    bucket.put("é\u2028\x1b")
+    bucket.fix()
+    (journal,) = bucket.journals()
+    text = journal.read_text()
+    assert text.replace("\n", "").isprintable() and KEY_ID not in text and SECRET not in text
+    assert journal.stat().st_mode & 0o077 == 0
+    bucket.undo()
+    torn = text + '{"change":{"key":"é'
+    for saved in [
+        text.replace("\n", "\r\n").encode("utf-8-sig"),
+        text.encode("utf-16"),
+        (text + "\n\n").encode(),
+        torn.encode()[:-1],
+        (torn + "\r\n").encode(),
+        text.encode()[:-9] + bytes(100),
+    ]:
+        journal.write_bytes(saved)
+        assert bucket.run("--all", "--undo", journal).outcomes == {"é\u2028\x1b": "unchanged"}, saved
+
+
+def test_a_journal_of_version_1_names_its_store_and_restores_any_bytes(bucket):
+    bucket.put("a", PAGE, INERT[0], {"content-disposition": INERT[1]})
+    disposition = b"inline; filename=caf\xe9"
+    change = {
+        "key": "a",
+        "before": {"content_type": None, "content_disposition": list(disposition)},
+        "after": {"content_type": INERT[0], "content_disposition": INERT[1]},
+        "original": {"etag": f'"{hashlib.md5(PAGE).hexdigest()}"', "last_modified": "", "version_id": None},
+        "size": len(PAGE),
+        "first_bytes_sha256": base64.b64encode(hashlib.sha256(PAGE).digest()).decode(),
+        "kept": {},
+    }
+    heading = {
+        "sniffgate_journal": 1,
+        "bucket": bucket.name,
+        "endpoint": bucket.store.url,
+        "region": "us-east-1",
+    }
+    journal = bucket.directory / "old.jsonl"
+    journal.write_text(f"{json.dumps(heading)}\n{json.dumps({'change': change})}\n")
+    assert bucket.run("--undo", journal, f"s3://{bucket.name}/b")[:2] == (0, {})
+    for summary in ["1 restored.", "1 as before."]:
+        printed = subprocess.check_output([PROGRAM, "scan", "--undo", journal], env=KEYS, text=True)
+        assert printed.splitlines()[-1] == summary
+    assert bucket.labels("a") == ("binary/octet-stream", disposition.decode("latin-1"))
