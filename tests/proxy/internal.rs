@@ -416,18 +416,54 @@ fn no_spelling_of_a_path_reaches_private_files() {
 }
 
 #[test]
+fn neither_another_route_nor_a_symbolic_link_opens_a_private_folder() {
+    let (application, store, files) = (application(), Origin::sending(SECRET), directory(&[]));
+    std::os::unix::fs::symlink("private", files.path().join("current")).unwrap();
+    let routes = format!(
+        "path = '/media/private'\nmode = 'observe'\n\
+         [[route]]\npath = '/media'\nroot = '{top}'\n\
+         [[route]]\npath = '/protected'\ninternal = true\nroot = '{top}/current'\n\
+         [[route]]\npath = '/avatars'\nupstream = '{store}'\n\
+         [[route]]\nhost = 'other.test'\npath = '/hidden'\ninternal = true\nupstream = '{store}'",
+        top = files.path().display(),
+        store = store.address,
+    );
+    let proxy = Proxy::before(&application, &routes);
+    let (mut wire, mut random) = (proxy.connect(), fastrand::Rng::with_seed(1));
+    for path in ["/media/private/a.txt", "/media/current/a.txt", "/avatars/../hidden/a.txt"] {
+        for spelling in (0..300).map(|_| respell(path, &mut random)).chain([path.to_owned()]) {
+            assert_ne!(wire.get(&spelling).text(), SECRET, "{spelling}");
+        }
+    }
+    assert_eq!(wire.get("/media/private/a.txt").text(), "the application's body");
+    assert_eq!(wire.get("/media/outside.txt").text(), "outside");
+    assert_eq!(wire.get("/avatars/a.txt").status(), 200);
+}
+
+#[test]
 fn check_shows_the_key_and_what_defeats_it() {
     let files = directory(&[]);
     let (path, root) = (files.path().join("sniffgate.toml"), root(&files));
     let internal = format!("[[route]]\npath = '/protected'\ninternal = true\n{root}");
-    fs::write(&path, format!("[[route]]\n{root}\n{internal}")).unwrap();
-    let output = sniffgate().args(["check", "--config"]).arg(&path).output().unwrap();
-    assert!(String::from_utf8_lossy(&output.stdout).contains("internal = true"));
-    let warnings = String::from_utf8_lossy(&output.stderr);
-    assert!(
-        warnings.contains("same files through route /") && warnings.contains("could name it"),
-        "{warnings}"
-    );
+    let check = |config: String| {
+        fs::write(&path, config).unwrap();
+        let output = sniffgate().args(["check", "--config"]).arg(&path).output().unwrap();
+        (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    };
+    let origin = "[[route]]\nupstream = '127.0.0.1:1'";
+    for (config, loads, words) in [
+        (internal.clone(), true, "internal = true"),
+        (internal.clone(), true, "could name it"),
+        (format!("[[route]]\n{root}\n{internal}"), false, "the same files through route /;"),
+        (
+            format!("{origin}\n{origin}\npath = '/p'\nupstream_path = '/'\ninternal = true"),
+            true,
+            "only their origin",
+        ),
+    ] {
+        let (has_loaded, text) = check(config);
+        assert!(has_loaded == loads && text.contains(words), "{text}");
+    }
 
     for (setting, cause) in
         [("methods = ['PUT']", "only GET and HEAD"), ("upload.max_size = 9", "no `upload`")]

@@ -197,12 +197,34 @@ fn no_other_route_gets_round_the_link() {
 }
 
 #[test]
-fn no_route_serves_the_keys() {
-    let site = Site::new("root = 'DIR'\n[[route]]\npath = '/public'\nroot = 'DIR'");
-    assert_eq!(site.proxy.get("/public/a.txt").status(), 200);
-    for target in ["/public/link.keys", "/public//./%6cink.keys", &link(KEY, &in_seconds(600), "/link.keys")]
-    {
-        assert_eq!(site.proxy.get(target).status(), 404, "{target}");
+fn no_route_serves_a_secret_of_the_configuration() {
+    let directory = tempfile::tempdir().unwrap();
+    let save = |name: &str, text: &str| fs::write(directory.path().join(name), text).unwrap();
+    fs::create_dir(directory.path().join("private")).unwrap();
+    std::os::unix::fs::symlink("private/1.keys", directory.path().join("link.keys")).unwrap();
+    save("private/1.keys", KEY);
+    save("a.txt", "public");
+    save("my credentials", "aws_access_key_id = a\naws_secret_access_key = b");
+    let identity = rcgen::generate_simple_self_signed(["files.test".to_owned()]).unwrap();
+    save("tls.crt", &identity.cert.pem());
+    save("tls.key", &identity.signing_key.serialize_pem());
+    let config = format!(
+        "[[listener]]\naddress = '127.0.0.1:0'\n\
+         [[listener]]\naddress = '127.0.0.1:0'\ncertificate = '{top}/tls.crt'\nkey = '{top}/tls.key'\n\
+         [[route]]\nroot = '{top}'\n\
+         [[route]]\npath = '/beside'\nroot = '.'\n\
+         [[route]]\npath = '/files'\nroot = '{top}/private'\nlinks = {{ key_file = '{top}/link.keys' }}\n\
+         [[route]]\npath = '/b'\nupstream = '127.0.0.1:1'\nupstream_path = '/b'\n\
+         s3 = {{ credentials_file = '{top}/my credentials' }}",
+        top = directory.path().display()
+    );
+    let proxy = Proxy::with_config(&config, &mut sniffgate());
+    fs::write(proxy.config.with_file_name("a.txt"), "public").unwrap();
+    assert_eq!([proxy.get("/a.txt").text(), proxy.get("/beside/a.txt").text()], ["public"; 2]);
+    let itself = format!("/beside/{}", proxy.config.file_name().unwrap().display());
+    let linked = link(KEY, &in_seconds(600), "/files/1.keys");
+    for target in ["/link.keys", "//./%6cink.keys", "/my%20credentials", "/tls.key", &itself, &linked] {
+        assert_eq!(proxy.get(target).status(), 404, "{target}");
     }
 }
 

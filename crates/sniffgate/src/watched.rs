@@ -92,10 +92,6 @@ impl<T: Send + Sync + 'static> Watched<T> {
         Ok(Self(file))
     }
 
-    pub fn path(&self) -> &Path {
-        &self.0.path
-    }
-
     pub fn get(&self) -> Arc<T> {
         Arc::clone(&self.0.value.borrow())
     }

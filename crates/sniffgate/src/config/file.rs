@@ -25,6 +25,21 @@ pub struct File {
     pub log: Log,
 }
 
+impl File {
+    /// The files of keys and credentials, as they are written.
+    pub fn secrets(&self) -> Vec<&PathBuf> {
+        let mut secrets = Vec::new();
+        for listener in self.listener.iter().map(Spanned::get_ref) {
+            secrets.extend(listener.key.iter().chain(listener.certificates.iter().map(|pair| &pair.key)));
+        }
+        for route in self.route.iter().map(Spanned::get_ref) {
+            secrets.extend(route.s3.iter().flat_map(|s3| &s3.get_ref().credentials_file));
+            secrets.extend(route.links.iter().map(|links| &links.get_ref().key_file));
+        }
+        secrets
+    }
+}
+
 impl Default for File {
     fn default() -> Self {
         Self {

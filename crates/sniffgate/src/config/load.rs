@@ -95,9 +95,11 @@ fn load(options: &Options, source: &Source, mut file: file::File) -> anyhow::Res
         format: choose(options.log_format, file.log.format).unwrap_or(Log::default().format),
         level: choose(options.log_level, file.log.level).unwrap_or(Log::default().level),
     };
+    let named = file.secrets().into_iter().map(|secret| source.resolve(secret));
+    let secrets: Vec<_> = named.chain(options.config.clone()).collect();
     Ok(Config {
         listeners: listener::load(&file.listener, options.listen, source)?,
-        router: Router::new(&routes),
+        router: Router::new(&routes, &secrets),
         routes,
         upstreams: loader.destinations.upstreams,
         trusted_proxies: file.trusted_proxies.iter().map(|network| network.0).collect(),

@@ -1,6 +1,7 @@
 //! Finds settings that are each valid, but that will not do what was meant.
 //!
-//! A file that has ever worked must still open. So only what can never work is an error, and the rest warns.
+//! A file that has ever worked must still open. So only what can never work is an error, as a private route
+//! whose files are public cannot. The rest warns.
 
 use std::{
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
@@ -39,20 +40,26 @@ pub fn find(config: &Config, upstreams: &[String]) -> anyhow::Result<Vec<String>
         let causes = on_path(&route.path).into_iter().chain(on_upstream_path(route)).chain(on_origins);
         warnings.extend(causes.map(|cause| format!("route {}: {cause}", route.name)));
     }
-    warnings.extend(on_private_routes(&config.routes));
+    warnings.extend(on_private_routes(&config.routes)?);
     Ok(warnings)
 }
 
-fn on_private_routes(routes: &[Route]) -> Vec<String> {
-    let shared = overlaps(routes).filter(|(.., overlap)| *overlap == Overlap::Whole);
-    let mut warnings: Vec<_> = shared
-        .map(|(public, private, _)| {
-            format!(
-                "route {}: anyone can read the same files through route {}",
-                private.name, routes[public].name
-            )
-        })
-        .collect();
+fn on_private_routes(routes: &[Route]) -> anyhow::Result<Vec<String>> {
+    let mut warnings = Vec::new();
+    for (index, private, _) in overlaps(routes).into_iter().filter(|(.., way)| *way == Overlap::Whole) {
+        let (private, public) = (&private.name, &routes[index]);
+        // An origin gets the client's own request, and may ask for a login.
+        ensure!(
+            !public.only_reads(),
+            "route {private} is private, but anyone could read the same files through route {}; \
+             give the private files a folder of their own, or remove one of the routes",
+            public.name
+        );
+        warnings.push(format!(
+            "route {private}: route {} leads to the same files, so only their origin can keep them private",
+            public.name
+        ));
+    }
     if routes.iter().all(|route| route.is_internal || route.only_reads()) {
         warnings.extend(routes.iter().filter(|route| route.is_internal).map(|route| {
             format!(
@@ -61,7 +68,7 @@ fn on_private_routes(routes: &[Route]) -> Vec<String> {
             )
         }));
     }
-    warnings
+    Ok(warnings)
 }
 
 fn check_addresses(config: &Config) -> anyhow::Result<()> {

@@ -1,53 +1,94 @@
-//! Finds where a public route leads to a private route's files, as `root = "/srv"` does beside `/srv/private`.
+//! Finds where a route leads to what it must not serve: a private route's files, as `root = "/srv"` does beside
+//! `/srv/private`, or the proxy's own secrets.
 
-use std::path::Path;
+use std::{
+    collections::BTreeSet,
+    path::{Component, Path, PathBuf},
+};
 
 use percent_encoding::percent_encode;
 
 use super::{Route, path, target::RESERVED};
 
+/// How a route leads there.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Overlap {
-    /// The private files are below this prefix of the public route, which the router then closes.
+    /// By the paths below this prefix.
     Below(String),
-    /// Both routes serve one folder, so there is nothing that could be closed.
+    /// Only by a path that climbs out of the route.
+    Beside,
+    /// By every path: both routes serve one folder.
     Whole,
 }
 
 /// Each public route's index, with a private route that it overlaps.
-pub fn overlaps(routes: &[Route]) -> impl Iterator<Item = (usize, &Route, Overlap)> {
-    routes.iter().filter(|route| route.is_private()).flat_map(move |private| {
-        let publics = routes.iter().enumerate().filter(|(_, public)| opens_store_of(public, private));
-        publics.filter_map(move |(index, public)| Some((index, private, overlap(public, private)?)))
-    })
+pub fn overlaps(routes: &[Route]) -> Vec<(usize, &Route, Overlap)> {
+    let mut found = Vec::new();
+    for private in routes.iter().filter(|route| route.is_private()) {
+        let names = private.root.as_deref().map(names_of).unwrap_or_default();
+        for (index, public) in routes.iter().enumerate().filter(|(_, route)| is_public(route)) {
+            let ways = on_disk(public, &names).into_iter().chain(at_origin(public, private));
+            found.extend(ways.map(|overlap| (index, private, overlap)));
+        }
+    }
+    found
 }
 
-/// Each route's index, with a path at which it would serve a key file, and so let its readers sign links.
-pub fn key_files(routes: &[Route]) -> impl Iterator<Item = (usize, String)> {
-    let files = routes.iter().filter_map(|route| Some(on_disk(route.links.as_ref()?.path())));
-    files.flat_map(move |file| {
-        routes.iter().enumerate().filter_map(move |(index, route)| {
-            let inside = file.strip_prefix(&on_disk(route.root.as_ref()?)[..])?;
-            Some((index, join(&segments(&route.path), inside)))
-        })
-    })
+/// The index of each route whose directory holds `secret`, with the way to it.
+pub fn ways_to_secret(routes: &[Route], secret: &Path) -> Vec<(usize, Overlap)> {
+    let names = names_of(secret);
+    let ways = |(index, route)| on_disk(route, &names).into_iter().map(move |way| (index, way));
+    routes.iter().enumerate().flat_map(ways).collect()
 }
 
-/// Whether anyone can read through `public` from the file system or the origin that `private` reads.
-fn opens_store_of(public: &Route, private: &Route) -> bool {
+/// The absolute names of a file or directory: with none, some or all of its symbolic links resolved.
+pub fn names_of(path: &Path) -> BTreeSet<PathBuf> {
+    let Ok(path) = std::path::absolute(path) else { return BTreeSet::new() };
+    let resolved_up_to = |start: &Path| {
+        let mut name = start.canonicalize().ok()?;
+        name.extend(path.strip_prefix(start).ok()?);
+        Some(name).filter(|name| name.components().all(|step| step != Component::ParentDir))
+    };
+    path.ancestors().filter_map(resolved_up_to).collect()
+}
+
+fn is_public(route: &Route) -> bool {
+    !route.is_private() && route.methods.as_ref().is_none_or(|methods| methods.allows(&http::Method::GET))
+}
+
+/// The ways through the route's directory to a place with these `names`.
+fn on_disk(route: &Route, names: &BTreeSet<PathBuf>) -> Vec<Overlap> {
+    let Some(root) = route.root.as_ref().and_then(|root| root.canonicalize().ok()) else { return Vec::new() };
+    let way = |inside: &Path| {
+        let encoded = inside.iter().map(|name| percent_encode(name.as_encoded_bytes(), RESERVED).to_string());
+        match &encoded.collect::<Vec<_>>()[..] {
+            [] => Overlap::Whole,
+            rest => Overlap::Below(join(&segments(&route.path), rest)),
+        }
+    };
+    names.iter().filter_map(|name| name.strip_prefix(&root).ok()).map(way).collect()
+}
+
+/// The way through an origin that both routes have.
+fn at_origin(public: &Route, private: &Route) -> Option<Overlap> {
     let shares_origin = public.upstreams.iter().any(|origin| private.upstreams.contains(origin));
     // A store that wants credentials refuses by itself whoever comes without.
     let has_leave = public.s3.is_some() || private.s3.is_none();
-    !public.is_private()
-        && public.methods.as_ref().is_none_or(|methods| methods.allows(&http::Method::GET))
-        && ((public.root.is_some() && private.root.is_some()) || (shares_origin && has_leave))
-}
-
-fn overlap(public: &Route, private: &Route) -> Option<Overlap> {
-    let (outer, mut inner) = (folder(public), folder(private));
-    if outer == inner {
+    if !(shares_origin && has_leave) {
+        return None;
+    }
+    if folder(public) == folder(private) {
         return Some(Overlap::Whole);
     }
+    // A mapping lets no path climb.
+    prefix_to(public, folder(private))
+        .map(Overlap::Below)
+        .or(public.mapping.is_none().then_some(Overlap::Beside))
+}
+
+/// The prefix by which `public` reaches the `inner` folder of its origin, if that lies in its own.
+fn prefix_to(public: &Route, mut inner: Vec<String>) -> Option<String> {
+    let outer = folder(public);
     let rest = inner.split_off(Some(outer.len()).filter(|&depth| depth <= inner.len())?);
     let in_both = |(outer, inner): (String, String)| match (&*outer, &*inner) {
         ("*", _) => Some(inner),
@@ -56,26 +97,19 @@ fn overlap(public: &Route, private: &Route) -> Option<Overlap> {
     };
     let shared: Vec<_> = outer.into_iter().zip(inner).map(in_both).collect::<Option<_>>()?;
     let start = if keeps_paths(public) { shared } else { segments(&public.path) };
-    let prefix = join(&start, &rest);
-    (prefix != path::shape(&public.path)).then_some(Overlap::Below(prefix))
+    Some(join(&start, &rest)).filter(|prefix| *prefix != path::shape(&public.path))
 }
 
-/// The segments of the route's folder, on the disk or at its origin. A wildcard is `*`.
+/// The segments of the route's folder at its origin. A wildcard is `*`.
 fn folder(route: &Route) -> Vec<String> {
-    match (&route.root, &route.mapping) {
-        (Some(root), _) => on_disk(root),
-        (None, Some(mapping)) if !keeps_paths(route) => segments(mapping.to()),
-        (None, _) => segments(&route.path),
+    match &route.mapping {
+        Some(mapping) if !keeps_paths(route) => segments(mapping.to()),
+        _ => segments(&route.path),
     }
 }
 
-fn on_disk(path: &Path) -> Vec<String> {
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    path.iter().map(|name| percent_encode(name.as_encoded_bytes(), RESERVED).to_string()).collect()
-}
-
 fn keeps_paths(route: &Route) -> bool {
-    route.root.is_none() && route.mapping.as_ref().is_none_or(|mapping| mapping.changes_nothing())
+    route.mapping.as_ref().is_none_or(|mapping| mapping.changes_nothing())
 }
 
 fn join(start: &[String], rest: &[String]) -> String {

@@ -2,23 +2,23 @@
 //!
 //! The path goes to the origin byte for byte, and the origin may resolve it in ways that we cannot know.
 //! So a request is treated at least as strictly as every route that its path *could* lead to, or refused.
-//! A path that could lead to an internal route, or through a public one to private files, is not found.
+//! A path that could lead to an internal route, or through another to private files or a secret, is not found.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    path::PathBuf,
+};
 
 use anyhow::ensure;
 
 use super::{
     Route,
-    overlap::{Overlap, key_files, overlaps},
+    overlap::{Overlap, overlaps, ways_to_secret},
     path::{self, Folded},
     pattern::Pattern,
     target,
 };
 use crate::rejection::Rejection;
-
-/// In the place of a route's index: a prefix that leads to a private route's files, or to its keys.
-const CLOSED: usize = usize::MAX;
 
 /// Finds a request's route.
 #[derive(Default)]
@@ -26,6 +26,8 @@ pub struct Router {
     /// By exact name, and by `.suffix` for wildcards.
     hosts: HashMap<String, Table>,
     any_host: Table,
+    /// By a route's index, the prefixes that lead through it to what it must not serve.
+    closed: BTreeMap<usize, Table>,
     has_internal: bool,
 }
 
@@ -53,21 +55,19 @@ enum Settled<'a> {
 }
 
 impl Router {
-    pub fn new(routes: &[Route]) -> Self {
+    /// No route serves any of the `secrets`, which are files.
+    pub fn new(routes: &[Route], secrets: &[PathBuf]) -> Self {
         let mut router = Self::default();
         for (index, route) in routes.iter().enumerate() {
             router.table_of(route).add(route, index);
             router.has_internal |= route.is_internal;
         }
-        let folders = overlaps(routes).filter_map(|(public, _, overlap)| match overlap {
-            Overlap::Below(prefix) => Some((public, prefix)),
-            Overlap::Whole => None,
-        });
-        for (index, prefix) in folders.chain(key_files(routes)) {
-            let table = router.table_of(&routes[index]);
-            // A route that the operator has put there knows better.
-            if table.find(&prefix).0 == Some(index) {
-                table.add_prefix(&prefix, CLOSED);
+        let to_files = overlaps(routes).into_iter().map(|(public, _, way)| (public, way));
+        let to_secrets = secrets.iter().flat_map(|secret| ways_to_secret(routes, secret));
+        for (index, way) in to_files.chain(to_secrets).filter(|(_, way)| *way != Overlap::Whole) {
+            let closed = router.closed.entry(index).or_default();
+            if let Overlap::Below(prefix) = way {
+                closed.add_prefix(&prefix, index);
             }
         }
         router
@@ -80,7 +80,7 @@ impl Router {
         }
     }
 
-    /// Whether any route is internal. Then `X-Accel-Redirect` is ours to follow.
+    /// Whether any route is internal. Then `X-Accel-Redirect` and `X-Sendfile` are ours to follow.
     pub fn has_internal(&self) -> bool {
         self.has_internal
     }
@@ -103,7 +103,7 @@ impl Router {
 
     /// The index of the route to take. `host` has no port.
     pub fn find(&self, routes: &[Route], host: &[u8], path: &str) -> Result<usize, Rejection> {
-        if self.hosts.is_empty() && self.any_host.depth == 0 && !self.has_internal {
+        if self.hosts.is_empty() && self.any_host.depth == 0 && !self.has_internal && self.closed.is_empty() {
             return Ok(0);
         }
         let host = self.host_key(host);
@@ -121,7 +121,7 @@ impl Router {
             }
         }
 
-        if reachable.iter().any(|&index| index == CLOSED || routes[index].is_internal) {
+        if reachable.iter().any(|&index| routes[index].is_internal) {
             return Err(Rejection::Internal);
         }
         // The origin stays the one that the path names, so that no other is reached outside its prefix.
@@ -130,7 +130,21 @@ impl Router {
             (index == plain || routes[index].has_same_destination(&routes[plain]))
                 && reachable.iter().all(|&other| index == other || routes[index].covers(&routes[other]))
         };
-        std::iter::once(plain).chain(reachable.iter().copied()).find(is_safe).ok_or(Rejection::AmbiguousPath)
+        match std::iter::once(plain).chain(reachable.iter().copied()).find(is_safe) {
+            // It asks for a link itself, so what is closed to the public routes is no concern of its.
+            Some(taken) if routes[taken].links.is_some() && !self.is_closed(taken, path) => Ok(taken),
+            _ if reachable.iter().any(|&index| self.is_closed(index, path)) => Err(Rejection::Internal),
+            taken => taken.ok_or(Rejection::AmbiguousPath),
+        }
+    }
+
+    /// Whether `path` could lead through this route to what it must not serve.
+    fn is_closed(&self, index: usize, path: &str) -> bool {
+        let Some(closed) = self.closed.get(&index) else { return false };
+        let (path, mut reachable) = (Folded::new(path), Vec::new());
+        closed.add_reachable_literals(&path, Settled::Nothing, &mut reachable);
+        closed.add_reachable_patterns(&path, Settled::Nothing, &mut reachable);
+        path.may_climb || !reachable.is_empty()
     }
 
     /// The index of the internal route that a `decoded` path names, and the path as a request spells it.
@@ -140,7 +154,7 @@ impl Router {
         self.tables(&self.host_key(host)).find_map(|table| {
             table.internal.iter().find_map(|&index| {
                 let path = target::spell(&routes[index].path, decoded)?;
-                (table.find(&path).0 == Some(index)).then_some((index, path))
+                (table.find(&path).0 == Some(index) && !self.is_closed(index, &path)).then_some((index, path))
             })
         })
     }

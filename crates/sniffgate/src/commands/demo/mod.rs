@@ -92,7 +92,7 @@ fn proxy_config(listen: SocketAddr, app: SocketAddr, host: SocketAddr) -> anyhow
         config.routes.push(Route { path: store::FILES.to_owned(), upstreams, ..route });
     }
     config.upstreams.extend(guard.upstreams);
-    config.router = Router::new(&config.routes);
+    config.router = Router::new(&config.routes, &[]);
     config.limits.connections = server::MAX_CONNECTIONS;
     Ok(config)
 }
