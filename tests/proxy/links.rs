@@ -255,7 +255,10 @@ fn no_field_lets_a_cache_outlast_the_link() {
         let field = response.get("cache-control");
         let seconds =
             field.strip_prefix("public, max-age=").and_then(|rest| rest.strip_suffix(", must-revalidate"));
-        assert!((500..590).contains(&seconds.expect(&field).parse().unwrap()), "{status}: {field}");
+        match status {
+            200 | 304 => assert!((500..590).contains(&seconds.expect(&field).parse().unwrap()), "{field}"),
+            _ => assert_eq!(field, "private, max-age=0, must-revalidate", "{status}"),
+        }
         let others = ["expires", "surrogate-control", "x-accel-expires", "cdn-cache-control"];
         assert_eq!(others.map(|name| response.get(name)), [""; 4], "{status}");
     }
@@ -306,7 +309,7 @@ fn a_bad_key_stops_the_start_and_says_how_to_make_one() {
     for (text, cause) in [
         (" \n".to_owned(), "has no key"),
         (format!("{KEY}\n{}\r\n", &KEY[1..]), "line 2 has 31 bytes"),
-        (format!("# The keys of the links to our invoices\n{KEY}"), "line 1 is a comment"),
+        (format!("#The keys of the links to our invoices\n{KEY}"), "line 1 is a comment"),
     ] {
         fs::write(&keys, text).unwrap();
         let message = serve();

@@ -2,9 +2,9 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use http::{HeaderMap, HeaderValue, header, request::Parts};
+use http::{HeaderValue, Response, header, request::Parts};
 
-use super::redirect::is_for_the_file;
+use super::{overlay::is_file, redirect::is_for_the_file};
 use crate::{
     rejection::Rejection,
     route::{Keys, Link, Route, caching, spell},
@@ -35,10 +35,13 @@ pub async fn check(keys: &Watched<Keys>, route: &Route, head: &mut Parts) -> Res
 }
 
 /// For the fields as the client gets them, a route's `headers` included.
-pub fn finish(link: &Link, response: &mut HeaderMap) {
-    caching::limit(response, seconds_left(link).unwrap_or(0));
+pub fn finish<B>(link: &Link, response: &mut Response<B>) {
+    // With a lifetime, an error of the moment would be all that the link gives from then on.
+    let seconds = seconds_left(link).filter(|_| is_file(response)).unwrap_or(0);
+    let headers = response.headers_mut();
+    caching::limit(headers, seconds);
     // A document that is shown must not give its own link to those that it names.
-    response.entry(header::REFERRER_POLICY).or_insert(HeaderValue::from_static("no-referrer"));
+    headers.entry(header::REFERRER_POLICY).or_insert(HeaderValue::from_static("no-referrer"));
 }
 
 /// Rounded down. `None` once the link has expired.

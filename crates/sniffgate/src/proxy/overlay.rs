@@ -67,8 +67,14 @@ fn carry_over(application: &HeaderMap, response: &mut Response<OriginBody>) {
     response.extensions_mut().insert(Redirected { has_caching });
 }
 
+/// Symfony and Laravel call every file `public`, behind a login too, and a shared cache would then hand it to
+/// anyone. An application that means it gives a lifetime as well.
+fn is_a_choice(cache_control: &HeaderValue) -> bool {
+    !cache_control.is_empty() && cache_control != "public"
+}
+
 /// Whether the response is about the file, and no error that would be saved under the file's name.
-fn is_file(response: &Response<OriginBody>) -> bool {
+pub fn is_file<B>(response: &Response<B>) -> bool {
     response.status().is_success() || response.status() == StatusCode::NOT_MODIFIED
 }
 

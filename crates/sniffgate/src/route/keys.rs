@@ -17,7 +17,7 @@ impl Keys {
         for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
             // As a key, it would be one that a stranger can guess.
             ensure!(
-                !line.trim_start().starts_with("# "),
+                !(line.trim_start().starts_with('#') && line.trim().contains(' ')),
                 "line {number} is a comment, but every line is a key"
             );
             ensure!(
