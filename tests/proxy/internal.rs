@@ -50,7 +50,7 @@ fn fetch(proxy: &Proxy, method: &str, target: &str, fields: &[&str]) -> Message 
     let mut wire = proxy.connect();
     wire.begin(&format!("{method} /download?token=t"), &[&[&*redirect], fields].concat());
     let response = if method == "HEAD" { wire.head().unwrap() } else { wire.response() };
-    assert_eq!(response.get("x-accel-redirect"), "");
+    assert_eq!(response.get("x-accel-redirect") + &response.get("x-sendfile"), "");
     response
 }
 
@@ -74,6 +74,30 @@ fn a_name_is_found_however_a_framework_spells_it() {
         let response = fetch(&proxy, "GET", target, &[]);
         assert_eq!((response.status(), &*response.text()), (200, name), "{target}");
     }
+}
+
+#[test]
+fn x_sendfile_names_a_file_by_any_name_of_its_directory_and_reaches_no_client() {
+    let files = directory(&[("%41 é?.txt", b"odd")]);
+    std::os::unix::fs::symlink("private", files.path().join("current")).unwrap();
+    let (application, top) = (application(), files.path().display());
+    let proxy = before(&application, "observe", &format!("root = '{top}/private/../current'"));
+    let refusal = "The origin named a file that cannot be served.\n";
+    for (file, text) in [
+        ("current/a.txt", SECRET),
+        ("app/../private//./a.txt", SECRET),
+        ("private/%41 é?.txt", "odd"),
+        ("outside.txt", refusal),
+        ("private/../outside.txt", refusal),
+        ("privatea.txt", refusal),
+    ] {
+        let response = proxy.connect().begin("GET /", &[&format!("Say-X-Sendfile: {top}/{file}")]).response();
+        assert_eq!((&*response.text(), &*response.get("x-sendfile")), (text, ""), "{file}");
+    }
+    assert!(proxy.event("refused an X-Accel-Redirect", 1)["cause"].as_str().unwrap().contains("X-Sendfile"));
+    assert_eq!(fetch(&proxy, "GET", "/protected/a.txt", &["Say-X-Sendfile: /other"]).text(), SECRET);
+    let mapping = format!("{top}/private/=/protected/,{top}/current/=/protected/");
+    assert_eq!(application.last_request().get("x-accel-mapping"), mapping);
 }
 
 #[test]
@@ -135,6 +159,8 @@ fn every_kind_of_answer_is_private_and_no_error_takes_the_files_name() {
     for (name, field, status, caching) in [
         ("a.txt", "X: y", 200, "private"),
         ("a.txt", "Say-Expires: Fri, 01 Jan 2100 00:00:00 GMT", 200, "private"),
+        ("a.txt", "Say-Cache-Control: public", 200, "private"),
+        ("a.txt", "Say-Cache-Control: public, max-age=60", 200, "public, max-age=60"),
         ("a.txt", "Range: bytes=0-8", 206, "private"),
         ("a.txt", &known, 304, "private"),
         ("a.txt", "If-Match: \"other\"", 412, "private, no-store"),
@@ -164,12 +190,13 @@ fn neither_the_store_nor_the_routes_headers_loosen_the_caching() {
         ("private, max-age=9", "", "private, max-age=9"),
         ("public, max-age=9", "no-cache", "no-cache"),
         ("private, max-age=9", "private, no-cache", "private, no-cache"),
-        ("no-store", "public", "no-store"),
+        ("no-store", "public, max-age=9", "no-store"),
     ] {
         let headers =
             format!("Cache-Control = '{configured}', Surrogate-Control = 'max-age=9', Vary = 'Origin'");
         let settings = format!("upstream = '{}'\nheaders = {{ {headers} }}", store.address);
-        let fields = [&*format!("Say-Cache-Control: {said}"), "Say-Vary: Cookie"];
+        let for_a_cdn = if said.is_empty() { "Say-X-Accel-Expires: 9" } else { "X: y" };
+        let fields = [&*format!("Say-Cache-Control: {said}"), "Say-Vary: Cookie", for_a_cdn];
         let response = fetch(&before(&application(), "observe", &settings), "GET", "/protected/a", &fields);
         assert_eq!(response.get("cache-control"), sent);
         assert_eq!(
@@ -200,16 +227,17 @@ fn the_files_origin_gets_the_range_and_the_targets_query_but_no_credentials() {
 }
 
 #[test]
-fn the_proxy_tells_rack_the_mapping_and_no_client_can() {
+fn the_proxy_tells_rack_and_symfony_the_mapping_and_no_client_can() {
     let (application, files) = (application(), directory(&[]));
     let proxy = before(&application, "observe", &root(&files));
     let forged =
         ["X-Accel-Mapping: /=/x", "X_Accel_Mapping: /=/x", "X-Sendfile-Type: x", "X-Accel-Redirect: /x"];
-    proxy.connect().begin("GET /", &forged).response();
+    proxy.connect().begin("GET /", &[&forged[..], &["X_Sendfile: /x"]].concat()).response();
     let mut seen = application.last_request().fields;
     seen.retain(|(name, _)| name.contains("accel") || name.contains("sendfile"));
     let mapping = format!("{}/private/=/protected/", files.path().display());
-    assert_eq!(seen, [("x-accel-mapping".to_owned(), mapping)]);
+    let seen: Vec<_> = seen.iter().map(|(name, value)| (&**name, &**value)).collect();
+    assert_eq!(seen, [("x-accel-mapping", &*mapping), ("x-sendfile-type", "x-accel-redirect")]);
 }
 
 #[test]

@@ -14,7 +14,7 @@ use super::{
     value::{FieldValue, List, Setting},
 };
 use crate::{
-    route::{Fields, Keys, Methods, Route, Router, SentHost, path},
+    route::{Fields, InternalRoots, Keys, Methods, Route, Router, SentHost, path},
     telemetry::Log,
     text,
     watched::Watched,
@@ -100,6 +100,7 @@ fn load(options: &Options, source: &Source, mut file: file::File) -> anyhow::Res
     Ok(Config {
         listeners: listener::load(&file.listener, options.listen, source)?,
         router: Router::new(&routes, &secrets),
+        internal_roots: InternalRoots::new(&routes),
         routes,
         upstreams: loader.destinations.upstreams,
         trusted_proxies: file.trusted_proxies.iter().map(|network| network.0).collect(),

@@ -26,7 +26,7 @@ pub use self::{
     value::{address, unknown},
 };
 use crate::{
-    route::{Route, Router},
+    route::{InternalRoots, Route, Router},
     telemetry::Log,
     tls::Validity,
 };
@@ -37,6 +37,7 @@ pub struct Config {
     pub routes: Vec<Route>,
     /// Finds a request's index in `routes`.
     pub router: Router,
+    pub internal_roots: InternalRoots,
     pub upstreams: Vec<Upstream>,
     pub trusted_proxies: Vec<IpNet>,
     pub limits: Limits,

@@ -47,6 +47,7 @@ fn carry_over(application: &HeaderMap, response: &mut Response<OriginBody>) {
     let is_kept = is_file && Sharing::strictest(headers) < Sharing::NoStore;
     caching::remove_fields(headers);
     headers.remove(header::AGE);
+    let has_caching = is_file && application.get_all(header::CACHE_CONTROL).iter().any(is_a_choice);
 
     // An empty label is the usual way to leave it to the server.
     for (name, value) in application.iter().filter(|(_, value)| !value.is_empty()) {
@@ -55,11 +56,11 @@ fn carry_over(application: &HeaderMap, response: &mut Response<OriginBody>) {
             header::CONTENT_DISPOSITION if is_file => drop(headers.insert(name, value.clone())),
             // nginx drops `Vary`, though `Vary: Cookie` may be all that keeps users apart in a shared cache.
             header::SET_COOKIE | header::VARY => drop(headers.append(name, value.clone())),
-            _ if is_file && is_caching_field(name) => drop(headers.append(name, value.clone())),
+            header::EXPIRES if is_file => drop(headers.append(name, value.clone())),
+            _ if has_caching && is_caching_field(name) => drop(headers.append(name, value.clone())),
             _ => {}
         }
     }
-    let has_caching = headers.contains_key(header::CACHE_CONTROL);
     if !has_caching {
         let private = if is_kept { "private" } else { "private, no-store" };
         headers.insert(header::CACHE_CONTROL, HeaderValue::from_static(private));

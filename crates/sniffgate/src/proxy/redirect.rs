@@ -1,27 +1,29 @@
 //! `X-Accel-Redirect`: an application names a file of an `internal` route, and the client gets that in its place.
+//! `X-Sendfile`, which is all that Flask can send, names the file by its place on the disk.
 
 use std::time::Duration;
 
 use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Uri, header, request::Parts};
 use http_body::Body;
 use http_body_util::{BodyExt, Limited};
-use percent_encoding::percent_decode_str;
 use tokio::{task::spawn_local, time::timeout};
 use tower_sniffgate::SniffBody;
 
 use super::{origin_body::OriginBody, validate::Valid};
 use crate::{
     config::Config,
-    route::{Route, Target, path},
+    route::{Route, Target},
     text::Printable,
 };
 
-pub static X_ACCEL_REDIRECT: HeaderName = HeaderName::from_static("x-accel-redirect");
+static X_ACCEL_REDIRECT: HeaderName = HeaderName::from_static("x-accel-redirect");
+static X_SENDFILE: HeaderName = HeaderName::from_static("x-sendfile");
 static X_ACCEL_MAPPING: HeaderName = HeaderName::from_static("x-accel-mapping");
+static X_SENDFILE_TYPE: HeaderName = HeaderName::from_static("x-sendfile-type");
 
-/// The fields by which a client could choose the file. Rack and Symfony make the redirect from the first two,
-/// and some origins repeat or store a request's fields. CGI and its heirs read `_` in a name as `-`.
-const NOT_FROM_CLIENTS: [&str; 3] = ["x-accel-mapping", "x-sendfile-type", "x-accel-redirect"];
+/// Without it Symfony sends the file itself, past the internal route's guard. In this spelling Rack 2 does not obey
+/// it unasked, as it would then redirect every file of a Rails application, its style sheets too.
+const SENDFILE_TYPE: HeaderValue = HeaderValue::from_static("x-accel-redirect");
 
 /// Fields that only an object store sends: S3 and those like it, Google's, Azure's, and Swift.
 const OF_A_STORE: [&str; 4] =
@@ -37,20 +39,36 @@ const MAX_LOGGED: usize = 1024;
 /// Why a redirect is not followed, in words for the log.
 pub type Fault = &'static str;
 
-/// The value of `X-Accel-Mapping`, from which Rack and Symfony learn each internal directory's `path`.
-pub fn mapping(routes: &[Route]) -> Option<HeaderValue> {
-    let pair = |route: &Route| {
-        let root = route.root.as_ref()?.to_str()?.trim_end_matches('/');
-        let path = percent_decode_str(route.path.trim_end_matches('/')).decode_utf8().ok()?;
-        let can_be_told = !path::segments(&route.path).any(path::is_wildcard)
-            && ![root, &path].iter().any(|side| side.contains([',', '=']));
-        can_be_told.then(|| (root.len(), format!("{root}/={path}/")))
-    };
-    let mut pairs: Vec<_> = routes.iter().filter(|route| route.is_internal).filter_map(pair).collect();
-    // The first that matches is taken, so a directory comes before those that hold it.
-    pairs.sort_by(|one, other| other.cmp(one));
-    let pairs: Vec<_> = pairs.into_iter().map(|(_, pair)| pair).collect();
-    HeaderValue::try_from(pairs.join(",")).ok().filter(|value| !value.is_empty())
+/// Whether a response names a file that the client is to get in its place.
+pub fn names_a_file(answer: &HeaderMap) -> bool {
+    answer.keys().any(|name| name == X_ACCEL_REDIRECT || name == X_SENDFILE)
+}
+
+/// The value that names the file, for the log.
+pub fn named_file(answer: &HeaderMap) -> HeaderValue {
+    answer[naming_field(answer)].clone()
+}
+
+/// Some applications send both fields, to suit any server.
+fn naming_field(answer: &HeaderMap) -> &'static HeaderName {
+    if answer.contains_key(&X_ACCEL_REDIRECT) { &X_ACCEL_REDIRECT } else { &X_SENDFILE }
+}
+
+/// Trailers come too late to be followed, and no client may see these fields.
+pub fn remove_fields(trailers: &mut HeaderMap) {
+    trailers.remove(&X_ACCEL_REDIRECT);
+    trailers.remove(&X_SENDFILE);
+}
+
+/// Whether a client could choose the file by this field. Rack and Symfony make the redirect from two of them,
+/// and some origins repeat or store a request's fields. CGI and its heirs read `_` in a name as `-`.
+fn is_not_for_clients(name: &HeaderName) -> bool {
+    let name = name.as_str();
+    let is_spelt = |ours: &&HeaderName| name.split(['-', '_']).eq(ours.as_str().split('-'));
+    name.starts_with('x')
+        && [&X_ACCEL_MAPPING, &X_SENDFILE_TYPE, &X_ACCEL_REDIRECT, &X_SENDFILE]
+            .iter()
+            .any(|ours| ours.as_str().len() == name.len() && is_spelt(ours))
 }
 
 /// Whether a private file's origin sees this field of the client's: it tells which bytes are wanted, or who asks
@@ -84,19 +102,18 @@ pub struct Asked {
     is_head: bool,
     /// As the client sent it.
     target: Uri,
-    fields: HeaderMap,
+    /// In a list, which is cheaper to fill than a map: most answers are no redirect.
+    fields: Vec<(HeaderName, HeaderValue)>,
 }
 
 impl Asked {
     /// Also readies the request for an application that may redirect.
     pub fn keep(target: Uri, head: &mut Parts, mapping: Option<&HeaderValue>) -> Self {
-        let (mut fields, mut forged) = (HeaderMap::new(), Vec::new());
+        let (mut fields, mut forged) = (Vec::with_capacity(head.headers.len()), Vec::new());
         for (name, value) in &head.headers {
-            let is_spelt = |ours: &str| name.as_str().split(['-', '_']).eq(ours.split('-'));
             if is_for_the_file(name) {
-                fields.append(name, value.clone());
-            } else if NOT_FROM_CLIENTS.iter().any(|ours| ours.len() == name.as_str().len() && is_spelt(ours))
-            {
+                fields.push((name.clone(), value.clone()));
+            } else if is_not_for_clients(name) {
                 forged.push(name.clone());
             }
         }
@@ -105,34 +122,35 @@ impl Asked {
         }
         if let Some(mapping) = mapping {
             head.headers.insert(&X_ACCEL_MAPPING, mapping.clone());
+            head.headers.insert(&X_SENDFILE_TYPE, SENDFILE_TYPE);
         }
         Self { is_head: head.method == Method::HEAD, target, fields }
     }
 
     /// The index of the internal route that the application's `answer` names, and the request to it.
     pub fn follow(self, answer: &HeaderMap, config: &Config, valid: &Valid) -> Result<(usize, Parts), Fault> {
-        let mut lines = answer.get_all(&X_ACCEL_REDIRECT).iter();
+        let field = naming_field(answer);
+        let mut lines = answer.get_all(field).iter();
         let value = lines.next().filter(|first| lines.all(|line| line == *first));
         let value = value.ok_or("the response names several files")?.as_bytes();
         if is_from_a_store(answer) {
             return Err("it comes from an object store, where whoever uploads could have set it");
         }
-        let by_name;
-        let value = if value.starts_with(b"@") {
-            by_name =
+        let (index, target) = if field == X_SENDFILE {
+            find_on_disk(value, config, valid)
+                .ok_or("X-Sendfile names a file outside every internal `root`")?
+        } else if value.starts_with(b"@") {
+            let path =
                 self.below_named_route(value, &config.routes).ok_or("no internal route has this name")?;
-            by_name.as_bytes()
+            find(path.as_bytes(), config, valid)?
         } else {
-            value
+            find(value, config, valid)?
         };
-        let target = Target::read(value).ok_or("the path holds a NUL")?;
-        let found = config.router.find_internal(&config.routes, valid.host_name(), &target.path);
-        let (index, path) = found.ok_or("no internal route has this path")?;
 
         let (mut head, ()) = Request::new(()).into_parts();
         head.method = if self.is_head { Method::HEAD } else { Method::GET };
-        head.uri = target.with_query(path).try_into().or(Err("the path is too long"))?;
-        head.headers = self.fields;
+        head.uri = target.try_into().or(Err("the path is too long"))?;
+        head.headers = self.fields.into_iter().collect();
         Ok((index, head))
     }
 
@@ -141,6 +159,24 @@ impl Asked {
         let route = routes.iter().find(|route| route.is_internal && route.name.as_bytes() == name)?;
         Some([route.path.trim_end_matches('/'), self.target.path()].concat())
     }
+}
+
+/// The index of the internal route that an `X-Accel-Redirect` names, and the target of the request to it.
+fn find(value: &[u8], config: &Config, valid: &Valid) -> Result<(usize, String), Fault> {
+    let target = Target::read(value).ok_or("the path holds a NUL")?;
+    let found = config.router.find_internal(&config.routes, valid.host_name(), &target.path);
+    let (index, path) = found.ok_or("no internal route has this path")?;
+    Ok((index, target.with_query(path)))
+}
+
+/// The same for an `X-Sendfile`, in which nothing is percent-encoded. Python's servers write it in Latin-1.
+fn find_on_disk(value: &[u8], config: &Config, valid: &Valid) -> Option<(usize, String)> {
+    let file =
+        String::from_utf8(value.to_vec()).unwrap_or_else(|_| value.iter().copied().map(char::from).collect());
+    config.internal_roots.paths_of(&file).find_map(|(holder, path)| {
+        let found = config.router.find_internal(&config.routes, valid.host_name(), path.as_bytes());
+        found.filter(|(index, _)| *index == holder)
+    })
 }
 
 /// A store sends fields that its objects' uploaders chose, and nobody there decides who may read a file.

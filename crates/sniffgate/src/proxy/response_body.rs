@@ -15,7 +15,7 @@ use sniffgate_transport::{
 };
 use tower_sniffgate::SniffBody;
 
-use super::{origin_body::OriginBody, redirect::X_ACCEL_REDIRECT, tracker::Tracker};
+use super::{origin_body::OriginBody, redirect, tracker::Tracker};
 use crate::rejection::Rejection;
 
 pub struct ResponseBody {
@@ -80,7 +80,7 @@ impl Body for ResponseBody {
         if let Some(trailers) = frame.as_mut().and_then(Frame::trailers_mut)
             && self.tracker.config().router.has_internal()
         {
-            trailers.remove(&X_ACCEL_REDIRECT);
+            redirect::remove_fields(trailers);
         }
         let data = frame.as_ref().and_then(Frame::data_ref);
         if let Some(data) = data {

@@ -17,7 +17,7 @@ use super::{
     node::Node,
     origin_body::OriginBody,
     overlay::{Overlaid, Overlay},
-    redirect::{self, Asked, Fault, X_ACCEL_REDIRECT},
+    redirect::{self, Asked, Fault},
     response_body::ResponseBody,
     tracker::{Tracker, TrackerContext},
     validate::{Valid, validate},
@@ -64,7 +64,7 @@ impl RouteTable {
         let services =
             config.routes.iter().map(|route| RefCell::new(route_service(&config, route, origins))).collect();
         let context = TrackerContext::new(Arc::clone(&config), metrics);
-        Rc::new(Self { mapping: redirect::mapping(&config.routes), config, services, context })
+        Rc::new(Self { mapping: config.internal_roots.mapping(), config, services, context })
     }
 
     /// The steps that all routes share.
@@ -83,7 +83,7 @@ impl RouteTable {
             Err(why) => return stop(why, tracker),
         };
         let route = &self.config.routes[index];
-        if route.links.is_some() || self.may_redirect(route) {
+        if route.links.is_some() || may_redirect(&self.config, route) {
             // Boxed, so that other routes do not pay for the size of this future.
             let routed = Routed { index, head, body, valid };
             return Either::Right(Either::Right(Box::pin(Rc::clone(self).private(
@@ -108,11 +108,6 @@ impl RouteTable {
         tracker.set_route(index);
         check_method(&self.config.routes[index], head)?;
         Ok((index, valid))
-    }
-
-    /// A directory has no fields of its own, and a private bucket's are filtered.
-    fn may_redirect(&self, route: &Route) -> bool {
-        self.config.router.has_internal() && !route.only_reads()
     }
 
     /// A route's layers are always ready, so `poll_ready` has nothing to say.
@@ -155,8 +150,8 @@ impl RouteTable {
                 Ok(way_back) => way_back,
                 Err(rejection) => return ResponseBody::reject(rejection, tracker),
             };
-            let asked =
-                self.may_redirect(route).then(|| Asked::keep(target, &mut head, self.mapping.as_ref()));
+            let asked = may_redirect(&self.config, route)
+                .then(|| Asked::keep(target, &mut head, self.mapping.as_ref()));
             let download = link.as_ref().and_then(Link::disposition);
             if download.is_some() {
                 head.extensions.insert(Overlay { application: None, download: download.clone() });
@@ -165,7 +160,7 @@ impl RouteTable {
             let body = if link.is_some() { RequestBody::default() } else { body };
             let Ok(response) = self.call(index, Request::from_parts(head, body), &mut tracker).await;
 
-            let answer = match asked.filter(|_| response.headers().contains_key(&X_ACCEL_REDIRECT)) {
+            let answer = match asked.filter(|_| redirect::names_a_file(response.headers())) {
                 Some(asked) => self.follow(response, asked, valid, download, &mut tracker).await,
                 None => Ok(Answer { response, way_back }),
             };
@@ -174,7 +169,7 @@ impl RouteTable {
                 Err(rejection) => return ResponseBody::reject(rejection, tracker),
             };
             if let Some(link) = &link {
-                links::finish(link, response.headers_mut());
+                links::finish(link, &mut response);
             }
             response
         }
@@ -192,7 +187,7 @@ impl RouteTable {
         let (application, body) = response.into_parts();
         redirect::discard(body);
         tracker.note_upload(&application.extensions);
-        let named = application.headers[&X_ACCEL_REDIRECT].clone();
+        let named = redirect::named_file(&application.headers);
         let refuse = |tracker: &Tracker, cause: Fault| {
             let route = tracker.route().map(|route| &*route.name);
             tracing::warn!(route, file = %redirect::path_to_log(&named), cause, "refused an X-Accel-Redirect");
@@ -209,7 +204,7 @@ impl RouteTable {
 
         head.extensions.insert(Overlay { application: Some(application.headers), download });
         let Ok(response) = self.call(index, Request::from_parts(head, RequestBody::default()), tracker).await;
-        if response.headers().contains_key(&X_ACCEL_REDIRECT) {
+        if redirect::names_a_file(response.headers()) {
             return Err(refuse(tracker, "it leads to another redirect"));
         }
         if response.status() == StatusCode::NOT_FOUND {
@@ -230,13 +225,18 @@ impl Answer {
     }
 }
 
+/// A directory has no fields of its own, and a private bucket's are filtered.
+fn may_redirect(config: &Config, route: &Route) -> bool {
+    config.router.has_internal() && !route.only_reads()
+}
+
 /// A route's own layers, the outermost first.
 fn route_service(config: &Config, route: &Route, origins: &[Rc<Node>]) -> RouteService {
     let unwrap: Unwrap = |response| response.map(|body| body.into_inner().unwrap_or_else(Into::into));
     let mut sniff = SniffLayer::from(route.policy.clone()).probe_ranges();
-    if config.router.has_internal() {
+    if may_redirect(config, route) {
         // No client gets such a response. It is followed, and the internal route's guard judges the file.
-        sniff = sniff.sniff_when(|_, _, fields, _| !fields.contains_key(&X_ACCEL_REDIRECT));
+        sniff = sniff.sniff_when(|_, _, fields, _| !redirect::names_a_file(fields));
     }
     ServiceBuilder::new()
         // Peek at the response, decide, and edit its head. A probe is a second call of all that is below.

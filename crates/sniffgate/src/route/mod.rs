@@ -4,6 +4,7 @@ pub mod caching;
 mod fields;
 mod folder;
 mod host;
+mod internal_roots;
 mod keys;
 mod link;
 mod mapping;
@@ -23,6 +24,7 @@ pub use self::{
     fields::{Fields, Redirected},
     folder::{Expected, Folder},
     host::SentHost,
+    internal_roots::InternalRoots,
     keys::Keys,
     link::Link,
     mapping::Mapping,
