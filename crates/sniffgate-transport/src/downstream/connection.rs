@@ -19,6 +19,7 @@ use super::{
     shared::Downstream,
     splice::Splice,
     timeouts::{ConnectionTimeouts, Timeout, Timer, without_line_ends},
+    turn::Turn,
 };
 use crate::net::Socket;
 
@@ -76,6 +77,7 @@ impl Connection {
             socket: self.socket.clone(),
             connection: Rc::clone(self),
             is_congested: false,
+            turn: Turn::default(),
         })
     }
 
@@ -164,6 +166,7 @@ pub struct ConnectionIo {
     socket: Socket,
     /// Whether the last write fell short. Then the next stays out of the batch, where it would pass for progress.
     is_congested: bool,
+    turn: Turn,
 }
 
 impl ConnectionIo {
@@ -204,13 +207,18 @@ impl AsyncWrite for ConnectionIo {
         cx: &mut Context<'_>,
         bufs: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        let Self { connection, socket, is_congested } = &mut *self;
-        let polled = connection.splice.poll_write(cx, socket, bufs).unwrap_or_else(|| {
-            if !*is_congested && let Some(length) = socket.write_in_batch(cx, bufs) {
-                return Poll::Ready(Ok(length));
+        let Self { connection, socket, is_congested, turn } = &mut *self;
+        let polled = if let Some(spliced) = connection.splice.poll_write(cx, socket, bufs) {
+            spliced
+        } else if !*is_congested && let Some(length) = socket.write_in_batch(cx, bufs) {
+            Poll::Ready(Ok(length))
+        } else {
+            // A lone slice is a later piece of a body, and HTTP/2 has gathered its streams' frames already.
+            if !*is_congested && bufs.len() > 1 && !connection.is_http2.get() {
+                ready!(turn.poll(cx));
             }
             Pin::new(socket).poll_write_vectored(cx, bufs)
-        });
+        };
         let length: usize = bufs.iter().map(|buf| buf.len()).sum();
         *is_congested = !matches!(polled, Poll::Ready(Ok(written)) if written == length);
         connection.note_write(polled)

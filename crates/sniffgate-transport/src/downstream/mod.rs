@@ -17,6 +17,7 @@ mod tests;
 mod timeouts;
 mod transfer;
 mod tunnel;
+mod turn;
 
 use std::{error::Error, future::poll_fn, rc::Rc, task::Poll};
 
