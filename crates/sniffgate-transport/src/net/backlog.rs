@@ -48,10 +48,12 @@ struct Queues {
 fn queues(local: SocketAddr, peer: SocketAddr) -> Option<Queues> {
     use rustix::net::{RecvFlags, SendFlags, recv, send};
 
-    /// Where `nlmsg_type`, `idiag_rqueue` and `idiag_wqueue` are in the answer.
+    /// Where `nlmsg_type`, `idiag_state`, `idiag_rqueue` and `idiag_wqueue` are in the answer.
     const TYPE: std::ops::Range<usize> = 4..6;
+    const STATE: usize = 17;
     const RECEIVE_QUEUE: usize = 72;
     const SEND_QUEUE: usize = 76;
+    const TCP_LISTEN: u8 = 10;
 
     let mut answer = [0; 128];
     let (length, _) = KERNEL.with(|kernel| {
@@ -60,7 +62,8 @@ fn queues(local: SocketAddr, peer: SocketAddr) -> Option<Queues> {
         recv(kernel.as_ref()?, &mut answer, RecvFlags::DONTWAIT).ok()
     })?;
     let answer = &answer[..length];
-    if answer.get(TYPE)? != SOCK_DIAG_BY_FAMILY.to_ne_bytes() {
+    // If the kernel finds no such connection, it answers for the socket that listens on its port.
+    if answer.get(TYPE)? != SOCK_DIAG_BY_FAMILY.to_ne_bytes() || *answer.get(STATE)? == TCP_LISTEN {
         return None;
     }
     let number = |at: usize| Some(u32::from_ne_bytes(*answer.get(at..)?.first_chunk()?));
@@ -90,6 +93,9 @@ fn query(local: SocketAddr, peer: SocketAddr) -> Vec<u8> {
         IpAddr::V4(address) => [&address.octets()[..], &[0; 12]].concat(),
         IpAddr::V6(address) => address.octets().to_vec(),
     };
+    // A connection between link-local addresses is found only on its own interface. For others this is 0, or any.
+    let scope = |address| if let SocketAddr::V6(address) = address { address.scope_id() } else { 0 };
+    let interface = scope(local).max(scope(peer));
     let family = if local.is_ipv4() { AF_INET } else { AF_INET6 };
     [
         &LENGTH.to_ne_bytes()[..],
@@ -102,7 +108,7 @@ fn query(local: SocketAddr, peer: SocketAddr) -> Vec<u8> {
         &peer.port().to_be_bytes(),
         &padded(local.ip()),
         &padded(peer.ip()),
-        &[0; 4],    // on any interface
+        &interface.to_ne_bytes(),
         &[0xFF; 8], // with any cookie
     ]
     .concat()
@@ -114,6 +120,13 @@ mod tests {
         io::AsyncReadExt,
         net::{TcpListener, TcpStream},
     };
+
+    #[tokio::test]
+    async fn a_listener_is_not_taken_for_a_connection_to_it() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = listener.local_addr().unwrap();
+        assert!(super::queues(address, (address.ip(), 1).into()).is_none());
+    }
 
     #[tokio::test]
     #[ignore = "needs a kernel with tcp_diag, as `ss` does"]
