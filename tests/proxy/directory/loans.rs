@@ -85,6 +85,24 @@ fn an_append_is_told_from_an_insertion() {
     }
 }
 
+/// As a database grows. The second round has the checksums that the first has left.
+#[test]
+fn an_append_does_not_hide_a_few_bytes_that_change_with_it() {
+    let (_root, file, proxy) = serve("");
+    let (left, read, unread) = (SIZE / 2, SIZE / 4 + 1000, SIZE - 500_000);
+    for is_patched in [false, true] {
+        file.set_len(SIZE as u64).unwrap();
+        file.set_modified(UNIX_EPOCH).unwrap();
+        let mut wire = paused(&proxy, left);
+        if is_patched {
+            file.write_all_at(&[0xFF], read as u64).unwrap();
+            file.write_all_at(&[0xFF], unread as u64).unwrap();
+        }
+        file.write_all_at(b"more", SIZE as u64).unwrap();
+        assert_eq!(wire.exactly(left).is_err(), is_patched);
+    }
+}
+
 #[test]
 fn a_client_that_is_slow_to_take_the_last_pages_is_waited_for_and_one_that_stops_is_not() {
     let (_root, _file, proxy) = serve("[timeouts]\nbody = '2s'\n[log]\naccess = true");

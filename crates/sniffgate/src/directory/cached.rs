@@ -4,6 +4,9 @@
 
 pub use self::system::*;
 
+/// A device's number, and a file's on it.
+pub type Inode = (u64, u64);
+
 #[cfg(target_os = "linux")]
 mod system {
     use std::{
@@ -104,6 +107,10 @@ mod system {
     pub fn is_removed(metadata: &Metadata) -> bool {
         metadata.nlink() == 0
     }
+
+    pub fn inode(metadata: &Metadata) -> super::Inode {
+        (metadata.dev(), metadata.ino())
+    }
 }
 
 #[cfg(not(target_os = "linux"))]
@@ -141,5 +148,10 @@ mod system {
 
     pub fn is_removed(_: &Metadata) -> bool {
         false
+    }
+
+    /// Only a loan needs it, and there are none here.
+    pub fn inode(_: &Metadata) -> super::Inode {
+        (0, 0)
     }
 }

@@ -9,13 +9,19 @@ use std::{
 };
 
 use bytes::Bytes;
+use crc32fast::Hasher;
 use sniffgate_transport::net::{Buffer, Pipe};
 
-use super::{cached, pool::Pool};
+use super::{
+    cached::{self, Inode},
+    checksum,
+    pool::Pool,
+};
 
 pub struct OpenFile {
     /// Always there, but for the drop.
     file: Option<Arc<File>>,
+    inode: Inode,
     version: Version,
     /// Whether the worker may call its file system.
     is_local: bool,
@@ -24,7 +30,7 @@ pub struct OpenFile {
 }
 
 /// What tells one content of a file from the next.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version {
     pub length: u64,
     pub modified: Option<SystemTime>,
@@ -33,7 +39,8 @@ pub struct Version {
 /// What a loan comes to. Its pipe is empty if the file cannot be spliced.
 pub struct Lent {
     pub pipe: Pipe,
-    pub sample: Vec<u8>,
+    /// Of the whole part that was asked for, from before it was lent.
+    pub checksum: Hasher,
     pub version: Version,
 }
 
@@ -49,6 +56,7 @@ impl OpenFile {
         let metadata = Some(file.metadata()?).filter(Metadata::is_file).ok_or(io::ErrorKind::NotFound)?;
         Ok(Self {
             file: Some(Arc::new(file)),
+            inode: cached::inode(&metadata),
             version: (&metadata).into(),
             is_local,
             is_removed: false,
@@ -86,20 +94,19 @@ impl OpenFile {
         self.pool.has_free_thread()
     }
 
-    /// Reads `sample`, and puts pages from the start of `part` into the pipe.
+    /// Puts pages from the start of `part` into the pipe.
     ///
     /// That is always the pool's job, since splice(2) cannot be told not to wait for the disk.
-    pub async fn lend(&mut self, mut pipe: Pipe, part: Range<u64>, sample: Range<u64>) -> io::Result<Lent> {
-        let file = Arc::clone(self.file()?);
+    pub async fn lend(&mut self, mut pipe: Pipe, part: Range<u64>) -> io::Result<Lent> {
+        let (file, inode, version) = (Arc::clone(self.file()?), self.inode, self.version);
         let lend = move || {
-            let mut bytes = vec![0; (sample.end - sample.start) as usize];
-            read_exact_at(&file, &mut bytes, sample.start)?;
+            let checksum = checksum::of(&file, inode, version, part.clone())?;
             // Some file systems cannot splice. Any other fault shows again when the part is copied.
             let _ = pipe.fill_from_file(&file, part);
-            Ok((pipe, bytes, file.metadata()?))
+            Ok((pipe, checksum, file.metadata()?))
         };
-        let (pipe, sample, metadata) = self.pool.run(lend).await?;
-        Ok(Lent { pipe, sample, version: self.note(&metadata) })
+        let (pipe, checksum, metadata) = self.pool.run(lend).await?;
+        Ok(Lent { pipe, checksum, version: self.note(&metadata) })
     }
 
     fn file(&self) -> io::Result<&Arc<File>> {
@@ -115,7 +122,10 @@ impl OpenFile {
 /// It blocks. A file has one job at a time, so nothing else moves its position.
 fn read_exact_at(mut file: &File, into: &mut [u8], offset: u64) -> io::Result<()> {
     file.seek(SeekFrom::Start(offset))?;
-    file.read_exact(into)
+    file.read_exact(into).map_err(|error| match error.kind() {
+        io::ErrorKind::UnexpectedEof => io::Error::other("it was shortened while it was being sent"),
+        _ => error,
+    })
 }
 
 impl Drop for OpenFile {

@@ -4,6 +4,7 @@
 
 mod body;
 mod cached;
+mod checksum;
 mod conditions;
 mod confined;
 mod file;

@@ -26,8 +26,8 @@ const MIN_LENT: u64 = 1 << 20;
 /// The end that is always copied. All of it but the last byte is more than a TCP segment, so the client
 /// acknowledges the lent pages without delay.
 const TAIL: u64 = 2 * PIECE + 1;
-/// How much of each loan's end is read as well, for the checksum.
-const SAMPLE: u64 = 512;
+/// Loans end at multiples of this, so that downloads of different ranges share their checksums.
+const LOAN: u64 = Pipe::CAPACITY as u64;
 
 pub struct Reader {
     file: OpenFile,
@@ -72,7 +72,8 @@ impl Reader {
         let is_last = self.remaining() == 0;
         // Most bodies are one piece of a file that stays as it is, and need no checksum.
         if !is_last || self.has_grown {
-            self.note(at, &piece);
+            self.checksum.update(&piece);
+            self.note_checked(at..self.offset);
         }
         if is_last && self.has_grown {
             Box::pin(self.check_again()).await?;
@@ -86,20 +87,20 @@ impl Reader {
         {
             return Ok(Loan::Recall { copied_since: self.offset - lent_to });
         }
-        let end = self.part.end.saturating_sub(TAIL).min(self.offset + Pipe::CAPACITY as u64);
-        // A file that is being written is copied, since only then does the checksum cover it all.
+        let end = self.part.end.saturating_sub(TAIL).min((self.offset + 1).next_multiple_of(LOAN));
+        // A file that is being written is copied, since no later download could use its checksums.
         let may_lend = end >= self.offset + PIECE && !self.has_grown && !self.has_failed_to_lend;
         let Some(pipe) = (may_lend && self.file.has_free_thread()).then(Pipe::take).flatten() else {
             return Ok(Loan::None);
         };
-        let sample = end - SAMPLE..end;
-        let lent = self.file.lend(pipe, self.offset..end, sample.clone()).await?;
+        let lent = self.file.lend(pipe, self.offset..end).await?;
         self.check_version(lent.version)?;
         if lent.pipe.held() == 0 {
             self.has_failed_to_lend = true;
             return Ok(Loan::None);
         }
-        self.note(sample.start, &lent.sample);
+        self.checksum.combine(&lent.checksum);
+        self.note_checked(self.offset..end);
         self.offset += lent.pipe.held() as u64;
         self.lent_to = Some(self.offset);
         Ok(Loan::Pages(lent.pipe))
@@ -125,14 +126,11 @@ impl Reader {
         Ok(())
     }
 
-    /// Adds the bytes that were found `at` an offset to the checksum.
-    fn note(&mut self, at: u64, bytes: &[u8]) {
-        let end = at + bytes.len() as u64;
+    fn note_checked(&mut self, range: Range<u64>) {
         match self.checked.last_mut() {
-            Some(last) if last.end == at => last.end = end,
-            _ => self.checked.push(at..end),
+            Some(last) if last.end == range.start => last.end = range.end,
+            _ => self.checked.push(range),
         }
-        self.checksum.update(bytes);
     }
 
     /// A file that has grown was appended to, like a log, or rewritten at greater length. Only its bytes tell which.
