@@ -36,8 +36,8 @@ pub fn region_of(host: &str) -> Option<&str> {
     let name = host.trim_end_matches('.').trim_end_matches(".cn").strip_suffix(".amazonaws.com")?;
     let mut labels = name.rsplit('.').filter(|label| !matches!(*label, "dualstack" | "vpce"));
     let region = match (labels.next()?, labels.next()) {
-        (last, _) if last.starts_with("s3-") => &last["s3-".len()..],
-        (last, Some("s3" | "s3-fips")) => last,
+        (last, _) if last.starts_with("s3-") => last.trim_start_matches("s3-").trim_start_matches("fips-"),
+        (last, Some(service)) if service.split('-').next() == Some("s3") => last,
         _ => return None,
     };
     // Unlike `external-1` and `accelerate`.
@@ -81,6 +81,8 @@ mod tests {
             ("b.s3-fips.dualstack.us-gov-west-1.amazonaws.com", Some("us-gov-west-1")),
             ("b.s3.dualstack.cn-north-1.amazonaws.com.cn", Some("cn-north-1")),
             ("b.bucket.vpce-0a1b.s3.eu-west-1.vpce.amazonaws.com", Some("eu-west-1")),
+            ("b.s3-fips-us-gov-west-1.amazonaws.com", Some("us-gov-west-1")),
+            ("b-123456789012.s3-accesspoint.eu-west-1.amazonaws.com", Some("eu-west-1")),
             ("eu-west-1.s3.amazonaws.com", None),
             ("b.s3-external-1.amazonaws.com", None),
             ("minio-1.elb.eu-west-1.amazonaws.com", None),
