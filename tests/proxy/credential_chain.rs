@@ -86,6 +86,56 @@ fn the_variables_come_first_and_then_the_profile_which_is_watched() {
 }
 
 #[test]
+fn a_profile_is_found_however_it_is_written() {
+    let store = store();
+    let keys = "aws_access_key_id = ID\naws_secret_access_key = S\n";
+    for (file, text, variable) in [
+        ("credentials", format!("[default]\n{}", keys.to_uppercase()), None),
+        ("credentials", format!("[default] # ours\n{}", keys.replace("aws_", "  aws_")), None),
+        ("credentials", keys.to_owned(), None),
+        ("credentials", format!("[Ours]\n{keys}[ours]\nrole_arn = a"), Some(("AWS_DEFAULT_PROFILE", "Ours"))),
+        ("config", format!("[profile default]\ns3 =\n  addressing_style = path\n{keys}"), None),
+        ("config", format!("[profile \"a b\"]\n{keys}"), Some(("AWS_PROFILE", "a b"))),
+    ] {
+        let aws = Aws::answering(Answer::keys("node", HOUR));
+        aws.write(".aws/config", "[default]\naws_session_token = of other keys");
+        aws.write(&format!(".aws/{file}"), &text);
+        let proxy = Proxy::with_config(&config(&store), aws.sniffgate().envs(variable));
+        assert_eq!(proxy.get("/a").text(), "ID", "{text}");
+        assert_eq!(store.last_request().get("x-amz-security-token"), "");
+    }
+}
+
+#[test]
+fn a_profile_without_keys_leaves_them_to_the_next_source() {
+    let (aws, store) = (Aws::answering(Answer::keys("node", HOUR)), store());
+    aws.write(".aws/credentials", "\n");
+    aws.write(".aws/config", "[profile ours]\noutput = json\n");
+    let proxy = Proxy::with_config(&config(&store), aws.sniffgate().env("AWS_PROFILE", "ours"));
+    assert_eq!(proxy.get("/a").text(), "node");
+}
+
+#[test]
+fn an_instance_roles_keys_serve_past_their_time_until_there_are_others() {
+    let (aws, store) = (Aws::answering(Answer::keys("one", 0)), store());
+    let proxy = Proxy::with_config(&config(&store), &mut aws.sniffgate());
+    assert_eq!(proxy.get("/a").text(), "one");
+    aws.answer(Answer::keys("two", HOUR));
+    proxy.event(FOUND, 2);
+    assert_eq!(proxy.get("/a").text(), "two");
+}
+
+#[test]
+fn a_read_that_finds_no_keys_has_them_looked_up_at_once() {
+    let (aws, store) = (Aws::answering(Answer::Other(500, String::new())), store());
+    let proxy = Proxy::with_config(&config(&store), &mut aws.in_a_container());
+    // The next would come after two seconds.
+    eventually("the third look-up", || aws.server.requests().get(2).map(drop));
+    aws.answer(Answer::keys("one", HOUR));
+    assert_eq!(proxy.get("/a").text(), "one");
+}
+
+#[test]
 fn keys_are_renewed_unasked_and_with_the_token_of_the_day() {
     let (aws, store) = (Aws::answering(Answer::keys("one", HOUR)), store());
     let mut command = aws.in_a_container();
@@ -261,6 +311,8 @@ fn scan_signs_with_what_the_chain_finds() {
 fn a_slip_in_the_set_up_is_named_and_leads_to_no_other_identity() {
     let (aws, store) = (Aws::answering(Answer::keys("node", HOUR)), store());
     aws.write(".aws/config", "[profile sso]\nsso_session = a\n[profile half]\naws_access_key_id = a\n");
+    let latin1 = aws.write("latin1", "");
+    fs::write(&latin1, b"# caf\xE9\n[default]\n").unwrap();
     let (role, missing) = (("AWS_ROLE_ARN", "role"), ("AWS_WEB_IDENTITY_TOKEN_FILE", "/missing/token"));
     for (variables, expected) in [
         (
@@ -271,6 +323,7 @@ fn a_slip_in_the_set_up_is_named_and_leads_to_no_other_identity() {
         (&[("AWS_PROFILE", "typo")], "AWS_PROFILE names [typo], which is missing"),
         (&[("AWS_PROFILE", "half")], "profile: AWS_ACCESS_KEY_ID is set, but"),
         (&[("AWS_PROFILE", "sso")], "[sso] has `sso_session`"),
+        (&[("AWS_SHARED_CREDENTIALS_FILE", latin1.to_str().unwrap())], "line 1 is not UTF-8"),
         (&[missing], "but AWS_ROLE_ARN is not"),
         (&[role, missing], "cannot read /missing/token"),
         (&[("AWS_CONTAINER_CREDENTIALS_FULL_URI", "/v1/credentials")], "must be an https:// URL"),

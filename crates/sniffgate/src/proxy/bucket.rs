@@ -78,7 +78,7 @@ impl Bucket {
         let Some(target) = object(&self.prefix, head.uri.path()) else {
             return Ok(status_text(StatusCode::NOT_FOUND));
         };
-        if let Err(cause) = self.provider.check() {
+        if let Err(cause) = self.provider.check().await {
             tracing::error!(route = self.route, cause = %Printable(cause.to_string()), "cannot sign a read");
             let text = "There are no credentials for the store. Try again.\n";
             return Ok(plain_text(StatusCode::SERVICE_UNAVAILABLE, OriginBody::Text(text.into())));

@@ -69,7 +69,7 @@ impl Credentials {
 }
 
 /// A value without its quotes, or a comment after it.
-fn as_a_shell_reads(value: &str) -> &str {
+pub(super) fn as_a_shell_reads(value: &str) -> &str {
     let value = value.split_once(" #").map_or(value, |(value, _)| value.trim_end());
     ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(value)
 }

@@ -1,4 +1,4 @@
-//! Where the credentials for the next request come from. Asking for them never waits.
+//! Where the credentials for the next request come from. Asking for valid ones never waits.
 
 use std::{path::Path, sync::Arc};
 
@@ -33,9 +33,14 @@ impl Provider {
         if let Self::Chain(chain) = self { chain.start() } else { Ok(()) }
     }
 
-    /// Fails with the cause if there are none, or they have expired.
-    pub fn check(&self) -> anyhow::Result<()> {
-        if let Self::Chain(chain) = self { chain.check() } else { Ok(()) }
+    /// Fails with the cause if there are none, or they have expired. Only then does it wait, half a second at most.
+    pub async fn check(&self) -> anyhow::Result<()> {
+        let Self::Chain(chain) = self else { return Ok(()) };
+        if chain.check().is_err() {
+            // A machine that was suspended, or whose clock was set, has missed the time to renew them.
+            chain.look_again().await;
+        }
+        chain.check()
     }
 
     /// There are some for ever after [`check`](Self::check) has passed.

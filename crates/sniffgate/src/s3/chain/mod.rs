@@ -2,13 +2,14 @@
 //!
 //! ```text
 //! not started --start--> look up --found--> wait for half of their life --+
-//!                         ^   |                                           |   a store's refusal
-//!                         |   +--failed---> keep the old ones, back off --+   ends either wait
+//!                         ^   |                                           |   a request that is refused, or
+//!                         |   +--failed---> keep the old ones, back off --+   finds no keys, ends either wait
 //!                         +-----------------------------------------------+
 //! ```
 //!
 //! A request only reads what that thread has left. The thread ends when no route or scan needs it any more.
 
+mod profile;
 mod sources;
 mod system;
 
@@ -31,15 +32,15 @@ use self::sources::{Found, Sources};
 use super::credentials::Credentials;
 use crate::{text::Printable, watched::MAX_WAIT};
 
-/// The bounds of the pause between two look-ups. The upper one makes up for a clock that jumps.
+/// The bounds of the pause between two look-ups.
 const MIN_PAUSE: Duration = Duration::from_millis(250);
 const MAX_PAUSE: Duration = Duration::from_secs(15 * 60);
 const MAX_BACKOFF: Duration = Duration::from_secs(10);
 /// For a profile, whose keys do not say when they will change.
 const PROFILE_PAUSE: Duration = Duration::from_millis(500);
 
-/// How often refusals may have a server asked. Any client can cause one, since Amazon refuses a missing object.
-const REFUSAL_GAP: Duration = Duration::from_secs(10);
+/// How often requests may have a server asked. Any client can cause a refusal, since Amazon refuses a missing object.
+const REQUEST_GAP: Duration = Duration::from_secs(10);
 
 /// Each request of a look-up has a time limit, so only a hung disk can use this up.
 const START_WAIT: Duration = Duration::from_secs(20);
@@ -55,8 +56,8 @@ struct Shared {
     wake: mpsc::Sender<()>,
     /// The thread's end of `wake`, until it is started.
     woken: Mutex<Option<mpsc::Receiver<()>>>,
-    /// When a refusal last woke it.
-    last_refusal: Mutex<Option<Instant>>,
+    /// When a request last woke it.
+    last_asked: Mutex<Option<Instant>>,
 }
 
 #[derive(Default)]
@@ -75,7 +76,7 @@ impl Chain {
         let shared = in_use.upgrade().unwrap_or_else(|| {
             let (wake, woken) = mpsc::channel(1);
             let state = watch::Sender::default();
-            Arc::new(Shared { state, wake, woken: Mutex::new(Some(woken)), last_refusal: Mutex::default() })
+            Arc::new(Shared { state, wake, woken: Mutex::new(Some(woken)), last_asked: Mutex::default() })
         });
         *in_use = Arc::downgrade(&shared);
         Ok(Self(shared))
@@ -107,7 +108,7 @@ impl Chain {
         let state = self.0.state.borrow();
         let cause = state.failure.as_deref().unwrap_or("a look-up has yet to end");
         match &state.found {
-            Some(found) if found.time_left() != Some(Duration::ZERO) => Ok(()),
+            Some(found) if found.may_hold() => Ok(()),
             Some(_) => Err(anyhow!("the credentials have expired: {cause}")),
             None => Err(anyhow!("found no credentials: {cause}")),
         }
@@ -118,8 +119,8 @@ impl Chain {
         let mut state = self.0.state.subscribe();
         let is_from_a_server = state.borrow().found.as_ref().is_none_or(|found| found.expires.is_some());
         let asked = {
-            let mut last = self.0.last_refusal.lock().unwrap_or_else(PoisonError::into_inner);
-            last.take_if(|last| !is_from_a_server || last.elapsed() > REFUSAL_GAP);
+            let mut last = self.0.last_asked.lock().unwrap_or_else(PoisonError::into_inner);
+            last.take_if(|last| !is_from_a_server || last.elapsed() > REQUEST_GAP);
             *last.get_or_insert_with(|| {
                 let _ = self.0.wake.try_send(());
                 Instant::now()
@@ -146,7 +147,8 @@ async fn refresh(shared: Weak<Shared>, mut woken: mpsc::Receiver<()>, first_look
     loop {
         let began = Instant::now();
         let outcome = sources.look_up().await;
-        failures = if outcome.is_ok() { 0 } else { failures + 1 };
+        let is_fresh = outcome.as_ref().is_ok_and(|found| found.time_left() != Some(Duration::ZERO));
+        failures = if is_fresh { 0 } else { failures + 1 };
         let time_left = {
             let Some(shared) = shared.upgrade() else { return };
             shared.state.send_modify(|state| state.record(began, outcome));

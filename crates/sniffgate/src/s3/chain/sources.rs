@@ -15,16 +15,11 @@ use anyhow::{Context as _, anyhow, bail, ensure};
 use http::Uri;
 use reqsign_aws_core::{
     AssumeRoleWithWebIdentityCredentialProvider, Credential, ECSCredentialProvider, IMDSv2CredentialProvider,
-    SharedConfig,
 };
 use reqsign_core::{Context, ProvideCredential};
 
-use super::system;
+use super::{profile, system};
 use crate::s3::credentials::Credentials;
-
-/// With one of these, a profile's own keys are not those to sign with.
-const INDIRECT_PROFILE_KEYS: [&str; 5] =
-    ["role_arn", "sso_session", "sso_start_url", "credential_process", "login_session"];
 
 /// Where the agents of ECS and EKS listen.
 const CONTAINER_AGENTS: [&str; 3] = ["169.254.170.2", "169.254.170.23", "[fd00:ec2::23]"];
@@ -48,6 +43,12 @@ impl Found {
     /// `None` if they do not expire.
     pub fn time_left(&self) -> Option<Duration> {
         Some(self.expires?.duration_since(SystemTime::now()).unwrap_or_default())
+    }
+
+    /// Whether they are worth signing with. While EC2 cannot renew an instance role's keys, it goes on handing out
+    /// the expired ones, and Amazon's services go on taking them.
+    pub fn may_hold(&self) -> bool {
+        self.source == Source::InstanceRole || self.time_left() != Some(Duration::ZERO)
     }
 }
 
@@ -99,7 +100,7 @@ impl Source {
         let answer = match self {
             Self::Profile => {
                 let found = |keys| Found { source: self, credentials: Arc::new(keys), expires: None };
-                return Ok(profile(context).await?.map(found));
+                return Ok(profile::look_up(context).await?.map(found));
             }
             Self::WebIdentity => {
                 let is_set = |name| context.env_var(name).is_some();
@@ -130,27 +131,9 @@ impl Source {
             credentials: Arc::new(credentials.context("its answer holds no keys")?),
             expires: expires_in.map(|time| time.as_system_time()),
         };
-        ensure!(found.time_left() != Some(Duration::ZERO), "its keys have expired, by this machine's clock");
+        ensure!(found.may_hold(), "its keys have expired, by this machine's clock");
         Ok(found)
     }
-}
-
-async fn profile(context: &Context) -> anyhow::Result<Option<Credentials>> {
-    let profile = SharedConfig::new().load(context).await.map_err(without_quotes)?;
-    let name = profile.name();
-    if let Some(key) = INDIRECT_PROFILE_KEYS.into_iter().find(|key| profile.get(key).is_some()) {
-        bail!(
-            "[{name}] has `{key}`, and only a profile's own keys can be used; \
-             `aws configure export-credentials --format env` gives variables for it"
-        );
-    }
-    let credentials = Credentials::from_values(|key| profile.get(&key.to_lowercase()).map(str::to_owned))?;
-    // A slip in the name must not lead on to another identity.
-    ensure!(
-        credentials.is_some() || name == "default" || profile.get("region").is_some(),
-        "AWS_PROFILE names [{name}], which is missing, empty or unreadable"
-    );
-    Ok(credentials)
 }
 
 /// Whether tokens and keys can travel to and from this URL unseen.

@@ -51,12 +51,19 @@ fn as_the_sdks_read(given: impl Iterator<Item = (String, String)>) -> HashMap<St
     if variables.contains_key("AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE") {
         variables.remove("AWS_CONTAINER_AUTHORIZATION_TOKEN");
     }
+    if variables.contains_key("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI") {
+        variables.remove("AWS_CONTAINER_CREDENTIALS_FULL_URI");
+    }
+    let profile = variables.get("AWS_DEFAULT_PROFILE").cloned();
     let region = variables.get("AWS_REGION").or(variables.get("AWS_DEFAULT_REGION")).cloned();
     let mut set_default = |name: &str, value: &str| {
         variables.entry(name.to_owned()).or_insert_with(|| value.to_owned());
     };
     // It shows in CloudTrail.
     set_default("AWS_ROLE_SESSION_NAME", "sniffgate");
+    if let Some(profile) = profile {
+        set_default("AWS_PROFILE", &profile);
+    }
     if let Some(region) = region {
         set_default("AWS_REGION", &region);
         set_default("AWS_STS_REGIONAL_ENDPOINTS", "regional");
@@ -160,6 +167,14 @@ fn for_reqsign(error: anyhow::Error) -> Error {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_containers_relative_address_beats_a_full_one() {
+        let [relative, full] =
+            ["RELATIVE", "FULL"].map(|kind| format!("AWS_CONTAINER_CREDENTIALS_{kind}_URI"));
+        let read = as_the_sdks_read([&relative, &full].map(|name| (name.clone(), "/a".into())).into_iter());
+        assert!(read.contains_key(&relative) && !read.contains_key(&full));
+    }
 
     #[test]
     fn a_region_means_its_own_sts_unless_the_old_one_is_asked_for() {

@@ -154,7 +154,7 @@ impl Bucket {
         head.headers = call.fields;
         head.headers.insert(header::HOST, self.endpoint.host_field());
         if let Some(signer) = &self.store.signer {
-            signer.provider().check()?;
+            signer.provider().check().await?;
             // A cache on the way may change the range of a GET.
             let sign = if head.method == Method::GET { Signer::sign } else { Signer::sign_all };
             sign(signer, &self.endpoint, &mut head)?;
