@@ -3,7 +3,7 @@
 use std::{
     collections::BTreeMap,
     fs,
-    os::unix::{ffi::OsStrExt, fs::symlink},
+    os::unix::fs::symlink,
     path::Path,
     process::Command,
     sync::{Arc, Barrier},
@@ -116,6 +116,8 @@ fn what_cannot_be_read_is_reported_and_the_scan_goes_on() {
 #[test]
 #[cfg(target_os = "linux")]
 fn file_names_stay_text() {
+    use std::os::unix::ffi::OsStrExt;
+
     let site = site(&[]);
     fs::write(site.path().join(OsStr::from_bytes(b"\x1b[2J\n\xff\xc2\x9b.html")), HTML).unwrap();
     assert_eq!(

@@ -1,6 +1,7 @@
 //! `root` and `--root`.
 
 mod against_nginx;
+#[cfg(target_os = "linux")]
 mod loans;
 
 use std::{
