@@ -447,6 +447,8 @@ fn no_spelling_of_a_path_reaches_private_files() {
 fn neither_another_route_nor_a_symbolic_link_opens_a_private_folder() {
     let (application, store, files) = (application(), Origin::sending(SECRET), directory(&[]));
     std::os::unix::fs::symlink("private", files.path().join("current")).unwrap();
+    std::os::unix::fs::symlink("private/a.txt", files.path().join("planted")).unwrap();
+    std::os::unix::fs::symlink("outside.txt", files.path().join("harmless")).unwrap();
     let routes = format!(
         "path = '/media/private'\nmode = 'observe'\n\
          [[route]]\npath = '/media'\nroot = '{top}'\n\
@@ -458,13 +460,14 @@ fn neither_another_route_nor_a_symbolic_link_opens_a_private_folder() {
     );
     let proxy = Proxy::before(&application, &routes);
     let (mut wire, mut random) = (proxy.connect(), fastrand::Rng::with_seed(1));
-    for path in ["/media/private/a.txt", "/media/current/a.txt", "/avatars/../hidden/a.txt"] {
+    for path in ["/media/private/a.txt", "/media/current/a.txt", "/media/planted", "/avatars/../hidden/a.txt"]
+    {
         for spelling in (0..300).map(|_| respell(path, &mut random)).chain([path.to_owned()]) {
             assert_ne!(wire.get(&spelling).text(), SECRET, "{spelling}");
         }
     }
     assert_eq!(wire.get("/media/private/a.txt").text(), "the application's body");
-    assert_eq!(wire.get("/media/outside.txt").text(), "outside");
+    assert_eq!(wire.get("/media/harmless").text(), "outside");
     assert_eq!(wire.get("/avatars/a.txt").status(), 200);
 }
 

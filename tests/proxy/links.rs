@@ -203,6 +203,7 @@ fn no_route_serves_a_secret_of_the_configuration() {
     fs::create_dir(directory.path().join("private")).unwrap();
     std::os::unix::fs::symlink("private/1.keys", directory.path().join("link.keys")).unwrap();
     save("private/1.keys", KEY);
+    std::os::unix::fs::symlink("tls.key", directory.path().join("planted")).unwrap();
     save("a.txt", "public");
     save("my credentials", "aws_access_key_id = a\naws_secret_access_key = b");
     let identity = rcgen::generate_simple_self_signed(["files.test".to_owned()]).unwrap();
@@ -223,7 +224,9 @@ fn no_route_serves_a_secret_of_the_configuration() {
     assert_eq!([proxy.get("/a.txt").text(), proxy.get("/beside/a.txt").text()], ["public"; 2]);
     let itself = format!("/beside/{}", proxy.config.file_name().unwrap().display());
     let linked = link(KEY, &in_seconds(600), "/files/1.keys");
-    for target in ["/link.keys", "//./%6cink.keys", "/my%20credentials", "/tls.key", &itself, &linked] {
+    for target in
+        ["/link.keys", "//./%6cink.keys", "/my%20credentials", "/tls.key", "/planted", &itself, &linked]
+    {
         assert_eq!(proxy.get(target).status(), 404, "{target}");
     }
 }

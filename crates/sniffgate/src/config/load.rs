@@ -102,6 +102,7 @@ fn load(options: &Options, source: &Source, mut file: file::File) -> anyhow::Res
         router: Router::new(&routes, &secrets),
         internal_roots: InternalRoots::new(&routes),
         routes,
+        secrets,
         upstreams: loader.destinations.upstreams,
         trusted_proxies: file.trusted_proxies.iter().map(|network| network.0).collect(),
         limits: file.limits,

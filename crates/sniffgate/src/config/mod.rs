@@ -38,6 +38,8 @@ pub struct Config {
     /// Finds a request's index in `routes`.
     pub router: Router,
     pub internal_roots: InternalRoots,
+    /// The configuration file, and the files of keys and credentials that it names.
+    secrets: Vec<PathBuf>,
     pub upstreams: Vec<Upstream>,
     pub trusted_proxies: Vec<IpNet>,
     pub limits: Limits,
@@ -53,6 +55,12 @@ pub struct Config {
 impl Config {
     pub fn origins<'a>(&'a self, route: &'a Route) -> impl Iterator<Item = &'a Endpoint> {
         route.upstreams.iter().map(|&index| &self.upstreams[index].endpoint)
+    }
+
+    /// The files and folders that a route's directory may hold, but must not serve.
+    pub fn closed_to<'a>(&'a self, route: &'a Route) -> impl Iterator<Item = &'a PathBuf> {
+        let private = self.routes.iter().filter(|other| other.is_private() && !route.is_private());
+        self.secrets.iter().chain(private.flat_map(|other| &other.root))
     }
 
     /// The dates of each file of certificates that is in use.

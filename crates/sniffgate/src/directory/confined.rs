@@ -3,7 +3,7 @@
 use std::{
     fs::File,
     io::{self, ErrorKind},
-    path::{Component, Path},
+    path::{Component, Path, PathBuf},
 };
 
 #[cfg(target_os = "linux")]
@@ -19,12 +19,18 @@ pub const TO_READ: OFlags = OFlags::RDONLY
 
 /// Opens the file that a [visible](is_visible) `path` names below `root`. It blocks.
 ///
-/// Links are followed as long as they end below `root`, at nothing hidden. All else is `NotFound`.
-pub fn open(root: &Path, path: &Path) -> io::Result<File> {
+/// Links are followed as long as they end below `root`, at nothing hidden, and in none of the `closed` places
+/// that lie there. All else is `NotFound`.
+pub fn open(root: &Path, path: &Path, closed: &[PathBuf]) -> io::Result<File> {
     // The root is resolved each time, since it may be a link that a deployment moves.
     let root = root.canonicalize()?;
     let target = root.join(path).canonicalize().map_err(bad_name_as_not_found)?;
     let inside = target.strip_prefix(&root).ok().filter(|inside| is_visible(inside) && target.is_file());
+    let holds_target = |place: &PathBuf| {
+        place.canonicalize().is_ok_and(|place| place.starts_with(&root) && target.starts_with(place))
+    };
+    // The router has refused the places' own names.
+    let inside = inside.filter(|inside| *inside == path || !closed.iter().any(holds_target));
     open_without_links(&root, inside.ok_or(ErrorKind::NotFound)?).map_err(bad_name_as_not_found)
 }
 

@@ -13,7 +13,12 @@ mod pool;
 mod range;
 mod reader;
 
-use std::{io, path::Path, sync::Arc, time::Duration};
+use std::{
+    io,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::Duration,
+};
 
 use http::{Request, Response, StatusCode};
 use percent_encoding::percent_decode_str;
@@ -26,14 +31,17 @@ use crate::text::Printable;
 /// One worker's view of a root.
 pub struct Directory {
     root: Arc<Path>,
+    closed: Arc<[PathBuf]>,
     pool: Pool,
     local: LocalRoot,
 }
 
 impl Directory {
+    /// No link may lead to the files and folders in `closed`.
+    ///
     /// The `timeout` is for each wait for the disk. A network file system can hang.
-    pub fn new(root: &Path, timeout: Duration) -> Self {
-        Self { root: root.into(), pool: Pool::of(root, timeout), local: LocalRoot::default() }
+    pub fn new(root: &Path, closed: Arc<[PathBuf]>, timeout: Duration) -> Self {
+        Self { root: root.into(), closed, pool: Pool::of(root, timeout), local: LocalRoot::default() }
     }
 
     /// The request is a GET or a HEAD, and its path is from the directory.
@@ -61,8 +69,9 @@ impl Directory {
 
     async fn open_on_pool(&self, path: &Path) -> io::Result<OpenFile> {
         let (root, path, pool) = (Arc::clone(&self.root), path.to_owned(), self.pool.clone());
+        let closed = Arc::clone(&self.closed);
         let open = move || {
-            let file = confined::open(&root, &path)?;
+            let file = confined::open(&root, &path, &closed)?;
             let is_local = cached::is_local(&file);
             Ok((OpenFile::new(file, is_local, pool)?, cached::local_device(&root)))
         };

@@ -44,7 +44,8 @@ impl Destination {
             Rc::new(Failover::new(nodes.collect(), addressing))
         };
         if let Some(root) = &route.root {
-            return Self::Directory(Rc::new(Directory::new(root, config.timeouts.origin_head)));
+            let closed = config.closed_to(route).cloned().collect();
+            return Self::Directory(Rc::new(Directory::new(root, closed, config.timeouts.origin_head)));
         }
         if let Some(signer) = &route.s3 {
             return Self::Bucket(Rc::new(Bucket {
