@@ -12,7 +12,7 @@ use std::{
 
 use crc32fast::Hasher;
 
-use super::{cached::Inode, file::Version};
+use super::{cached::Inode, version::Version};
 
 /// Enough for 16 GiB of files, in about 2 MiB. Then all are forgotten.
 const MAX_KEPT: usize = 16 << 10;

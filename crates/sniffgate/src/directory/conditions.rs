@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use http::{HeaderMap, HeaderName, HeaderValue, StatusCode, header};
 use httpdate::{fmt_http_date, parse_http_date};
 
-use super::file::Version;
+use super::version::Version;
 
 /// How far hyper's `Date` may be behind the clock, with a margin. It keeps one for a second.
 const DATE_LAG: Duration = Duration::from_secs(2);

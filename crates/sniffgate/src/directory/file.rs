@@ -5,7 +5,6 @@ use std::{
     io::{self, Read, Seek, SeekFrom},
     ops::Range,
     sync::Arc,
-    time::SystemTime,
 };
 
 use bytes::Bytes;
@@ -16,6 +15,7 @@ use super::{
     cached::{self, Inode},
     checksum,
     pool::Pool,
+    version::Version,
 };
 
 pub struct OpenFile {
@@ -29,25 +29,12 @@ pub struct OpenFile {
     pool: Pool,
 }
 
-/// What tells one content of a file from the next.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Version {
-    pub length: u64,
-    pub modified: Option<SystemTime>,
-}
-
 /// What a loan comes to. Its pipe is empty if the file cannot be spliced.
 pub struct Lent {
     pub pipe: Pipe,
     /// Of the whole part that was asked for, from before it was lent.
     pub checksum: Hasher,
     pub version: Version,
-}
-
-impl From<&Metadata> for Version {
-    fn from(metadata: &Metadata) -> Self {
-        Self { length: metadata.len(), modified: metadata.modified().ok() }
-    }
 }
 
 impl OpenFile {

@@ -6,8 +6,8 @@ use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode, header
 
 use super::{
     conditions::Validators,
-    file::Version,
     range::{self, Selection},
+    version::Version,
 };
 
 /// Room for the fields of ours and the guard's, so that the map need not grow.

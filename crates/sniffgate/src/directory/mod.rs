@@ -12,6 +12,7 @@ mod head;
 mod pool;
 mod range;
 mod reader;
+mod version;
 
 use std::{
     io,

@@ -15,7 +15,7 @@ use crc32fast::Hasher;
 use sniffgate_transport::{message::Loan, net::Pipe};
 use tokio::task::coop::consume_budget;
 
-use super::file::{OpenFile, Version};
+use super::{file::OpenFile, version::Version};
 
 /// What is copied at a time, and so what a stalled download holds.
 const PIECE: u64 = 48 << 10;
