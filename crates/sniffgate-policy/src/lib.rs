@@ -43,9 +43,10 @@ pub use sniffgate_engine::{
 };
 pub use steps::Peeker;
 pub use types::{is_event_stream, never_waits_for};
-// For the proxy, and no part of the documented surface.
 pub use upload::{
     FileRule, FoundFile, InvalidAllowedType, Protocol, Refusal, RefusalReason, UploadCheck, UploadPolicy,
 };
+
+// For the proxy, and no part of the documented surface.
 #[doc(hidden)]
 pub use upload::{StoreOrder, is_address};

@@ -21,14 +21,16 @@ impl StoreOrder {
     /// The order that a field or parameter gives. Its `name` is in lower case.
     pub fn of(name: &str) -> Option<Self> {
         match name {
-            // Each store has its own start for these two: `x-amz`, `x-goog`, `x-ms` and so on.
-            _ if name.ends_with("-copy-source") || name.ends_with("-rename-source") => Some(Self::Copy),
             "x-copy-from" | "x-symlink-target" => Some(Self::Copy), // Swift
             "cp.from" | "mv.from" => Some(Self::Copy),              // SeaweedFS's filer
             "destination" => Some(Self::Destination),               // WebDAV, Swift
             "x-object-manifest" => Some(Self::Manifest),            // Swift
             "upload-concat" => Some(Self::Concatenate),             // tus
             "x-amz-meta-snowball-auto-extract" => Some(Self::Unpack), // MinIO
+            // Other metadata is the user's own, under any name.
+            _ if name.contains("-meta-") => None,
+            // Each store has its own start for these two: `x-amz`, `x-goog`, `x-ms` and so on.
+            _ if name.ends_with("-copy-source") || name.ends_with("-rename-source") => Some(Self::Copy),
             _ => None,
         }
     }

@@ -43,11 +43,14 @@ pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
 
 /// Whether a server that is no store could undo the body's coding, as formidable does.
 fn may_be_decompressed(head: Head<'_>) -> bool {
-    // Framing opens with a digit. These two open with a signature, so their decoders stop there.
-    let has_signature =
-        |coding: &[u8]| matches!(&coding.to_ascii_lowercase()[..], b"gzip" | b"x-gzip" | b"zstd");
-    let is_hidden = framing(head) == Framing::AwsChunked && head.codings().all(has_signature);
-    head.is_coded() && !head.is_bodiless() && !is_hidden
+    let stays = |coding: &[u8]| match &coding.to_ascii_lowercase()[..] {
+        // Framing opens with a digit. These open with a signature, so their decoders stop there.
+        b"gzip" | b"x-gzip" | b"zstd" => framing(head) == Framing::AwsChunked,
+        // Clients often put a charset or mail's transfer encoding in this field. Neither compresses.
+        b"utf-8" | b"utf8" | b"base64" | b"binary" | b"7bit" | b"8bit" => true,
+        _ => false,
+    };
+    !head.is_bodiless() && !head.codings().all(stays)
 }
 
 fn read_as_store(rules: &Rules, head: Head<'_>) -> Reading {

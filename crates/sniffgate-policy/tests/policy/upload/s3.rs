@@ -380,6 +380,17 @@ fn a_presumed_store_may_be_a_server_that_decompresses() {
 }
 
 #[test]
+fn a_coding_that_compresses_nothing_is_no_danger_to_max_size() {
+    let presumed = UploadPolicy::new().max_size(1000).default_protocol(Protocol::S3);
+    for (coding, passes) in
+        [("base64", true), ("UTF-8", true), ("7bit", true), ("utf-8, br", false), ("lz4", false)]
+    {
+        let head = format!("PUT /a\ncontent-encoding: {coding}");
+        assert_eq!(run_pieces(&presumed, &head, None, &[PNG]).verdict.is_ok(), passes, "{coding}");
+    }
+}
+
+#[test]
 fn every_order_to_copy_move_or_link_is_refused_if_types_are_checked() {
     for head in [
         "PUT /a.png\nx-symlink-target: files/page",
@@ -393,5 +404,6 @@ fn every_order_to_copy_move_or_link_is_refused_if_types_are_checked() {
         assert!(run_pieces(&UploadPolicy::new().max_size(9), head, Some(0), &[]).verdict.is_ok(), "{head}");
     }
     assert_eq!(outcome(&pictures(), "POST /a.png?destination=/next", PNG), "image/png");
+    assert_eq!(outcome(&store(), "PUT /a.png\nx-amz-meta-copy-source: camera", PNG), "image/png");
     assert!(message(&store(), "POST /a?%0A-copy-source=b", b"").contains(r"\n-copy-source"));
 }
