@@ -183,3 +183,15 @@ fn another_site_cannot_open_the_unguarded_link() {
     browser.evaluate(&format!("location = {link}"));
     browser.wait_until("document.body.textContent.startsWith('Other sites may not')");
 }
+
+#[test]
+#[ignore = "needs chromium and python3"]
+fn an_upload_cannot_watch_later_ones_as_a_service_worker() {
+    let demo = Demo::start();
+    let mut browser = Chromium::start();
+    let worker = demo.upload(b"onfetch = () => {}");
+    browser.visit(&format!("http://{}/files/invoice", demo.unguarded));
+    let register = format!("navigator.serviceWorker.register('{worker}?label=text/javascript')");
+    let outcome = browser.evaluate(&format!("{register}.then((it) => it.scope, String)"));
+    assert!(outcome.as_str().unwrap().contains("(403)"), "{outcome}");
+}

@@ -237,6 +237,20 @@ fn each_file_keeps_its_edits_until_they_are_undone() {
 
 #[test]
 #[ignore = "needs chromium and python3"]
+fn a_file_that_is_added_again_keeps_its_edits() {
+    let demo = Demo::start();
+    let mut browser = open(&demo);
+    let _first = drop_files(&mut browser, &[("draft", b"one")]);
+    wait_for_report(&mut browser, "draft");
+    type_over(&mut browser, "#label", "text/html");
+
+    let _second = drop_files(&mut browser, &[("draft", b"second")]);
+    browser.wait_until(&text_is("#size", "6 bytes"));
+    assert_eq!(settings(&mut browser), json!(["draft", "text/html", false]));
+}
+
+#[test]
+#[ignore = "needs chromium and python3"]
 fn a_long_name_arrives_whole_or_is_refused_in_words() {
     let demo = Demo::start();
     let mut browser = open(&demo);

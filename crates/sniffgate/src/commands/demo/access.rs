@@ -13,6 +13,10 @@ pub fn check_for_app<B>(request: &Request<B>) -> Result<(), HttpError> {
 
 /// Opening a file may run its script, so a link to one must come from this machine, as those on the demo's page do.
 pub fn check_for_files<B>(request: &Request<B>) -> Result<(), HttpError> {
+    // As a service worker, one upload would see every file that is opened later, and could answer in its place.
+    if request.headers().contains_key("service-worker") {
+        return Err(HttpError::new(StatusCode::FORBIDDEN, "An upload may not become a service worker."));
+    }
     check(request, &["same-site"])
 }
 

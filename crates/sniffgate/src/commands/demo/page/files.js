@@ -48,6 +48,11 @@ export class Files {
     return this.#add({ name: name ?? "file", label: this.#setup.uploadLabel, path });
   }
 
+  /** @param {string} name */
+  lastUploadNamed(name) {
+    return this.#uploads.filter((entry) => entry.name === name).at(-1);
+  }
+
   /** @param {Entry} chosen */
   mark(chosen) {
     for (const [entry, button] of this.#buttons)

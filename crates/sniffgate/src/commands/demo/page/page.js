@@ -187,7 +187,13 @@ function upload(given) {
     // It may have pushed others out.
     return check();
   };
-  const entries = Array.from(given ?? [], (file) => files.upload(file, onEnd));
+  const entries = Array.from(given ?? [], (file) => {
+    // A file that is added again, perhaps with new bytes, keeps its edits.
+    const earlier = files.lastUploadNamed(file.name);
+    const entry = files.upload(file, onEnd);
+    if (earlier) editsByFile.set(entry, editsOf(earlier));
+    return entry;
+  });
   if (entries.length > 0) pick(entries[0]);
 }
 
