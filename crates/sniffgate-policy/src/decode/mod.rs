@@ -1,4 +1,4 @@
-//! Decoding the start of a body, and no more of it.
+//! Decoding the start of a body. The rest is decoded only to be counted, for a [`SizeLimit`].
 //!
 //! Each codec is fed so that what it yields before an error does not depend on how the input was cut.
 
@@ -102,8 +102,8 @@ impl Decoder {
         matches!(self.state, State::Running(_))
     }
 
-    /// Whether the input was not in this coding, was cut short, or went on for 132 KiB without filling
-    /// the window. What was decoded before that still stands.
+    /// Whether the input was not in this coding, was cut short, or spent 132 KiB or thousands of blocks without
+    /// filling the window. What was decoded before that still stands.
     pub fn is_broken(&self) -> bool {
         matches!(self.state, State::Broken)
     }
@@ -127,6 +127,25 @@ impl Decoder {
 impl fmt::Debug for Decoder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Decoder").field("prefix", &self.prefix()).finish_non_exhaustive()
+    }
+}
+
+/// Follows a whole encoded body, to hold what it decodes to within a size.
+pub(crate) trait SizeLimit: Send + Sync {
+    /// Takes the next encoded bytes. Gives false if the body is too large, or if it cannot be followed.
+    fn admits(&mut self, input: &[u8]) -> bool;
+}
+
+/// A limit for a coding that can be counted cheaply. `deflate` and `gzip` need 32 KiB of history and grow about a
+/// thousandfold at most, while a few bytes of `br` or `zstd` can ask for megabytes of both.
+#[allow(unused_variables, reason = "which codings are built depends on the features")]
+pub(crate) fn size_limit(coding: &[u8], limit: u64) -> Option<Box<dyn SizeLimit>> {
+    match &coding.to_ascii_lowercase()[..] {
+        #[cfg(feature = "gzip")]
+        b"gzip" | b"x-gzip" => Some(Box::new(inflate::Counter::new(inflate::Inflate::gzip(), limit))),
+        #[cfg(feature = "deflate")]
+        b"deflate" => Some(Box::new(inflate::Counter::new(inflate::Inflate::deflate(), limit))),
+        _ => None,
     }
 }
 

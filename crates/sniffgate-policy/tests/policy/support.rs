@@ -219,3 +219,10 @@ pub fn noise(length: usize) -> Vec<u8> {
     });
     states.map(|state| b'a' + (state >> 24) as u8 % 26).take(length).collect()
 }
+
+/// `plain` in gzip, behind `count` blocks that hold nothing. Four of those take five bytes.
+pub fn gzip_after_empty_blocks(count: usize, plain: &[u8]) -> Vec<u8> {
+    let encoded = encode("gzip", plain);
+    let (header, blocks) = encoded.split_at(10);
+    [header, &b"\x02\x08\x20\x80\0".repeat(count / 4), blocks].concat()
+}

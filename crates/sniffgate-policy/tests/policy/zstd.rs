@@ -138,7 +138,7 @@ fn hostile_frames_take_little_memory() {
     let full = || vec![b'a'; Window::MAX.get()];
     let frame = |parts: &[&[u8]]| [FRAME, &parts.concat()].concat();
     let after_a = |bytes: &[u8]| frame(&[&block(RAW, 4, b"aaaa"), &compressed(bytes)]);
-    let rows: [(&str, Vec<u8>, Vec<u8>, bool); 15] = [
+    let rows: [(&str, Vec<u8>, Vec<u8>, bool); 16] = [
         ("a window of terabytes", [MAGIC, b"\0\xFF", &hi].concat().repeat(2), b"hihi".into(), false),
         ("a size of exabytes", [MAGIC, b"\xE0", &[0xFF; 8], &hi].concat(), b"hi".into(), false),
         ("runs", frame(&[&block(RLE, 128 << 10, b"a").repeat(40_000)]), full(), false),
@@ -151,6 +151,7 @@ fn hostile_frames_take_little_memory() {
         ("a dictionary", [MAGIC, b"\x01\0\x07", &hi].concat(), vec![], true),
         ("endless empty blocks", frame(&[&block(RAW, 0, b"").repeat(50_000), &hi]), vec![], true),
         ("endless empty compressed blocks", frame(&[&compressed(b"\0\0").repeat(30_000)]), vec![], true),
+        ("a compressed block that yields nothing", frame(&[&compressed(b"\0\0"), &hi]), vec![], true),
         ("endless empty frames", frame(&[&block(RLE | LAST, 0, b"a")]).repeat(15_000), vec![], true),
         ("endless skippable frames", b"\x5F\x2A\x4D\x18\0\0\0\0".repeat(20_000), vec![], true),
         ("a skip of gigabytes", [&b"\x50\x2A\x4D\x18"[..], &[0xFF; 200_000]].concat(), vec![], true),

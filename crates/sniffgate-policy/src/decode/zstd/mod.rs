@@ -56,7 +56,7 @@ enum Part {
 struct Frame {
     descriptor: u8,
     is_in_last_block: bool,
-    /// Made for the first block that is not empty.
+    /// Made for the first block that has to be decoded.
     blocks: Option<Blocks>,
 }
 
@@ -164,6 +164,9 @@ impl Frame {
         if self.blocks.is_none() {
             self.blocks = Blocks::new(output.filled);
         }
-        self.blocks.as_mut()?.decode(kind, size, block, output)
+        let before = output.filled;
+        self.blocks.as_mut()?.decode(kind, size, block, output)?;
+        // Encoders write an empty block raw. Any other costs tables, and nothing would bound their number.
+        (output.filled > before).then_some(())
     }
 }

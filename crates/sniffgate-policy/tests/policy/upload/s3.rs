@@ -361,6 +361,19 @@ fn a_presumed_store_may_be_a_server_that_decompresses() {
         ("gzip", [&fitting[..], b"junk", &large].concat(), "413 size"),
         ("deflate", encode("deflate", &picture(100_000)), "image/png"),
         ("deflate", encode("deflate", &picture(100_001)), "413 size"),
+        ("gzip", [encode("gzip", &picture(600)), encode("gzip", &noise(99_400))].concat(), "image/png"),
+        ("gzip", [encode("gzip", &picture(601)), encode("gzip", &noise(99_400))].concat(), "413 size"),
+        ("deflate", encode("deflate", &picture(50_000)).repeat(2), "image/png"),
+        ("deflate", encode("deflate", &picture(50_001)).repeat(2), "413 size"),
+        (
+            "deflate",
+            encode("deflate", &picture(100_000))[2..].split_last_chunk::<4>().unwrap().0.into(),
+            "image/png",
+        ),
+        // Blocks that yield nothing would keep a worker busy for seconds.
+        ("gzip", [fitting.clone(), gzip_after_empty_blocks(4000, b"")].concat(), "image/png"),
+        ("gzip", [fitting.clone(), gzip_after_empty_blocks(4400, b"")].concat(), "413 size"),
+        ("gzip", [fitting.clone(), encode("gzip", b"").repeat(4400)].concat(), "413 size"),
         ("br", encode("br", PNG), "415 encoding"),
         ("aws-chunked, gzip", aws_chunked(&large, 90, true, ""), "image/png"),
     ] {
