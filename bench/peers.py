@@ -7,7 +7,14 @@ from pathlib import Path
 from tools.lab import HOST, Server, free_port, make_certificate, pinned, program
 
 # The origin's files. The one for uploads starts as a picture does.
-SIZES = {"1KiB": 1 << 10, "64KiB": 64 << 10, "4MiB": 4 << 20, "8MiB": 8 << 20, "16MiB": 16 << 20}
+SIZES = {
+    "1KiB": 1 << 10,
+    "64KiB": 64 << 10,
+    "512KiB": 512 << 10,
+    "4MiB": 4 << 20,
+    "8MiB": 8 << 20,
+    "16MiB": 16 << 20,
+}
 UPLOAD = "4MiB"
 PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
 

@@ -84,6 +84,7 @@ CONTESTS = {
     "1 KiB, same work": against("careful-nginx", SMALL),
     "1 KiB, directory": against("nginx", replace(SMALL, root=True)),
     "64 KiB, directory": against("nginx", replace(MEDIUM, root=True)),
+    "512 KiB, directory": against("nginx", replace(MEDIUM, size="512KiB", root=True)),
     "16 MiB, directory": against("nginx", replace(LARGE, root=True)),
     "64 KiB, TLS, directory": against("nginx", replace(MEDIUM, tls=True, root=True)),
     "64 KiB, HTTP/2, directory": against("nginx", replace(MEDIUM, tls=True, http2=True, root=True)),
