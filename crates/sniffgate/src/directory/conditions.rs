@@ -20,9 +20,8 @@ pub struct Validators {
 impl Validators {
     pub fn of(Version { length, modified }: Version) -> Self {
         let time = modified.and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-        let tag = time.map(|time| format!("\"{:x}.{:08x}-{length:x}\"", time.as_secs(), time.subsec_nanos()));
         Self {
-            tag: tag.and_then(|tag| tag.try_into().ok()),
+            tag: time.and_then(|time| entity_tag(time, length)),
             modified: time.map(|time| UNIX_EPOCH + Duration::from_secs(time.as_secs())),
         }
     }
@@ -72,6 +71,19 @@ impl Validators {
     }
 }
 
+/// `"SECONDS.NANOSECONDS-LENGTH"` in hex. `format!` would take some 1,800 instructions for it, at each request.
+fn entity_tag(modified: Duration, length: u64) -> Option<HeaderValue> {
+    let parts = [(b'"', modified.as_secs(), 1), (b'.', modified.subsec_nanos().into(), 8), (b'-', length, 1)];
+    let mut tag = Vec::with_capacity(48);
+    for (mark, number, least_digits) in parts {
+        let digits = (u64::BITS - number.leading_zeros()).div_ceil(4).max(least_digits);
+        tag.push(mark);
+        tag.extend((0..digits).rev().map(|place| b"0123456789abcdef"[(number >> (4 * place)) as usize % 16]));
+    }
+    tag.push(b'"');
+    HeaderValue::from_bytes(&tag).ok()
+}
+
 /// This also splits a tag that has a comma in it. No piece of that can equal a tag of ours.
 fn members(request: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &[u8]> {
     let lines = request.get_all(name).into_iter();
@@ -86,4 +98,19 @@ fn only_date(request: &HeaderMap, name: HeaderName) -> Option<SystemTime> {
 
 fn date(value: &HeaderValue) -> Option<SystemTime> {
     parse_http_date(value.to_str().ok()?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tag_is_the_time_and_the_length_in_hex() {
+        for (seconds, nanos, length) in
+            [(0, 0, 0), (0x6b36_4416, 0xac5_3bca, 0x400), (u64::MAX, 15, u64::MAX)]
+        {
+            let tag = entity_tag(Duration::new(seconds, nanos), length).unwrap();
+            assert_eq!(tag, format!("\"{seconds:x}.{nanos:08x}-{length:x}\""));
+        }
+    }
 }

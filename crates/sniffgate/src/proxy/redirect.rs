@@ -74,26 +74,33 @@ fn is_not_for_clients(name: &HeaderName) -> bool {
 /// Whether a private file's origin sees this field of the client's: it tells which bytes are wanted, or who asks
 /// and what for. Applications have credentials in fields of any name, so a list of those to drop would never be whole.
 pub fn is_for_the_file(name: &HeaderName) -> bool {
-    let name = name.as_str();
+    shapes_the_answer(name)
+        || matches!(
+            name.as_str(),
+            "accept-encoding"
+                | "origin"
+                | "user-agent"
+                | "x-forwarded-for"
+                | "x-forwarded-proto"
+                | "x-request-id"
+        )
+}
+
+/// Those of them that a directory or the guard reads.
+fn shapes_the_answer(name: &HeaderName) -> bool {
     matches!(
-        name,
+        name.as_str(),
         "accept"
-            | "accept-encoding"
             | "if-match"
             | "if-modified-since"
             | "if-none-match"
             | "if-range"
             | "if-unmodified-since"
-            | "origin"
             | "range"
             | "sec-fetch-dest"
             | "sec-fetch-mode"
             | "sniff-probe"
             | "upgrade-insecure-requests"
-            | "user-agent"
-            | "x-forwarded-for"
-            | "x-forwarded-proto"
-            | "x-request-id"
     )
 }
 
@@ -150,7 +157,9 @@ impl Asked {
         let (mut head, ()) = Request::new(()).into_parts();
         head.method = if self.is_head { Method::HEAD } else { Method::GET };
         head.uri = target.try_into().or(Err("the path is too long"))?;
-        head.headers = self.fields.into_iter().collect();
+        let has_origin = config.routes[index].root.is_none();
+        head.headers =
+            self.fields.into_iter().filter(|(name, _)| has_origin || shapes_the_answer(name)).collect();
         Ok((index, head))
     }
 

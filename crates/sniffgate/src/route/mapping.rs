@@ -1,7 +1,7 @@
 //! Replacing a route's prefix in a path, so that no spelling of the rest leads out of the new one.
 
 use http::Uri;
-use percent_encoding::percent_decode_str;
+use percent_encoding::percent_decode;
 
 use super::path::{self, Folded};
 
@@ -49,7 +49,7 @@ impl Mapping {
     /// The reference is a URL from its path on.
     pub fn reverse(&self, asked: &str, reference: &str) -> Option<String> {
         let (at_origin, after) = reference.split_at(reference.find(['?', '#']).unwrap_or(reference.len()));
-        let is_same = |ours: &str, theirs: &str| percent_decode_str(ours).eq(percent_decode_str(theirs));
+        let is_same = |ours: &[u8], theirs: &[u8]| percent_decode(ours).eq(percent_decode(theirs));
         let (_, rest) = split(at_origin, &self.to, is_same).filter(|_| !Folded::new(at_origin).may_climb)?;
         let path = [self.split(asked)?.0, rest].concat();
         // A browser would read `//name` and `/\name` as another site, also with a tab between.
@@ -62,7 +62,7 @@ impl Mapping {
     }
 
     fn split<'a>(&self, path: &'a str) -> Option<(&'a str, &'a str)> {
-        split(path, &self.from, |ours, theirs| ours == theirs || ours == "*")
+        split(path, &self.from, |ours, theirs| ours == theirs || ours == b"*")
     }
 }
 
@@ -70,12 +70,13 @@ impl Mapping {
 fn split<'a>(
     path: &'a str,
     prefix: &str,
-    matches: impl Fn(&str, &str) -> bool,
+    matches: impl Fn(&[u8], &[u8]) -> bool,
 ) -> Option<(&'a str, &'a str)> {
-    let mut given = path.split('/');
+    let is_slash = |byte: &u8| *byte == b'/';
+    let mut given = path.as_bytes().split(is_slash);
     let mut length = 0;
     // Both start with a slash, and so with an empty piece.
-    for ours in prefix.split('/') {
+    for ours in prefix.as_bytes().split(is_slash) {
         length += given.next().filter(|theirs| matches(ours, theirs))?.len() + 1;
     }
     Some(path.split_at(length - 1))

@@ -1,6 +1,6 @@
 //! Normalizes a request's path in every way that an origin might, so that routes can be matched against it.
 
-use std::{borrow::Cow, fmt::Write};
+use std::{borrow::Cow, fmt::Write, iter, mem};
 
 use anyhow::ensure;
 
@@ -22,12 +22,7 @@ pub struct Folded<'a> {
 
 impl<'a> Folded<'a> {
     pub fn new(path: &'a str) -> Self {
-        let is_plain_byte = |byte: u8| byte.is_ascii_alphanumeric() || b"/-_.~".contains(&byte);
-        if path.bytes().all(is_plain_byte)
-            && !path.ends_with('.')
-            && !path.contains("./")
-            && !path.contains("//")
-        {
+        if is_plain(path) {
             let has_capital = path.bytes().any(|byte| byte.is_ascii_uppercase());
             let text = if has_capital { path.to_ascii_lowercase().into() } else { path.into() };
             let fixed_depth = usize::MAX;
@@ -51,6 +46,16 @@ impl<'a> Folded<'a> {
             || slashes(&text) != slashes(path.strip_suffix('/').unwrap_or(path));
         Self { text: text.into(), may_skip, fixed_depth, may_climb, is_uneven }
     }
+}
+
+/// Whether folding could change nothing but the letters' case, as with most paths.
+fn is_plain(path: &str) -> bool {
+    let mut last = 0;
+    let are_bytes_plain = path.bytes().all(|byte| match (mem::replace(&mut last, byte), byte) {
+        (b'.' | b'/', b'/') => false,
+        _ => byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'-' | b'_' | b'.' | b'~'),
+    });
+    are_bytes_plain && last != b'.'
 }
 
 /// What is left of a segment on Windows, if anything is.
@@ -83,8 +88,11 @@ fn decode(path: &str) -> String {
 
 /// The prefixes of `path` that end a segment, shortest first: "", "/a", "/a/b".
 pub fn prefixes(path: &str) -> impl Iterator<Item = &str> {
-    let ends = path.match_indices('/').map(|(at, _)| at).filter(|&at| at != 0);
-    [0].into_iter().chain(ends).chain([path.len()]).map(move |end| &path[..end])
+    let next_end = |&end: &usize| {
+        let rest = path.as_bytes().get(end + 1..)?;
+        Some(end + 1 + rest.iter().position(|&byte| byte == b'/').unwrap_or(rest.len()))
+    };
+    iter::successors(Some(0), next_end).map(|end| &path[..end])
 }
 
 /// What lies between the slashes, after the first.
@@ -181,6 +189,7 @@ mod tests {
     #[test]
     fn prefixes_end_where_segments_do() {
         assert_eq!(prefixes("/a/bc").collect::<Vec<_>>(), ["", "/a", "/a/bc"]);
+        assert_eq!(prefixes("//a/").collect::<Vec<_>>(), ["", "/", "//a", "//a/"]);
     }
 
     #[test]
