@@ -80,6 +80,21 @@ fn what_may_have_worked_is_a_warning() {
 }
 
 #[test]
+fn check_names_the_paths_that_a_lax_route_takes_from_a_pattern() {
+    let route = |path: &str, mode: &str| format!("{ROUTE}path = '{path}'\nmode = '{mode}'\n");
+    let with = |others: &[String]| with_file(&(route("/*/:repo/raw", "guard") + &others.concat()), warnings);
+    assert!(with(&[route("/api", "observe")]).contains("route /api takes /api/*/raw from it"));
+    assert!(with(&[route("/*/b", "observe")]).contains("takes /*/b/raw from it"));
+    for others in [
+        &[route("/api", "observe"), route("/api/*/raw", "guard")][..],
+        &[route("/api", "guard"), route("/", "observe")],
+        &[route("/a/b/raw", "observe"), route("/a/c/raw/d", "observe"), route("/a/b/other", "observe")],
+    ] {
+        assert_eq!(with(others), "", "{others:?}");
+    }
+}
+
+#[test]
 fn serve_logs_the_warnings_and_serves() {
     let origin = Origin::sending("hello");
     let proxy = Proxy::before(&origin, "path = '/$id'");

@@ -4,6 +4,7 @@
 //! whose files are public cannot. The rest warns.
 
 use std::{
+    iter,
     net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr},
     path::Path,
 };
@@ -37,7 +38,11 @@ pub fn find(config: &Config, upstreams: &[String]) -> anyhow::Result<Vec<String>
         .collect();
     for route in &config.routes {
         let on_origins = config.origins(route).filter_map(|origin| on_origin(origin, config));
-        let causes = on_path(&route.path).into_iter().chain(on_upstream_path(route)).chain(on_origins);
+        let causes = on_path(&route.path)
+            .into_iter()
+            .chain(on_upstream_path(route))
+            .chain(on_origins)
+            .chain(on_shadows(route, config));
         warnings.extend(causes.map(|cause| format!("route {}: {cause}", route.name)));
     }
     warnings.extend(on_private_routes(&config.routes)?);
@@ -104,6 +109,32 @@ fn on_path(prefix: &str) -> Option<String> {
     Some(format!(
         "`{segment}` matches only itself, so other files miss this route; to match any one segment, write `*`"
     ))
+}
+
+/// A literal segment beats a wildcard, so a lax `/api` takes `/api/v1/raw` away from a guard on `/*/*/raw`.
+fn on_shadows(pattern: &Route, config: &Config) -> Vec<String> {
+    let ours = path::shape(&pattern.path);
+    if !ours.contains('*') {
+        return Vec::new();
+    }
+    let is_laxer =
+        |other: &Route| !(other.policy.covers(&pattern.policy) && other.upload.covers(&pattern.upload));
+    let shadow = |(index, other): (usize, &Route)| {
+        let theirs = path::shape(&other.path);
+        // Where the other route's path ends, it matches anything.
+        let padded = path::segments(&theirs).chain(iter::repeat("*"));
+        let shared = path::segments(&ours).zip(padded).map(|(ours, theirs)| path::in_both(ours, theirs));
+        let shared = format!("/{}", shared.collect::<Option<Vec<_>>>()?.join("/"));
+        let host = other.host.as_deref().unwrap_or_default().as_bytes();
+        // A route for just those paths is meant as an exception.
+        (shared != theirs && config.router.find(&config.routes, host, &shared) == Ok(index)).then(|| {
+            format!("the less strict route {} takes {shared} from it; add a route for that path", other.name)
+        })
+    };
+    let rivals = config.routes.iter().enumerate().filter(|(_, other)| {
+        other.host == pattern.host && other.upstreams == pattern.upstreams && is_laxer(other)
+    });
+    rivals.filter_map(shadow).collect()
 }
 
 fn on_upstream_path(route: &Route) -> Option<String> {

@@ -90,12 +90,8 @@ fn at_origin(public: &Route, private: &Route) -> Option<Overlap> {
 fn prefix_to(public: &Route, mut inner: Vec<String>) -> Option<String> {
     let outer = folder(public);
     let rest = inner.split_off(Some(outer.len()).filter(|&depth| depth <= inner.len())?);
-    let in_both = |(outer, inner): (String, String)| match (&*outer, &*inner) {
-        ("*", _) => Some(inner),
-        (_, "*") => Some(outer),
-        _ => (outer == inner).then_some(outer),
-    };
-    let shared: Vec<_> = outer.into_iter().zip(inner).map(in_both).collect::<Option<_>>()?;
+    let in_both = |(outer, inner): (&String, &String)| path::in_both(outer, inner).map(str::to_owned);
+    let shared: Vec<_> = outer.iter().zip(&inner).map(in_both).collect::<Option<_>>()?;
     let start = if keeps_paths(public) { shared } else { segments(&public.path) };
     Some(join(&start, &rest)).filter(|prefix| *prefix != path::shape(&public.path))
 }

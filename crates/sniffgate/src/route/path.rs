@@ -124,6 +124,11 @@ pub fn shape(prefix: &str) -> String {
     segments.flat_map(|segment| ["/", if is_wildcard(segment) { "*" } else { segment }]).collect()
 }
 
+/// What two segments of [shapes](shape) both match, if there is anything.
+pub fn in_both<'a>(one: &'a str, other: &'a str) -> Option<&'a str> {
+    if one == "*" { Some(other) } else { (other == "*" || one == other).then_some(one) }
+}
+
 /// Checks a route's `path`, and spells it as a browser would send it.
 pub fn route_prefix(given: &str) -> anyhow::Result<String> {
     ensure!(
