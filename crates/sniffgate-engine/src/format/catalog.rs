@@ -24,7 +24,7 @@
 
 use super::entry::{
     BINARY,
-    Sign::{Binary, Inside, Magic, On, Parsed, Proof, Text, Xml},
+    Sign::{Binary, Inside, Magic, On, Parsed, Proof, Text, TextWith, Xml},
     TEXT, XML, catalog,
 };
 
@@ -95,7 +95,7 @@ catalog! {
     KTX2 = Image, "KTX 2 texture", "image/ktx2", "ktx2", [Proof(b"\xABKTX 20\xBB\r\n\x1A\n")];
     ICNS = Image, "Apple icon", "image/x-icns", "icns", [Proof(b"icns\0")], misspelt "image/icns";
     WMF = Image, "Windows metafile", "image/wmf", "wmf",
-        [Proof(b"\xD7\xCD\xC6\x9A\0\0"), Magic(b"\x01\0\x09\0\0\x03"), Magic(b"\x01\0\x09\0\0\x01")],
+        [Proof(b"\xD7\xCD\xC6\x9A\0\0"), Binary(0, b"\x01\0\x09\0\0")],
         aliases "image/x-wmf application/x-msmetafile";
     NETPBM = Image, "Netpbm image", "image/x-portable-anymap", "pnm", [Parsed];
     PBM = Image, "Netpbm bitmap", "image/x-portable-bitmap", "pbm", [Parsed, On(NETPBM)],
@@ -240,7 +240,7 @@ catalog! {
         [Proof(b"\xD0\xCF\x11\xE0\xA1\xB1\x1A\xE1")], aliases "application/x-cfb application/vnd.ms-office",
         misspelt "application/cdfv2";
     DOC = Document, "Word document", "application/msword", "doc dot",
-        [On(OLE), Magic(b"\xDB\xA5\x2D\0"), Binary(0, b"\xFE\x37")],
+        [On(OLE), Binary(0, b"\xDB\xA5\x2D\0"), Binary(0, b"\xFE\x37")],
         misspelt "application/vnd.ms-word application/vnd.msword application/x-msword application/doc";
     XLS = Document, "Excel workbook", "application/vnd.ms-excel", "xls xlt xla xlm xlc xlw",
         [On(OLE), Binary(0, b"\x09")],
@@ -403,7 +403,7 @@ catalog! {
 
     // Mail, notes and contacts.
 
-    EML = Document, "e-mail message", "message/rfc822", "eml mime nws", [TEXT];
+    EML = Document, "e-mail message", "message/rfc822", "eml nws", [TEXT];
     EMLX = Document, "Apple Mail message", "message/x-emlx", "emlx", [TEXT];
     MBOX = Document, "mailbox", "application/mbox", "mbox mbx", [TEXT];
     MHTML = Document, "saved web page", "application/x-mimearchive", "mht mhtml", [TEXT],
@@ -420,18 +420,19 @@ catalog! {
             Inside(CAB)], aliases "application/msonenote";
     EVERNOTE = Document, "Evernote export", "application/enex+xml", "enex", [XML];
     XOURNAL = Document, "Xournal++ notebook", "application/x-xopp", "xopp", [Inside(GZIP)];
-    GEDCOM = Document, "GEDCOM family tree", "application/x-gedcom", "ged gedcom", [Text(b"0 HEAD")];
+    GEDCOM = Document, "GEDCOM family tree", "application/x-gedcom", "ged gedcom", [Text(b"0 HEAD")],
+        aliases "text/vnd.familysearch.gedcom";
 
     // More of Microsoft Office.
 
     POTM = Document, "PowerPoint template with macros",
-        "application/vnd.ms-powerpoint.template.macroenabled.12", "potm", [On(ZIP), On(OLE)];
+        "application/vnd.ms-powerpoint.template.macroenabled.12", "potm", [Inside(ZIP), Inside(OLE)];
     PPAM = Document, "PowerPoint add-in", "application/vnd.ms-powerpoint.addin.macroenabled.12", "ppam",
-        [On(ZIP), On(OLE)];
+        [Inside(ZIP), Inside(OLE)];
     SLDX = Document, "PowerPoint slide", "application/vnd.openxmlformats-officedocument.presentationml.slide",
-        "sldx", [On(ZIP), On(OLE)];
+        "sldx", [Inside(ZIP), Inside(OLE)];
     SLDM = Document, "PowerPoint slide with macros", "application/vnd.ms-powerpoint.slide.macroenabled.12",
-        "sldm", [On(ZIP), On(OLE)];
+        "sldm", [Inside(ZIP), Inside(OLE)];
     THMX = Document, "Office theme", "application/vnd.ms-officetheme", "thmx", [Inside(ZIP)];
     VSDM = Document, "Visio drawing with macros", "application/vnd.ms-visio.drawing.macroenabled.12", "vsdm",
         [Inside(ZIP)];
@@ -455,12 +456,16 @@ catalog! {
     // More of OpenDocument, OpenOffice.org 1 and StarOffice.
 
     OTH = Document, "OpenDocument web template", "application/vnd.oasis.opendocument.text-web", "oth",
-        [On(ZIP)];
+        [Inside(ZIP)];
     OTM = Document, "OpenDocument master template", "application/vnd.oasis.opendocument.text-master-template",
-        "otm", [On(ZIP)];
-    ODI = Document, "OpenDocument image", "application/vnd.oasis.opendocument.image", "odi", [On(ZIP)];
+        "otm", [Inside(ZIP)];
+    ODI = Document, "OpenDocument image", "application/vnd.oasis.opendocument.image", "odi", [Inside(ZIP)];
     OTI = Document, "OpenDocument image template", "application/vnd.oasis.opendocument.image-template", "oti",
-        [On(ZIP)];
+        [Inside(ZIP)];
+    OTC = Document, "OpenDocument chart template", "application/vnd.oasis.opendocument.chart-template", "otc",
+        [Inside(ZIP)];
+    ODFT = Document, "OpenDocument formula template", "application/vnd.oasis.opendocument.formula-template",
+        "odft", [Inside(ZIP)];
     FODT = Document, "flat OpenDocument text", "application/vnd.oasis.opendocument.text-flat-xml", "fodt",
         [XML], aliases "application/vnd.oasis.opendocument.flat.text";
     FODS = Document, "flat OpenDocument spreadsheet",
@@ -486,7 +491,10 @@ catalog! {
     OXT = Document, "LibreOffice extension", "application/vnd.openofficeorg.extension", "oxt", [Inside(ZIP)];
     AUTOTEXT = Document, "AutoText collection", "application/vnd.openofficeorg.autotext", "bau",
         [Inside(ZIP)];
-    SDW = Document, "StarOffice text", "application/vnd.stardivision.writer", "sdw vor sgl", [Inside(OLE)];
+    SDW = Document, "StarOffice text", "application/vnd.stardivision.writer", "sdw vor", [Inside(OLE)];
+    SGL = Document, "StarOffice master document", "application/vnd.stardivision.writer-global", "sgl",
+        [Inside(OLE)];
+    SDS = Document, "StarOffice chart", "application/vnd.stardivision.chart", "sds", [Inside(OLE)];
     SDC = Document, "StarOffice spreadsheet", "application/vnd.stardivision.calc", "sdc", [Inside(OLE)];
     SDD = Document, "StarOffice presentation", "application/vnd.stardivision.impress", "sdd", [Inside(OLE)];
     SDA = Document, "StarOffice drawing", "application/vnd.stardivision.draw", "sda", [Inside(OLE)];
@@ -494,7 +502,8 @@ catalog! {
 
     // Other office suites.
 
-    WORDPERFECT = Document, "WordPerfect document", "application/vnd.wordperfect", "wpd wp wp4 wp5 wp6 wpt",
+    WORDPERFECT = Document, "WordPerfect document", "application/vnd.wordperfect",
+        "wpd wp wp4 wp5 wp6 wp61 w60 w61 wpt",
         [Magic(b"\xFFWPC????\x01\x0A"), Inside(OLE), BINARY], aliases "application/wordperfect";
     QUATTRO = Document, "Quattro Pro spreadsheet", "application/x-quattro-pro", "qpw wb1 wb2 wb3 wq1 wq2 wkq",
         [Inside(OLE), Binary(0, b"\0\0\x02\0")], aliases "application/x-quattropro";
@@ -505,22 +514,30 @@ catalog! {
         aliases "application/x-123";
     WORD_PRO = Document, "Word Pro document", "application/vnd.lotus-wordpro", "lwp",
         [Magic(b"WordPro\0"), Inside(OLE), Binary(0, b"WordPro")];
+    APPROACH = Document, "Lotus Approach database", "application/vnd.lotus-approach", "apr", [Inside(OLE)];
+    FREELANCE = Document, "Lotus Freelance presentation", "application/vnd.lotus-freelance", "prz pre",
+        [Inside(OLE)];
     AMI_PRO = Document, "Ami Pro document", "application/x-amipro", "sam", [Text(b"[ver]")];
     APPLEWORKS = Document, "AppleWorks document", "application/x-appleworks", "cwk", [BINARY],
         aliases "application/x-appleworks-document";
     HWP = Document, "Hangul document", "application/x-hwp", "hwp hwt",
         [Magic(b"HWP Document File"), Inside(OLE)],
         aliases "application/vnd.hancom.hwp application/haansofthwp";
-    HWPX = Document, "Hangul package", "application/hwp+zip", "hwpx", [On(ZIP)],
+    HWPX = Document, "Hangul package", "application/hwp+zip", "hwpx", [Inside(ZIP)],
         aliases "application/vnd.hancom.hwpx";
     ICHITARO = Document, "Ichitaro document", "application/x-js-taro", "jtd", [Inside(OLE)];
     OFD = Document, "OFD document", "application/ofd", "ofd", [Inside(ZIP)];
     ABIWORD = Document, "AbiWord document", "application/x-abiword", "abw zabw", [XML, Inside(GZIP)];
     GNUMERIC = Document, "Gnumeric spreadsheet", "application/x-gnumeric", "gnumeric", [XML, Inside(GZIP)];
-    KWORD = Document, "KWord document", "application/x-kword", "kwd kwt", [Inside(ZIP), Inside(GZIP)];
-    KSPREAD = Document, "KSpread spreadsheet", "application/x-kspread", "ksp", [Inside(ZIP), Inside(GZIP)];
-    KPRESENTER = Document, "KPresenter presentation", "application/x-kpresenter", "kpr kpt",
-        [Inside(ZIP), Inside(GZIP)];
+    KWORD = Document, "KWord document", "application/vnd.kde.kword", "kwd kwt", [Inside(ZIP), Inside(GZIP)],
+        aliases "application/x-kword";
+    KSPREAD = Document, "KSpread spreadsheet", "application/vnd.kde.kspread", "ksp",
+        [Inside(ZIP), Inside(GZIP)], aliases "application/x-kspread";
+    KPRESENTER = Document, "KPresenter presentation", "application/vnd.kde.kpresenter", "kpr kpt",
+        [Inside(ZIP), Inside(GZIP)], aliases "application/x-kpresenter";
+    KCHART = Document, "KChart chart", "application/vnd.kde.kchart", "chrt", [Inside(ZIP), Inside(GZIP)];
+    KIVIO = Document, "Kivio diagram", "application/vnd.kde.kivio", "flw", [Inside(ZIP), Inside(GZIP)];
+    KARBON = Document, "Karbon drawing", "application/vnd.kde.karbon", "karbon", [Inside(ZIP), Inside(GZIP)];
     POCKET_WORD = Document, "Pocket Word document", "application/x-pocket-word", "psw",
         [Binary(0, b"{\\pwi")];
     LYX = Document, "LyX document", "application/x-lyx", "lyx", [Text(b"#")];
@@ -533,12 +550,11 @@ catalog! {
         aliases "application/x-xmind";
     MINDMANAGER = Document, "MindManager map", "application/vnd.mindjet.mindmanager", "mmap mmat",
         [Inside(ZIP)];
-    OPML = Document, "OPML outline", "text/x-opml+xml", "opml", [XML];
+    OPML = Document, "OPML outline", "text/x-opml+xml", "opml", [XML], aliases "text/x-opml";
     XBEL = Document, "XBEL bookmarks", "application/x-xbel", "xbel", [XML];
     GEOGEBRA = Document, "GeoGebra worksheet", "application/vnd.geogebra.file", "ggb", [Inside(ZIP)];
     SCRATCH = Document, "Scratch project", "application/x.scratch.sb3", "sb3", [Inside(ZIP)];
-    SMART_NOTEBOOK = Document, "SMART notebook", "application/x-smarttech-notebook", "notebook",
-        [Inside(ZIP)], aliases "application/vnd.smart.notebook";
+    SMART_NOTEBOOK = Document, "SMART notebook", "application/vnd.smart.notebook", "notebook", [Inside(ZIP)];
 
     // Forms, print and publishing.
 
@@ -552,21 +568,24 @@ catalog! {
     PCL = Document, "PCL print job", "application/vnd.hp-pcl", "pcl", [Text(b"\x1B"), Binary(0, b"\x1B")];
     INDESIGN = Document, "InDesign document", "application/x-adobe-indesign", "indd indt",
         [Magic(b"\x06\x06\xED\xF5\xD8\x1D\x46\xE5")], aliases "application/x-indesign";
-    IDML = Document, "InDesign package", "application/vnd.adobe.indesign-idml-package", "idml", [On(ZIP)];
-    QUARK = Document, "QuarkXPress document", "application/vnd.quark.quarkxpress", "qxd qxp qxt",
+    IDML = Document, "InDesign package", "application/vnd.adobe.indesign-idml-package", "idml", [Inside(ZIP)];
+    QUARK = Document, "QuarkXPress document", "application/vnd.quark.quarkxpress", "qxd qxp qxt qxl qxb",
         [Binary(4, b"XPR")];
     PAGEMAKER = Document, "PageMaker document", "application/x-pagemaker", "pmd p65 pm6", [Inside(OLE)],
         aliases "application/vnd.pagemaker";
-    FRAMEMAKER = Document, "FrameMaker document", "application/vnd.framemaker", "fm",
+    FRAMEMAKER = Document, "FrameMaker document", "application/vnd.framemaker", "fm book",
         [Binary(0, b"<MakerFile")];
     MIF = Document, "FrameMaker interchange file", "application/vnd.mif", "mif", [Xml(b"<MIFFile")],
         aliases "application/x-mif";
-    SCRIBUS = Document, "Scribus document", "application/vnd.scribus", "sla", [Xml(b"<SCRIBUS")];
+    SCRIBUS = Document, "Scribus document", "application/vnd.scribus", "sla slaz",
+        [Xml(b"<SCRIBUS"), Inside(GZIP)];
+    PPD = Document, "printer description", "application/vnd.cups-ppd", "ppd", [Text(b"*PPD-Adobe")];
     DOCBOOK = Document, "DocBook document", "application/docbook+xml", "dbk docbook", [XML],
         aliases "application/x-docbook+xml";
     DITA = Document, "DITA document", "application/dita+xml", "dita ditamap", [XML];
     TEI = Document, "TEI document", "application/tei+xml", "tei", [XML];
-    MATHML = Document, "MathML formula", "application/mathml+xml", "mml mathml", [Xml(b"math")];
+    MATHML = Document, "MathML formula", "application/mathml+xml", "mml mathml", [Xml(b"math")],
+        aliases "text/mathml";
     XLIFF = Document, "XLIFF translation", "application/xliff+xml", "xlf xliff", [XML],
         aliases "application/x-xliff+xml";
     XLIFF_ZIP = Document, "XLIFF package", "application/x-xliff+zip", "xlz", [Inside(ZIP)];
@@ -588,9 +607,16 @@ catalog! {
     NCX = Document, "book navigation", "application/x-dtbncx+xml", "ncx", [XML];
     COMIC_7Z = Document, "comic book", "application/x-cb7", "cb7", [Inside(SEVEN_ZIP)];
     COMIC_TAR = Document, "comic book", "application/x-cbt", "cbt", [Inside(TAR)];
-    RIS = Document, "RIS citations", "application/x-research-info-systems", "ris", [TEXT];
-    ENDNOTE = Document, "EndNote citations", "application/x-endnote-refer", "enw", [Text(b"%")];
+    RIS = Document, "RIS citations", "application/x-research-info-systems", "ris", [TextWith(b"TY  -")];
+    ENDNOTE = Document, "EndNote citations", "application/x-endnote-refer", "enw enr", [Text(b"%")];
     MARC = Document, "MARC records", "application/marc", "mrc marc", [Text(b"0"), Binary(0, b"0")];
+    MARC_XML = Document, "MARC records in XML", "application/marcxml+xml", "mrcx", [XML];
+    METS = Document, "METS record", "application/mets+xml", "mets", [XML];
+    MODS = Document, "MODS record", "application/mods+xml", "mods", [XML];
+    ENDNOTE_STYLE = Document, "EndNote style", "application/x-endnote-style", "ens", [BINARY];
+    PGN = Document, "chess games", "application/vnd.chess-pgn", "pgn", [TextWith(b"[Event ")],
+        aliases "application/x-chess-pgn";
+    SGF = Document, "Go games", "application/x-go-sgf", "sgf", [Text(b"(;")];
 
     // Subtitles that are not plain text, and sheet music.
 
@@ -623,8 +649,7 @@ catalog! {
         fits "image/x-dcraw";
     KDC = Image, "Kodak KDC raw photo", "image/x-kodak-kdc", "kdc", [On(TIFF), On(OTHER_RAW)],
         fits "image/x-dcraw";
-    K25 = Image, "Kodak K25 raw photo", "image/x-kodak-k25", "k25", [On(TIFF), On(OTHER_RAW)],
-        fits "image/x-dcraw";
+    K25 = Image, "Kodak K25 raw photo", "image/x-kodak-k25", "k25", [Inside(TIFF), Inside(OTHER_RAW)];
     MEF = Image, "Mamiya raw photo", "image/x-mamiya-mef", "mef", [On(TIFF), On(OTHER_RAW)],
         fits "image/x-dcraw";
     MOS = Image, "Leaf raw photo", "image/x-leaf-mos", "mos", [On(TIFF), On(OTHER_RAW)], fits "image/x-dcraw";
@@ -636,17 +661,27 @@ catalog! {
         aliases "image/x-raw-minolta";
     X3F = Image, "Sigma raw photo", "image/x-sigma-x3f", "x3f", [Magic(b"FOVb???\0")],
         aliases "image/x-raw-sigma";
+    MDC = Image, "Minolta RD-175 raw photo", "image/x-minolta-mdc", "mdc", [BINARY];
+    SINAR = Image, "Sinar raw photo", "image/x-sinar-sti", "sti", [Inside(TIFF), Inside(OTHER_RAW)];
 
     // Less common raster images.
 
     TGA = Image, "Targa image", "image/x-tga", "tga icb vda tpic", [BINARY],
         aliases "image/tga image/x-targa";
-    PCX = Image, "PCX image", "image/vnd.zbrush.pcx", "pcx", [Binary(0, b"\x0A")], aliases "image/x-pcx";
+    PCX = Image, "PCX image", "image/vnd.zbrush.pcx", "pcx pcc", [Binary(0, b"\x0A")],
+        aliases "image/x-pcx";
     DCX = Image, "multi-page PCX image", "image/x-dcx", "dcx", [Magic(b"\xB1\x68\xDE\x3A")],
         aliases "image/vnd.zbrush.dcx";
-    PICT = Image, "Macintosh picture", "image/x-pict", "pct pict", [BINARY], misspelt "image/pict";
+    PICT = Image, "Macintosh picture", "image/x-pict", "pct pict pict1 pict2", [BINARY],
+        misspelt "image/pict";
     MACPAINT = Image, "MacPaint image", "image/x-macpaint", "pntg", [BINARY];
     QOI = Image, "QOI image", "image/qoi", "qoi", [Magic(b"qoif\0")], aliases "image/x-qoi";
+    FARBFELD = Image, "farbfeld image", "image/x-farbfeld", "ff", [Magic(b"farbfeld\0")];
+    AVCI = Image, "H.264 image", "image/avci", "avci", [Inside(HEIF)];
+    HEJ2 = Image, "JPEG 2000 image in HEIF", "image/hej2k", "hej2", [Inside(HEIF)];
+    FAX = Image, "Group 3 fax", "image/g3fax", "g3", [BINARY];
+    PIXAR = Image, "Pixar image", "image/x-pxr", "pxr", [Binary(0, b"\x80\xE8\0\0")];
+    SCITEX = Image, "Scitex image", "image/x-sct", "sct", [Binary(80, b"CT")];
     BPG = Image, "BPG image", "image/bpg", "bpg", [Magic(b"BPG\xFB")], aliases "image/x-bpg";
     FLIF = Image, "FLIF image", "image/flif", "flif", [Binary(0, b"FLIF")];
     JPEG_LS = Image, "JPEG-LS image", "image/jls", "jls", [Magic(b"\xFF\xD8\xFF\xF7")];
@@ -677,6 +712,7 @@ catalog! {
     XPM = Image, "X pixmap", "image/x-xpixmap", "xpm", [Text(b"/* XPM"), Text(b"! XPM")];
     XWD = Image, "X window dump", "image/x-xwindowdump", "xwd", [Binary(0, b"\0\0")];
     PFM = Image, "floating-point map", "image/x-pfm", "pfm", [Binary(0, b"PF"), Binary(0, b"Pf")];
+    PHM = Image, "half-float map", "image/x-phm", "phm", [Binary(0, b"PH"), Binary(0, b"Ph")];
     PHOTO_CD = Image, "Photo CD image", "image/x-photo-cd", "pcd", [Binary(0, b"\xFF\xFF\xFF\xFF")];
     FLASHPIX = Image, "FlashPix image", "image/vnd.fpx", "fpx", [Inside(OLE)];
     MDI = Image, "Office scanned document", "image/vnd.ms-modi", "mdi", [Magic(b"EP*\0")];
@@ -704,7 +740,7 @@ catalog! {
         [Magic(b"Paint Shop Pro Image File")];
     PAINT_NET = Image, "Paint.NET image", "image/x-paintnet", "pdn", [Binary(0, b"PDN3"), Text(b"PDN3")];
     ASEPRITE = Image, "Aseprite sprite", "image/x-aseprite", "aseprite ase", [Binary(4, b"\xE0\xA5")];
-    CLIP_STUDIO = Image, "Clip Studio image", "application/x-clip-studio-paint", "clip",
+    CLIP_STUDIO = Image, "Clip Studio image", "application/x-clip-studio", "clip",
         [Magic(b"CSFCHUNK\0")];
     AFFINITY = Image, "Affinity document", "application/x-affinity", "afdesign afphoto afpub",
         [Magic(b"\0\xFFKA")];
@@ -712,6 +748,7 @@ catalog! {
     ADOBE_XD = Image, "Adobe XD design", "application/vnd.adobe.xd", "xd", [Inside(ZIP)];
     PROCREATE = Image, "Procreate painting", "application/x-procreate", "procreate", [Inside(ZIP)];
     GIMP_BRUSH = Image, "GIMP brush", "image/x-gimp-gbr", "gbr", [Binary(20, b"GIMP")];
+    GIMP_HOSE = Image, "GIMP animated brush", "image/x-gimp-gih", "gih", [BINARY];
     GIMP_PATTERN = Image, "GIMP pattern", "image/x-gimp-pat", "pat", [Binary(20, b"GPAT")];
     ICC = Image, "colour profile", "application/vnd.iccprofile", "icc icm", [Binary(36, b"acsp")];
     MIE = Image, "MIE metadata", "application/x-mie", "mie", [Magic(b"~?\x04?0MIE")];
@@ -737,8 +774,11 @@ catalog! {
         [Binary(0, b"BIK"), Binary(0, b"KB2")];
     SMACKER = Video, "Smacker video", "video/vnd.radgamettools.smacker", "smk", [Binary(0, b"SMK")];
     NSV = Video, "Nullsoft video", "video/x-nsv", "nsv", [Binary(0, b"NSV")];
+    SGI_MOVIE = Video, "SGI movie", "video/x-sgi-movie", "movie", [Binary(0, b"MOVI")];
+    VIVO = Video, "Vivo video", "video/vnd.vivo", "viv vivo", [BINARY];
+    SDP = Video, "stream description", "application/sdp", "sdp", [Text(b"v=0")];
     WTV = Video, "Windows TV recording", "video/x-ms-wtv", "wtv", [Magic(b"\xB7\xD8\0 \x37\x49\xDA\x11")];
-    RED = Video, "RED raw video", "video/x-red-r3d", "r3d", [Binary(4, b"RED")], aliases "image/x-raw-red";
+    RED = Video, "RED raw video", "image/x-raw-red", "r3d", [Binary(4, b"RED")];
     PREMIERE = Video, "Premiere project", "application/vnd.adobe.premiere", "prproj", [Inside(GZIP), XML];
     AFTER_EFFECTS = Video, "After Effects project", "application/vnd.adobe.aftereffects.project", "aep",
         [Magic(b"RIFX????Egg!")];
@@ -760,7 +800,9 @@ catalog! {
     DFF = Audio, "DSDIFF audio", "audio/x-dff", "dff", [Magic(b"FRM8\0???????DSD ")], aliases "audio/dff";
     DTS = Audio, "DTS audio", "audio/vnd.dts", "dts", [Magic(b"\x7F\xFE\x80\x01"), BINARY],
         aliases "audio/x-dts";
-    DTS_HD = Audio, "DTS-HD audio", "audio/vnd.dts.hd", "dtshd", [Magic(b"DTSHDHDR\0")];
+    DTS_HD = Audio, "DTS-HD audio", "audio/vnd.dts.hd", "dtshd",
+        [Magic(b"DTSHDHDR\0"), Inside(DTS)];
+    MLP = Audio, "Meridian lossless audio", "audio/vnd.dolby.mlp", "mlp", [Binary(4, b"\xF8\x72\x6F")];
     WAVE64 = Audio, "Wave64 audio", "audio/x-w64", "w64", [Magic(b"riff\x2E\x91\xCF\x11")];
     VOC = Audio, "Creative voice file", "audio/x-voc", "voc", [Magic(b"Creative Voice File\x1A")];
     QCP = Audio, "PureVoice audio", "audio/qcelp", "qcp", [Magic(b"RIFF????QLCM")], aliases "audio/vnd.qcelp";
@@ -771,18 +813,24 @@ catalog! {
     AUDIBLE = Audio, "Audible book", "audio/x-pn-audibleaudio", "aa", [Binary(4, b"\x57\x90\x75\x36")],
         aliases "audio/audible";
     AAX = Audio, "enhanced Audible book", "audio/vnd.audible.aax", "aax", [Inside(MP4), Binary(4, b"ftyp")];
+    AAXC = Audio, "Audible book with its own key", "audio/vnd.audible.aaxc", "aaxc", [Inside(MP4)];
     SVX = Audio, "Amiga sound", "audio/x-8svx", "8svx", [Magic(b"FORM\0???8SVX")];
     SMAF = Audio, "SMAF ringtone", "application/vnd.smaf", "mmf", [Magic(b"MMMD\0")],
         aliases "application/x-smaf";
+    XMF = Audio, "Mobile XMF ringtone", "audio/mobile-xmf", "mxmf", [Binary(0, b"XMF_")];
     MOD = Audio, "ProTracker module", "audio/x-mod", "mod", [BINARY];
     XM = Audio, "FastTracker module", "audio/x-xm", "xm", [Magic(b"Extended Module: ")], misspelt "audio/xm";
     IMPULSE = Audio, "Impulse Tracker module", "audio/x-it", "it", [Binary(0, b"IMPM")];
     S3M = Audio, "Scream Tracker module", "audio/x-s3m", "s3m", [Binary(44, b"SCRM")], misspelt "audio/s3m";
+    MTM = Audio, "MultiTracker module", "audio/x-mtm", "mtm", [Binary(0, b"MTM")];
+    MO3 = Audio, "compressed module", "audio/x-mo3", "mo3", [Binary(0, b"MO3")];
+    MED = Audio, "OctaMED module", "audio/x-med", "med", [Binary(0, b"MMD")];
     SID = Audio, "Commodore 64 tune", "audio/prs.sid", "psid", [Magic(b"PSID\0"), Magic(b"RSID\0")];
-    SOUNDFONT = Audio, "SoundFont", "audio/x-soundfont", "sf2 sf3", [Magic(b"RIFF????sfbk")];
+    SOUNDFONT = Audio, "SoundFont", "audio/x-soundfont", "sf2 sf3", [Magic(b"RIFF????sfbk")],
+        aliases "audio/x-sfbk";
     DLS = Audio, "downloadable sounds", "audio/dls", "dls", [Magic(b"RIFF????DLS ")];
     AUDACITY = Audio, "Audacity project", "application/x-audacity-project", "aup3 aup", [Inside(SQLITE), XML];
-    ABLETON = Audio, "Ableton Live set", "application/x-ableton-live", "als", [Inside(GZIP)];
+    ABLETON = Audio, "Ableton Live set", "application/x-ableton-live-set", "als", [Inside(GZIP)];
     PLS = Audio, "PLS playlist", "audio/x-scpls", "pls", [Text(b"[playlist]"), Text(b"[Playlist]")],
         misspelt "audio/scpls";
     XSPF = Audio, "XSPF playlist", "application/xspf+xml", "xspf", [XML];
@@ -801,6 +849,9 @@ catalog! {
     PSF = Font, "console font", "application/x-font-linux-psf", "psf psfu",
         [Magic(b"\x72\xB5\x4A\x86"), Binary(0, b"\x36\x04")];
     TFM = Font, "TeX font metrics", "application/x-tex-tfm", "tfm", [BINARY];
+    PFR = Font, "portable font resource", "application/font-tdpfr", "pfr", [Binary(0, b"PFR")];
+    TEX_PK = Font, "TeX packed font", "application/x-tex-pk", "pk", [Binary(0, b"\xF7\x59")];
+    TTX = Font, "font in XML", "application/x-font-ttx", "ttx", [Xml(b"<ttFont")];
     FONTFORGE = Font, "FontForge font", "application/vnd.font-fontforge-sfd", "sfd", [Text(b"SplineFontDB")];
 
     // Less common archives.
@@ -818,9 +869,16 @@ catalog! {
     COMPRESS = Archive, "compress archive", "application/x-compress", "z taz", [Binary(0, b"\x1F\x9D")];
     LZMA = Archive, "LZMA archive", "application/x-lzma", "lzma tlz", [BINARY];
     LZOP = Archive, "lzop archive", "application/x-lzop", "lzo tzo", [Magic(b"\x89LZO\0\r\n\x1A\n")];
-    BROTLI = Archive, "Brotli stream", "application/x-brotli", "br", [BINARY];
     LRZIP = Archive, "lrzip archive", "application/x-lrzip", "lrz", [Magic(b"LRZI\0")];
-    BZIP3 = Archive, "bzip3 archive", "application/x-bzip3", "bz3", [Binary(0, b"BZ3v1")];
+    BZIP3 = Archive, "bzip3 archive", "application/vnd.bzip3", "bz3", [Binary(0, b"BZ3v1")],
+        aliases "application/x-bzip3";
+    RZIP = Archive, "rzip archive", "application/x-rzip", "rz", [Binary(0, b"RZIP")];
+    QPRESS = Archive, "qpress archive", "application/x-qpress", "qp", [Binary(0, b"qpress10")];
+    BSDIFF = Archive, "binary patch", "application/x-bsdiff", "bsdiff", [Magic(b"BSDIFF40")];
+    GIT_BUNDLE = Archive, "Git bundle", "application/x-git-bundle", "bundle",
+        [Binary(4, b" git bundle"), TextWith(b" git bundle\n")];
+    CAR = Archive, "IPLD archive", "application/vnd.ipld.car", "car",
+        [Binary(1, b"\xA2eroots"), Binary(1, b"\xA1gversion")];
     SNAPPY = Archive, "Snappy archive", "application/x-snappy-framed", "sz", [Magic(b"\xFF\x06\0\0sNaPpY")];
     ZLIB = Archive, "zlib stream", "application/zlib", "zlib zz", [Binary(0, b"x")];
     ZPAQ = Archive, "ZPAQ archive", "application/x-zpaq", "zpaq",
@@ -839,6 +897,7 @@ catalog! {
     TORRENT = Archive, "torrent", "application/x-bittorrent", "torrent", [Text(b"d"), Binary(0, b"d")];
     NZB = Archive, "Usenet index", "application/x-nzb", "nzb", [XML];
     METALINK = Archive, "Metalink", "application/metalink4+xml", "meta4", [XML];
+    OLD_METALINK = Archive, "Metalink 3", "application/metalink+xml", "metalink", [XML];
 
     // Disk images. Most have their marks far past the window, or at their end.
 
@@ -855,9 +914,12 @@ catalog! {
     VDI = Archive, "VirtualBox disk image", "application/x-vdi-disk", "vdi",
         [Binary(64, b"\x7F\x10\xDA\xBE")], aliases "application/x-virtualbox-vdi";
     QCOW = Archive, "QEMU disk image", "application/x-qemu-disk", "qcow2 qcow", [Magic(b"QFI\xFB\0")];
+    QED = Archive, "QEMU enhanced disk image", "application/x-qed-disk", "qed", [Binary(0, b"QED\0")];
+    NERO = Archive, "Nero disc image", "application/x-nrg", "nrg", [BINARY];
+    AMIGA_DISK = Archive, "Amiga disk image", "application/x-amiga-disk-format", "adf", [Binary(0, b"DOS")];
     OVA = Archive, "virtual appliance", "application/ovf", "ova", [Inside(TAR)],
         aliases "application/x-virtualbox-ova";
-    SQUASHFS = Archive, "SquashFS image", "application/vnd.squashfs", "sqsh squashfs snap",
+    SQUASHFS = Archive, "SquashFS image", "application/vnd.squashfs", "sqsh squashfs",
         [Magic(b"hsqs"), Magic(b"sqsh")];
 
     // More packages.
@@ -865,6 +927,13 @@ catalog! {
     IPA = Archive, "iOS app", "application/x-itunes-ipa", "ipa", [Inside(ZIP)];
     APPX = Archive, "Windows app", "application/appx", "appx", [Inside(ZIP)];
     MSIX = Archive, "Windows app package", "application/msix", "msix", [Inside(ZIP)];
+    APPX_BUNDLE = Archive, "Windows app bundle", "application/appxbundle", "appxbundle", [Inside(ZIP)];
+    MSIX_BUNDLE = Archive, "Windows app package bundle", "application/msixbundle", "msixbundle",
+        [Inside(ZIP)];
+    PASSES = Archive, "Wallet passes", "application/vnd.apple.pkpasses", "pkpasses", [Inside(ZIP)];
+    MODRINTH = Archive, "Modrinth pack", "application/x-modrinth-modpack+zip", "mrpack", [Inside(ZIP)];
+    THEME_PACK = Archive, "Windows theme", "application/x-windows-themepack", "themepack", [Inside(CAB)];
+    SNAP = Archive, "Snap package", "application/vnd.snap", "snap", [Inside(SQUASHFS)];
     VSIX = Archive, "Visual Studio extension", "application/vsix", "vsix", [Inside(ZIP)];
     NUGET = Archive, "NuGet package", "application/vnd.nuget.package", "nupkg snupkg", [Inside(ZIP)];
     AIR = Archive, "AIR app", "application/vnd.adobe.air-application-installer-package+zip", "air",
@@ -899,6 +968,7 @@ catalog! {
     STEP = Model, "STEP model", "model/step", "step stp p21", [Text(b"ISO-10303-21")],
         aliases "application/step application/p21";
     STEP_ZIP = Model, "compressed STEP model", "model/step+zip", "stpz", [Inside(ZIP), Inside(GZIP)];
+    STEP_XML = Model, "STEP model in XML", "model/step+xml", "stpx", [XML];
     IFC = Model, "IFC building model", "application/x-step", "ifc", [Text(b"ISO-10303-21")],
         aliases "application/ifc";
     IGES = Model, "IGES model", "model/iges", "igs iges", [TEXT];
@@ -906,14 +976,20 @@ catalog! {
     PARASOLID = Model, "Parasolid model", "model/vnd.parasolid.transmit.text", "x_t", [Text(b"**")];
     PARASOLID_BINARY = Model, "binary Parasolid model", "model/vnd.parasolid.transmit.binary", "x_b",
         [Text(b"**"), BINARY];
-    ACIS = Model, "ACIS model", "application/x-sat", "sat sab", [TEXT, Binary(0, b"ACIS")];
+    ACIS = Model, "ACIS model", "application/x-sat", "sat sab",
+        [TextWith(b"ACIS"), TextWith(b"ASM"), TextWith(b"body $"), Binary(0, b"ACIS")];
     SKETCHUP = Model, "SketchUp model", "application/vnd.sketchup.skp", "skp skb",
         [Magic(b"\xFF\xFE\xFF\x0ES\0k\0e\0t\0c\0h\0U\0p\0")], aliases "application/x-sketchup";
     RHINO = Model, "Rhino model", "model/vnd.3dm", "3dm",
         [Magic(b"3D Geometry File Format ")], aliases "model/x-3dm";
     SOLIDWORKS = Model, "SolidWorks model", "application/sldworks", "sldprt sldasm slddrw",
         [Inside(OLE), BINARY];
-    INVENTOR = Model, "Inventor model", "application/vnd.autodesk.inventor", "ipt iam idw ipn", [Inside(OLE)];
+    INVENTOR_PART = Model, "Inventor part", "application/vnd.autodesk.inventor.part", "ipt", [Inside(OLE)];
+    INVENTOR_ASSEMBLY = Model, "Inventor assembly", "application/vnd.autodesk.inventor.assembly", "iam",
+        [Inside(OLE)];
+    INVENTOR_DRAWING = Model, "Inventor drawing", "application/vnd.autodesk.inventor.drawing", "idw",
+        [Inside(OLE)];
+    VECTORWORKS = Model, "Vectorworks drawing", "application/vnd.vectorworks", "vwx", [BINARY];
     REVIT = Model, "Revit model", "application/vnd.autodesk.revit", "rvt rfa rte", [Inside(OLE)];
     CATIA = Model, "CATIA model", "application/x-catia", "catpart catproduct catdrawing",
         [Magic(b"V5_CFV2\0")];
@@ -922,7 +998,10 @@ catalog! {
     KICAD_BOARD = Model, "KiCad board", "application/x-kicad-pcb", "kicad_pcb", [Text(b"(kicad_pcb")];
     KICAD_SCHEMATIC = Model, "KiCad schematic", "application/x-kicad-schematic", "kicad_sch",
         [Text(b"(kicad_sch")];
-    GERBER = Model, "Gerber plot", "application/vnd.gerber", "gbr", [Text(b"G04"), Text(b"%")];
+    GERBER = Model, "Gerber plot", "application/vnd.gerber", "gbr gtl gbl gts gbs gto gbo gtp gbp gko",
+        [Text(b"G04"), Text(b"%")];
+    EXCELLON = Model, "Excellon drill file", "application/x-excellon", "drl", [TextWith(b"M48")];
+    G_CODE = Model, "G-code", "text/x.gcode", "gcode", [TEXT];
 
     // Meshes, scenes and point clouds.
 
@@ -952,13 +1031,14 @@ catalog! {
     THREE_DS_MAX = Model, "3ds Max scene", "application/x-3dsmax", "max", [Inside(OLE)];
     MAYA = Model, "Maya scene", "application/x-maya", "mb ma",
         [Magic(b"FOR4????Maya"), Magic(b"FOR8????????????Maya"), Text(b"//Maya")];
-    CINEMA_4D = Model, "Cinema 4D scene", "model/vnd.c4d", "c4d", [Binary(1, b"C4D")],
+    CINEMA_4D = Model, "Cinema 4D scene", "application/x-cinema4d", "c4d", [Binary(1, b"C4D")],
         aliases "application/x-c4d";
     LIGHTWAVE = Model, "LightWave model", "image/x-lwo", "lwo", [Magic(b"FORM????LWO")];
     ALEMBIC = Model, "Alembic scene", "application/x-alembic", "abc", [Magic(b"Ogawa\xFF\0")];
     DRACO = Model, "Draco mesh", "application/vnd.google.draco", "drc",
         [Magic(b"DRACO\x01"), Magic(b"DRACO\x02")];
     U3D = Model, "Universal 3D model", "model/u3d", "u3d", [Magic(b"U3D\0")];
+    PRC = Model, "PRC model", "model/prc", "prc", [Binary(0, b"PRC")];
     E57 = Model, "E57 point cloud", "model/e57", "e57", [Magic(b"ASTM-E57")];
     LAS = Model, "LAS point cloud", "application/vnd.las", "las", [Binary(0, b"LASF")],
         aliases "application/x-asprs";
@@ -1012,14 +1092,15 @@ catalog! {
     BUFR = Data, "BUFR weather data", "application/x-bufr", "bufr", [BINARY];
     MATLAB = Data, "MATLAB data", "application/x-matlab-data", "mat",
         [Magic(b"MATLAB 5.0 MAT-file"), Magic(b"MATLAB 7.3 MAT-file")];
-    NUMPY = Data, "NumPy array", "application/x-npy", "npy", [Magic(b"\x93NUMPY")];
+    NUMPY = Data, "NumPy array", "application/x-npy", "npy", [Magic(b"\x93NUMPY")],
+        aliases "application/x-numpy-data";
     R_DATA = Data, "R data", "application/x-r-data", "rds rdata rda",
         [Inside(GZIP), Inside(XZ), Inside(BZIP2), BINARY];
     JUPYTER = Data, "Jupyter notebook", "application/x-ipynb+json", "ipynb", [Text(b"{")];
     MATHEMATICA = Data, "Mathematica notebook", "application/mathematica", "nb", [Text(b"(*")],
         aliases "application/vnd.wolfram.mathematica";
     SPSS = Data, "SPSS data", "application/x-spss-sav", "sav zsav", [Magic(b"$FL2@(#)"), Magic(b"$FL3@(#)")];
-    SPSS_PORTABLE = Data, "portable SPSS data", "application/x-spss-por", "por", [TEXT];
+    SPSS_PORTABLE = Data, "portable SPSS data", "application/x-spss-por", "por", [TextWith(b"SPSS")];
     SAS = Data, "SAS data", "application/x-sas-data", "sas7bdat sd7", [Binary(12, b"\xC2\xEA\x81\x60")];
     SAS_CATALOG = Data, "SAS catalog", "application/x-sas-catalog", "sas7bcat", [Binary(12, b"\xC2\xEA\x81")];
     SAS_TRANSPORT = Data, "SAS transport file", "application/x-sas-xport", "xpt xport",
@@ -1044,10 +1125,12 @@ catalog! {
             Text(b"CRYST1"), Text(b"TITLE "), Text(b"MODEL ")];
     CIF = Data, "crystal structure", "chemical/x-cif", "cif mmcif", [TEXT], aliases "chemical/x-mmcif";
     MOLFILE = Data, "molecule", "chemical/x-mdl-molfile", "mol", [TEXT];
-    SDFILE = Data, "molecule list", "chemical/x-mdl-sdfile", "sdf", [TEXT];
+    SDFILE = Data, "molecule list", "chemical/x-mdl-sdfile", "sdf",
+        [TextWith(b"V2000"), TextWith(b"V3000"), TextWith(b"M  END")];
     MOL2 = Data, "Tripos molecule", "chemical/x-mol2", "mol2", [TEXT], aliases "application/vnd.sybyl.mol2";
     CML = Data, "molecule in XML", "chemical/x-cml", "cml", [XML];
     CHEMDRAW = Data, "ChemDraw drawing", "chemical/x-cdx", "cdx", [Magic(b"VjCD0100")];
+    CDXML = Data, "ChemDraw drawing in XML", "application/vnd.chemdraw+xml", "cdxml", [XML];
     JCAMP = Data, "JCAMP-DX spectrum", "chemical/x-jcamp-dx", "jdx", [Text(b"##")];
     SBML = Data, "SBML model", "application/sbml+xml", "sbml", [XML];
 
@@ -1058,7 +1141,7 @@ catalog! {
         aliases "application/x-msaccess application/msaccess";
     DBASE = Data, "dBASE table", "application/vnd.dbf", "dbf dbase", [BINARY],
         aliases "application/x-dbf application/dbase";
-    FILEMAKER = Data, "FileMaker database", "application/x-filemaker", "fmp12 fp7 fp5",
+    FILEMAKER = Data, "FileMaker database", "application/x-filemaker", "fmp12 fp7 fp5 fp3",
         [Magic(b"\0\x01\0\0\0\x02\0\x01\0\x05\0\x02\0\x02\xC0")];
     DUCKDB = Data, "DuckDB database", "application/vnd.duckdb", "duckdb", [Binary(8, b"DUCK")];
     ARROW = Data, "Arrow table", "application/vnd.apache.arrow.file", "arrow feather", [Magic(b"ARROW1\0\0")];
@@ -1075,7 +1158,9 @@ catalog! {
     JAVA_OBJECT = Data, "serialized Java object", "application/java-serialized-object", "ser",
         [Magic(b"\xAC\xED\0\x05")];
     JSON_LD = Data + passive, "JSON-LD data", "application/ld+json", "jsonld", [Text(b"{"), Text(b"[")];
+    OWL_XML = Data, "OWL ontology", "application/owl+xml", "owx owl", [Xml(b"<Ontology")];
     RDF = Data, "RDF data", "application/rdf+xml", "rdf owl rdfs xmp", [XML];
+    SPARQL_RESULTS = Data, "SPARQL results", "application/sparql-results+xml", "srx", [Xml(b"<sparql")];
     RSS = Data, "RSS feed", "application/rss+xml", "rss", [XML];
     ATOM = Data, "Atom feed", "application/atom+xml", "atom", [XML];
 
@@ -1089,9 +1174,9 @@ catalog! {
 
     // Signatures and keys. Those that are written as text stay text.
 
-    ASIC_E = Data, "signed container", "application/vnd.etsi.asic-e+zip", "asice sce bdoc", [On(ZIP)],
-        aliases "application/bdoc";
-    ASIC_S = Data, "simple signed container", "application/vnd.etsi.asic-s+zip", "asics scs", [On(ZIP)];
+    ASIC_E = Data, "signed container", "application/vnd.etsi.asic-e+zip", "asice sce bdoc edoc",
+        [Inside(ZIP)], aliases "application/bdoc application/x-bdoc";
+    ASIC_S = Data, "simple signed container", "application/vnd.etsi.asic-s+zip", "asics scs", [Inside(ZIP)];
     PKCS7 = Data, "signed or encrypted message", "application/pkcs7-mime", "p7m p7c p7z", [Binary(0, b"0")],
         aliases "application/x-pkcs7-mime";
     PKCS7_SIGNATURE = Data, "detached signature", "application/pkcs7-signature", "p7s", [Binary(0, b"0")],
@@ -1106,12 +1191,19 @@ catalog! {
     CERTIFICATE_REQUEST = Data, "certificate request", "application/pkcs10", "p10 csr", [Binary(0, b"0")];
     PRIVATE_KEY = Data, "private key", "application/pkcs8", "p8", [Binary(0, b"0")];
     TIMESTAMPED = Data, "timestamped data", "application/timestamped-data", "tsd", [Binary(0, b"0")];
+    TIMESTAMP_QUERY = Data, "timestamp request", "application/timestamp-query", "tsq", [Binary(0, b"0")];
+    TIMESTAMP_REPLY = Data, "timestamp", "application/timestamp-reply", "tsr", [Binary(0, b"0")];
+    PKI_PATH = Data, "certification path", "application/pkix-pkipath", "pkipath", [Binary(0, b"0")];
+    SECURITY_CATALOG = Data, "security catalog", "application/vnd.ms-pki.seccat", "cat", [Binary(0, b"0")];
+    PGP_KEYS = Data, "OpenPGP key ring", "application/pgp-keys", "pkr skr", [BINARY];
     PGP = Data, "OpenPGP message", "application/pgp-encrypted", "pgp gpg", [BINARY];
     PGP_SIGNATURE = Data, "OpenPGP signature", "application/pgp-signature", "sig",
         [Binary(0, b"\x88"), Binary(0, b"\x89"), Binary(0, b"\xC2")];
     AXCRYPT = Data, "AxCrypt file", "application/x-axcrypt", "axx",
         [Magic(b"\xC0\xB9\x07\x2E\x4F\x93\xF1\x46")];
     JAVA_KEYS = Data, "Java key store", "application/x-java-keystore", "jks", [Magic(b"\xFE\xED\xFE\xED\0")];
+    JCE_KEYS = Data, "Java JCE key store", "application/x-java-jce-keystore", "jceks",
+        [Binary(0, b"\xCE\xCE\xCE\xCE")];
     KEEPASS = Data, "KeePass database", "application/x-keepass2", "kdbx",
         [Magic(b"\x03\xD9\xA2\x9A\x67\xFB\x4B\xB5")];
 
@@ -1130,10 +1222,13 @@ catalog! {
     TIME_ZONE = Data, "time zone data", "application/tzif", "tzif", [Magic(b"TZif?\0\0\0")];
     NES = Data, "NES cartridge", "application/x-nes-rom", "nes", [Magic(b"NES\x1A")],
         aliases "application/x-nintendo-nes-rom application/x-nesrom";
-    GAME_BOY = Data, "Game Boy cartridge", "application/x-gameboy-rom", "gb gbc",
+    GAME_BOY = Data, "Game Boy cartridge", "application/x-gameboy-rom", "gb",
+        [Binary(260, b"\xCE\xED\x66\x66")];
+    GAME_BOY_COLOR = Data, "Game Boy Color cartridge", "application/x-gameboy-color-rom", "gbc",
         [Binary(260, b"\xCE\xED\x66\x66")];
     GAME_BOY_ADVANCE = Data, "Game Boy Advance cartridge", "application/x-gba-rom", "gba", [BINARY];
     SUPER_NES = Data, "Super NES cartridge", "application/vnd.nintendo.snes.rom", "sfc smc", [BINARY];
     NINTENDO_64 = Data, "Nintendo 64 cartridge", "application/x-n64-rom", "z64 n64 v64", [BINARY];
-    NINTENDO_DS = Data, "Nintendo DS cartridge", "application/x-nintendo-ds-rom", "nds", [BINARY];
+    NINTENDO_DS = Data, "Nintendo DS cartridge", "application/vnd.nintendo.nitro.rom", "nds", [BINARY],
+        aliases "application/x-nintendo-ds-rom";
 }

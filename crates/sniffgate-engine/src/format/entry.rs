@@ -21,6 +21,8 @@ pub(super) enum Sign {
     Binary(u16, &'static [u8]),
     /// It is text and no markup, and opens with this after any white space.
     Text(&'static [u8]),
+    /// It is text and no markup, and the window holds this.
+    TextWith(&'static [u8]),
     /// It is XML, or other markup that is not HTML, and the window holds this.
     Xml(&'static [u8]),
 }
@@ -34,7 +36,7 @@ pub(super) const XML: Sign = Sign::Xml(b"<");
 
 impl Sign {
     pub(super) fn needs_name(self) -> bool {
-        matches!(self, Self::Inside(_) | Self::Binary(..) | Self::Text(_) | Self::Xml(_))
+        matches!(self, Self::Inside(_) | Self::Binary(..) | Self::Text(_) | Self::TextWith(_) | Self::Xml(_))
     }
 }
 

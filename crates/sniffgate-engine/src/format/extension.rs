@@ -87,9 +87,9 @@ impl Extension {
 
 /// Apps, libraries and documents that are ZIP archives, and have no label that is agreed on.
 static UNTYPED_PACKAGES: Column<3> = packed!(
-    "aab apks apkm xapk appxbundle msixbundle whl egg conda",
-    "love mcpack mcaddon mcworld mrpack osz pk3 apkg h5p",
-    "fig pbix twbx f3d slx npz keras pt pth pkpasses"
+    "aab apks apkm xapk whl egg conda",
+    "love mcpack mcaddon mcworld osz pk3 apkg h5p",
+    "fig pbix twbx f3d slx npz keras pt pth"
 );
 
 /// Declares the table of text: extensions, their kind of text, and the labels that they get by mistake.

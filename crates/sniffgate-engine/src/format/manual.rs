@@ -51,7 +51,7 @@ fn way(sign: Sign) -> String {
         Sign::Inside(container) => format!("name + {}", container_name(container)),
         Sign::Binary(_, b"") => "name + binary".into(),
         Sign::Text(b"") => "name + text".into(),
-        Sign::Binary(..) | Sign::Text(_) => "name + mark".into(),
+        Sign::Binary(..) | Sign::Text(_) | Sign::TextWith(_) => "name + mark".into(),
         Sign::Xml(_) => "name + XML".into(),
     }
 }

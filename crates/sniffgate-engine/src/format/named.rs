@@ -46,6 +46,8 @@ pub(super) fn find_sign(prefix: Prefix<'_>, extension: Extension) -> Answer<Opti
 
 fn has(prefix: Prefix<'_>, sign: Sign) -> Answer<bool> {
     let reader = Reader(prefix);
+    let holds = |mark| Ok(reader.answer(reader.find(0, mark))?.is_some());
+    let is_plain_text = || Ok(markup(prefix)?.is_none() && text(prefix)?.is_some());
     Ok(match (sign, describe(prefix)?) {
         (_, Content::Proved(shown) | Content::Suggested(shown)) => sign == Sign::Inside(shown),
         (Sign::Binary(_, b""), Content::Binary) => text(prefix)?.is_none(),
@@ -55,12 +57,10 @@ fn has(prefix: Prefix<'_>, sign: Sign) -> Answer<bool> {
         (Sign::Text(start), _) if !prefix.bytes().is_empty() => {
             let opens_so =
                 Xml::new(reader).and_then(|mut text| text.skip_space().and_then(|()| text.take(start)));
-            reader.answer(opens_so)? == Some(true) && markup(prefix)?.is_none() && text(prefix)?.is_some()
+            reader.answer(opens_so)? == Some(true) && is_plain_text()?
         }
-        (Sign::Xml(mark), _) => {
-            matches!(markup(prefix)?, Some(Markup::Xml | Markup::Tag))
-                && reader.answer(reader.find(0, mark))?.is_some()
-        }
+        (Sign::TextWith(mark), _) => holds(mark)? && is_plain_text()?,
+        (Sign::Xml(mark), _) => matches!(markup(prefix)?, Some(Markup::Xml | Markup::Tag)) && holds(mark)?,
         _ => false,
     })
 }

@@ -27,6 +27,7 @@ fn file_with(sign: Sign) -> Option<Vec<u8>> {
         Sign::Proof(magic) | Sign::Magic(magic) => [magic, &[1; 600]].concat(),
         Sign::Binary(at, magic) => [&vec![1; at.into()], magic, &[1; 600]].concat(),
         Sign::Text(start) => [b"\xEF\xBB\xBF\r\n", start, b" and so on\r\n"].concat(),
+        Sign::TextWith(mark) => [b"A title\r\n", mark].concat(),
         Sign::Xml(mark) => [b"<?xml version='1.0'?><root>", mark].concat(),
     })
 }

@@ -31,13 +31,16 @@ fn the_name_chooses_within_the_family_that_the_bytes_show() {
         ("parks.geojson", b"\n{\"type\": \"Feature\"}", "application/geo+json"),
         ("book.pdb", &[&[0; 60][..], b"TEXtREAd"].concat(), "application/vnd.palm"),
         ("board.gbr", b"G04 copper*\n", "application/vnd.gerber"),
+        ("wine.owl", b"<?xml version='1.0'?><Ontology>", "application/owl+xml"),
+        ("wine.owl", b"<?xml version='1.0'?><rdf:RDF><owl:Ontology/>", "application/rdf+xml"),
         ("show.smi", b"<smil><body>", "application/smil+xml"),
         ("plan.mpp", OLE, "application/vnd.ms-project"),
         ("ideas.xmind", ZIP, "application/vnd.xmind.workbook"),
         ("roads.gpkg", b"SQLite format 3\0", "application/geopackage+sqlite3"),
-        ("set.als", &sample("hello.gz"), "application/x-ableton-live"),
+        ("set.als", &sample("hello.gz"), "application/x-ableton-live-set"),
         ("rain.nc", hdf5, "application/x-netcdf"),
         ("roads.dbf", DATA, "application/vnd.dbf"),
+        ("water.sdf", b"water\n\n\n  3  2  0  0  0  0  0  0  0  0999 V2000\n", "chemical/x-mdl-sdfile"),
         ("tune.mod", DATA, "audio/x-mod"),
     ] {
         assert_eq!(chosen(name, bytes), Some(essence), "{name}");
@@ -72,6 +75,11 @@ fn an_extension_with_several_meanings_does_not_mislead() {
         ("a.key", DATA),
         ("a.raw", DATA),
         ("a.map", DATA),
+        ("level.data.br", DATA),
+        ("java.mime", b"application/java-archive\n"),
+        ("train.por", b"Bom dia a todos\n"),
+        ("delays.sdf", b"(DELAYFILE (SDFVERSION \"3.0\")\n"),
+        ("puzzle.sat", b"p sat 4\n(*(1 -2))\n"),
     ] {
         assert_eq!(chosen(name, bytes), None, "{name}");
     }
