@@ -80,9 +80,7 @@ impl Content {
             .flatten()
             .map(Format::essence)
             .filter(|other| detection.fits(other));
-        // A magic number that proves nothing must not shut a file out of a list that takes unknown data.
-        let may_be_unknown = !format.can_be_ruled_out() && format.family() != Family::Program;
-        fitting.chain(may_be_unknown.then_some(OCTET_STREAM)).collect()
+        fitting.chain(passes_as_unknown(format).then_some(OCTET_STREAM)).collect()
     }
 
     /// Whether it is a picture that browsers do not show, and `essence` a wider type for it: any camera RAW,
@@ -102,6 +100,7 @@ impl Content {
             }
             (Shown::Markup(Markup::Xml), Kind::Zip) => essence.ends_with("+xml"),
             (Shown::Format(detection), Kind::Other) => may_hold(detection, essence),
+            (Shown::Format(detection), Kind::Vague) => passes_as_unknown(detection.format()),
             (Shown::Markup(_), Kind::Html) => true,
             (Shown::Markup(markup), Kind::Xml) => markup != Markup::Html,
             // XML of a type without `+xml` is harmless, unless another name has it served as XML.
@@ -168,6 +167,10 @@ impl Shown {
             return Ok(match detection {
                 _ if claims.make_text_of(markup) && format::text(prefix)?.is_some() => Self::Text,
                 Some(drawing) if drawing.format() == Format::SVG => Self::Format(drawing),
+                // Stata's binary files open with a tag. It is harmless unless a name has it served as XML.
+                Some(data) if markup == Markup::Tag && is_named_only_as(data.format(), claims) => {
+                    Self::Format(data)
+                }
                 _ => Self::Markup(markup),
             });
         }
@@ -180,6 +183,11 @@ impl Shown {
     }
 }
 
+/// Whether the claims are all those of a rare format.
+fn is_named_only_as(format: Format, claims: &Claims) -> bool {
+    !format.can_be_ruled_out() && claims.say_only(format.essence())
+}
+
 /// What text is under a name or a label of this type, if the type says.
 fn kind_of_text(essence: &str) -> Option<&'static str> {
     match Kind::of(essence) {
@@ -188,6 +196,11 @@ fn kind_of_text(essence: &str) -> Option<&'static str> {
         _ if essence.ends_with("+json") => Some(JSON),
         _ => TextFormat::named(essence).map(TextFormat::essence),
     }
+}
+
+/// A magic number that proves nothing must not shut a file out of a list that takes unknown data.
+fn passes_as_unknown(format: Format) -> bool {
+    !format.can_be_ruled_out() && format.family() != Family::Program
 }
 
 /// Whether a file of a type that the table lacks may be built on the format that was found, or only resemble it.

@@ -42,7 +42,8 @@ impl FoundFile {
         self.content.format()
     }
 
-    /// The extension to store the file under, without the dot. It follows from the type, not from the sender's name.
+    /// The extension to store the file under, without the dot. It follows from the type. The sender's name only
+    /// chooses among those of a type that several kinds of file share, as `.sldprt` and `.sldasm` do.
     pub fn extension(&self) -> &'static str {
         let of_family = match self.content.shown {
             Shown::Format(detection) => detection.format().extension(),
@@ -51,9 +52,15 @@ impl FoundFile {
             Shown::Binary => "bin",
         };
         Format::named(self.essence)
-            .map(Format::extension)
+            .map(|format| self.own_extension(format).unwrap_or(format.extension()))
             .or(mime2ext::mime2ext(self.essence))
             .unwrap_or(of_family)
+    }
+
+    /// That of the format's extensions which the sender's name has, if the bytes cannot tell them apart.
+    fn own_extension(&self, format: Format) -> Option<&'static str> {
+        let (_, given) = self.name()?.rsplit_once('.').filter(|_| !format.can_be_ruled_out())?;
+        format.extensions().find(|extension| extension.eq_ignore_ascii_case(given))
     }
 
     /// The sender's name for the file, without its folders and at most its last 255 bytes. Show it, but do not

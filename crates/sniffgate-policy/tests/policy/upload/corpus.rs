@@ -26,8 +26,7 @@ fn passes(allowed: &str, name: &str, label: &str, bytes: &[u8]) -> bool {
 #[ignore = "needs outside data: real files, in ../shared"]
 fn real_files_pass_a_list_of_their_own_type_by_their_name_or_their_label() {
     /// No registry that the check knows gives these files' types for their names.
-    const UNREGISTERED: [&str; 4] =
-        ["mimetype/3mf.3mf", "mimetype/qcp.qcp", "mimetype/tzfile", "mimetype/voc.voc"];
+    const UNREGISTERED: [&str; 3] = ["mimetype/3mf.3mf", "mimetype/tzfile", "mimetype/voc.voc"];
     let mut refused = Vec::new();
     for (name, essence, bytes) in files() {
         let by_name = (!UNREGISTERED.contains(&&*name)).then_some((&*name, "application/octet-stream"));

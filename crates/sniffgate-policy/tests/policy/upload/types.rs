@@ -173,6 +173,25 @@ fn a_rare_format_passes_as_itself_and_as_its_family_but_a_name_makes_no_picture(
 }
 
 #[test]
+fn knowing_a_rare_format_shuts_no_file_out_of_the_list_of_its_family() {
+    let stata = &[&b"<stata_dta><header><release>118</release><K>"[..], BINARY].concat();
+    let (voice, word_2) = (b"Creative Voice File\x1a\x1a\0", &[b"\xdb\xa5\x2d\0", BINARY].concat());
+    assert_rows(&[
+        ("application/zip", "a.asice", OCTETS, ZIP, "application/zip"),
+        ("application/zip", "a.idml", OCTETS, ZIP, "application/zip"),
+        ("application/zip", "a.hwpx", OCTETS, ZIP, "application/zip"),
+        ("application/zip", "a.sldx", OCTETS, ZIP, "application/zip"),
+        ("application/x-bdoc", "a.bdoc", OCTETS, ZIP, "application/vnd.etsi.asic-e+zip"),
+        ("audio/x-unknown", "a", "audio/x-unknown", voice, "audio/x-unknown"),
+        (OCTETS, "a.doc", OCTETS, word_2, OCTETS),
+        (OCTETS, "a.wmf", OCTETS, b"\x01\0\x09\0\0\x03\0\0\0\0", OCTETS),
+        (OCTETS, "a.dta", OCTETS, stata, "application/x-stata-dta"),
+        ("*/*", "a.dta", OCTETS, stata, "application/x-stata-dta"),
+        ("*/*", "a.xml", "application/x-stata-dta", stata, REFUSED),
+    ]);
+}
+
+#[test]
 fn markup_is_text_only_where_nothing_would_serve_it_as_a_page() {
     let utf16: Vec<u8> = "\u{FEFF}<html><p>".encode_utf16().flat_map(u16::to_le_bytes).collect();
     let hidden = [[b' '; 600].as_slice(), HTML].concat();
@@ -228,6 +247,8 @@ fn a_found_file_tells_its_name_and_the_extension_of_its_type() {
     for (name, bytes, expected) in [
         (r"C:\Users\me\photo.png", JPEG, ("photo.png", "jpg")),
         ("../cube.stl", BINARY, ("cube.stl", "stl")),
+        ("gear.SLDASM", OLE, ("gear.SLDASM", "sldasm")),
+        ("photo.jpeg", JPEG, ("photo.jpeg", "jpg")),
         ("list.csv", TEXT, ("list.csv", "csv")),
         ("shell.php", TEXT, ("shell.php", "txt")),
         ("tool.exe", BINARY, ("tool.exe", "bin")),
