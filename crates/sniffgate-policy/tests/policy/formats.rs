@@ -229,6 +229,18 @@ fn within_a_family_the_name_gives_a_download_its_own_type() {
 }
 
 #[test]
+fn such_a_name_corrects_the_label_that_servers_give_for_its_other_meaning() {
+    let movie = b"\0\0\x01\xBA\x44\0\x04\0\x04\x01\x01\x89\xC3\xF8\0\0\x01\xBB";
+    assert_served(
+        &guard(),
+        &[
+            ("/a.mod", "video/mpeg", &[1; 100], &saved("audio/x-mod")),
+            ("/a.mod", "video/mpeg", movie, "video/mpeg"),
+        ],
+    );
+}
+
+#[test]
 fn such_a_name_overrules_neither_the_bytes_nor_a_label_that_says_something() {
     assert_served(
         &guard(),
@@ -238,6 +250,7 @@ fn such_a_name_overrules_neither_the_bytes_nor_a_label_that_says_something() {
             ("/a.tga", OCTETS, PNG, "image/png"),
             ("/a.tga", OCTETS, TEXT, UTF8),
             ("/go.mod", OCTETS, TEXT, UTF8),
+            ("/go.mod", "video/mpeg", TEXT, UTF8),
             ("/key", OCTETS, b"From: ann@example.com\r\n", UTF8),
             ("/a.eml", "text/plain", TEXT, UTF8),
             ("/a.gpx", "text/xml", XML, &saved("text/xml")),

@@ -188,6 +188,7 @@ fn chosen_by_name(witnesses: &Witnesses, served: &ServedType, prefix: Prefix<'_>
     let is_open = label.class.is_vague()
         || served.media_type.class.is_vague()
         || served.reason == Reason::Proved
+        || witnesses.is_known_mistake()
         || (label.class == TypeClass::Unknown && !witnesses.is_trusted);
     match witnesses.name {
         Some(name) if is_open => {
