@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use sniffgate_engine::format::{Detection, Format, identify, respell, text};
+use sniffgate_engine::format::{Detection, Extension, Format, choose_by_name, identify, respell, text};
 use sniffgate_engine::{MimeType, Window};
 
 use crate::{detection, streamed};
@@ -22,7 +22,9 @@ fn files() -> Vec<(String, Vec<u8>, String)> {
     let rows: Vec<Vec<_>> = listing.lines().skip(1).map(|line| line.split('\t').collect()).collect();
     assert_eq!(rows.len(), 180);
     let read = |name| fs::read(Path::new(FILES).join(name)).unwrap();
-    rows.into_iter().map(|row| (row[0].to_owned(), read(row[0]), row[1].to_owned())).collect()
+    // The list has no type for Creative's voice files.
+    let listed = |row: &[&str]| if row[0] == "mimetype/voc.voc" { "audio/x-voc" } else { row[1] }.to_owned();
+    rows.into_iter().map(|row| (row[0].to_owned(), read(row[0]), listed(&row))).collect()
 }
 
 #[test]
@@ -32,13 +34,14 @@ fn real_files_under_their_names_get_their_format_and_no_other_is_taken_for_one()
     for (name, bytes, listed) in files() {
         let departure = DEPARTURES.iter().find(|(file, _)| *file == name).map(|(_, essence)| *essence);
         let expected = Format::named(departure.unwrap_or(&listed));
-        if !expected.is_some_and(Format::can_be_ruled_out) {
-            // Bytes need not show such a format, but they must not show another.
-            let found = [detection(&bytes, &name).map(Detection::format), identify(&bytes, Some(&name))];
-            let is_right =
-                |format: &Format| expected.map_or(!format.can_be_ruled_out(), |expected| *format == expected);
-            if !found.iter().flatten().all(is_right) {
-                faults.push(format!("{name}, listed as {listed}: {found:?}"));
+        if expected.is_some_and(|format| !format.can_be_ruled_out()) {
+            // The bytes show no other format, and with the name they give this one.
+            let chosen = Extension::of(name.as_bytes())
+                .and_then(|name| streamed(&bytes, Window::CLASSIC, |prefix| choose_by_name(prefix, name)));
+            let identified = identify(&bytes, Some(&name));
+            let found = chosen.or(detection(&bytes, &name).map(Detection::format));
+            if found != expected || identified.is_some_and(|format| Some(format) != expected) {
+                faults.push(format!("{name}, listed as {listed}: {found:?}, {identified:?}"));
             }
             continue;
         }
@@ -62,9 +65,7 @@ fn real_files_under_their_names_get_their_format_and_no_other_is_taken_for_one()
 fn real_files_without_names_get_no_format_that_their_own_label_does_not_fit() {
     for (name, bytes, listed) in files() {
         if let Some(found) = detection(&bytes, "") {
-            // The list has its own names for some rare formats.
-            let is_rare = !found.format().can_be_ruled_out();
-            assert!(respell(&listed).map_or(is_rare, |label| found.fits(label)), "{name}: {found:?}");
+            assert!(respell(&listed).is_some_and(|label| found.fits(label)), "{name}: {found:?}");
         }
     }
 }

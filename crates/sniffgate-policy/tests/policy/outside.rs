@@ -41,8 +41,10 @@ fn a_passive_file_gets_its_type_under_any_careless_label() {
     for (path, essence, bytes) in files() {
         let Some(format) = Format::named(&essence).filter(|format| format.is_passive()) else { continue };
         count += 1;
-        for label in ["", "binary/octet-stream", "text/plain", "text/html", "application/json", "image/blob"]
-        {
+        let vague = ["", "binary/octet-stream"];
+        // Bytes cannot show that these are wrong for GeoJSON.
+        let wrong = ["text/plain", "text/html", "application/json", "image/blob"];
+        for label in vague.into_iter().chain(wrong.into_iter().filter(|_| format.can_be_ruled_out())) {
             let sent = labelled(label).at(&path).sends(&guard(), &bytes);
             assert!(format.fits(sent.decision.served_type().unwrap()), "{path} as {label:?}: {sent:?}");
             assert!(!sent.is_sandboxed() && !sent.decision.is_attachment(), "{path} as {label:?}");

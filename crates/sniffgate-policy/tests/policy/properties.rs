@@ -64,15 +64,20 @@ proptest! {
     #[test]
     fn nothing_is_promoted_to_a_type_that_runs_but_sandboxed_xml(settings in settings(&[Mode::Guard]), origin in origin(), (coding, body) in body()) {
         let settings = settings.profile(Profile::Whatwg);
-        let sent = origin.with("content-encoding", coding).sends(&settings, &body);
+        let origin = origin.with("content-encoding", coding);
+        let sent = origin.sends(&settings, &body);
         let served = sent.decision.served_type().unwrap_or_default();
         if Some(served) != sent.decision.supplied_type() {
             prop_assert!(!is_script(served) && served != "application/wasm", "{}", served);
             if is_markup(served) {
                 // Markup under a vague label is shown as such only if the operator asked for pages.
-                let is_asked_for = settings.build().active() == Active::Sandbox && sent.decision.has_vague_label();
-                // The others are SVG, and formats such as GPX, which are treated as if they had been so labelled.
-                prop_assert!(sent.is_sandboxed() && (Format::named(served).is_some() || is_asked_for), "{}", served);
+                let shows_pages = settings.build().active() == Active::Sandbox;
+                let is_asked_for = shows_pages && sent.decision.has_vague_label();
+                // A name such as `.gpx` gives its own type, under which a file is saved unless the operator shows pages.
+                let names = format!("{} {:?}", origin.path, origin.headers);
+                let is_named = Format::named(served).is_some_and(|format| names.contains(&format!("a.{}", format.extension())))
+                    && (sent.decision.is_attachment() || shows_pages);
+                prop_assert!(sent.is_sandboxed() && (served == "image/svg+xml" || is_named || is_asked_for), "{}", served);
             }
         }
     }
