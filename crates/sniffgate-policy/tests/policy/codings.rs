@@ -175,7 +175,7 @@ fn policies_count_their_decoders_together_only_if_they_share_a_budget() {
 
 #[test]
 fn thousands_of_empty_blocks_are_not_worked_through() {
-    for (count, expected) in [(4000, PNG), (4100, b"")] {
+    for (count, expected) in [(4000, PNG), (4400, b"")] {
         let mut decoder = Decoder::new(b"gzip", Window::CLASSIC).unwrap();
         decoder.feed(&gzip_after_empty_blocks(count, PNG));
         assert_eq!((decoder.prefix().bytes(), decoder.is_broken()), (expected, expected.is_empty()));

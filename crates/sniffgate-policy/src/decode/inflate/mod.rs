@@ -20,9 +20,13 @@ pub(super) use self::size::Counter;
 use super::{Codec, Output, Progress};
 
 /// Each block has its code tables built anew, and an empty one takes only ten bits. So a stream may have this many
-/// blocks, which is eight for each byte of the default window, and one more for each `BYTES_PER_BLOCK` that it yields.
+/// blocks, which is eight for each byte of the default window.
 const FREE_BLOCKS: u64 = 4096;
-const BYTES_PER_BLOCK: u64 = 1024;
+/// It earns one more by yielding this many bytes, which costs about as much as the tables.
+const DECODED_PER_BLOCK: u64 = 1024;
+/// And one by sending this many, which leaves room for a flush after each short record, and for zlib's least
+/// `memLevel`. That ends a block after 127 symbols.
+const ENCODED_PER_BLOCK: u64 = 32;
 
 pub(super) struct Inflate {
     start: Position,
@@ -33,6 +37,8 @@ pub(super) struct Inflate {
     trailer: usize,
     blocks: DecompressorOxide,
     block_count: u64,
+    /// How many bytes of blocks have gone in.
+    encoded_size: u64,
     /// How many bytes have come out.
     size: u64,
 }
@@ -70,7 +76,16 @@ impl Inflate {
 
     fn at(start: Position) -> Self {
         let blocks = DecompressorOxide::new();
-        Self { start, position: start, flags: 0, trailer: 0, blocks, block_count: 0, size: 0 }
+        Self {
+            start,
+            position: start,
+            flags: 0,
+            trailer: 0,
+            blocks,
+            block_count: 0,
+            encoded_size: 0,
+            size: 0,
+        }
     }
 
     /// Gets ready for another stream, and goes on counting. Gives the length of the last one's trailer.
@@ -97,13 +112,15 @@ impl Inflate {
                 decompress(&mut self.blocks, input, &mut output.bytes, output.filled, flags);
             *input = &input[used..];
             output.filled += written;
+            self.encoded_size += used as u64;
             self.size += written as u64;
             match status {
                 TINFLStatus::BlockBoundary | TINFLStatus::Done => self.block_count += 1,
                 TINFLStatus::NeedsMoreInput | TINFLStatus::HasMoreOutput => return Progress::NeedsInput,
                 _ => return Progress::Broken,
             }
-            if self.block_count > FREE_BLOCKS + self.size / BYTES_PER_BLOCK {
+            let earned = self.size / DECODED_PER_BLOCK + self.encoded_size / ENCODED_PER_BLOCK;
+            if self.block_count > FREE_BLOCKS + earned {
                 return Progress::Broken;
             } else if status == TINFLStatus::Done {
                 return Progress::Ended;

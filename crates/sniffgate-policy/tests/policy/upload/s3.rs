@@ -1,5 +1,7 @@
 //! `protocol = "s3"`: objects, calls that store none, uploads in parts, and what a store would copy.
 
+use std::io::Write;
+
 use sniffgate_policy::{Protocol, RefusalReason, UploadPolicy};
 
 use super::{allowing, bodies::*, message, outcome, pictures, request, run_pieces, store};
@@ -349,6 +351,22 @@ fn only_a_label_that_the_store_keeps_makes_text_of_markup() {
 }
 
 #[test]
+fn a_long_stream_of_small_blocks_is_counted() {
+    let presumed = pictures().max_size(1 << 20).default_protocol(Protocol::S3);
+    let flushed = |plain: &[u8], record: usize| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        for record in plain.chunks(record) {
+            encoder.write_all(record).and_then(|()| encoder.flush()).unwrap();
+        }
+        encoder.finish().unwrap()
+    };
+    let put = |body: &[u8]| outcome(&presumed, "PUT /a\ncontent-encoding: gzip", body);
+    assert_eq!(put(&flushed(&[PNG, &noise(400_000)].concat(), 127)), "image/png");
+    // These would cost far more to count than to send.
+    assert_eq!(put(&flushed(&[PNG, &noise(20_000)].concat(), 4)), "413 size");
+}
+
+#[test]
 fn a_presumed_store_may_be_a_server_that_decompresses() {
     let sized = || pictures().max_size(100_000);
     let (presumed, stated) = (sized().default_protocol(Protocol::S3), sized().protocol(Protocol::S3));
@@ -372,8 +390,8 @@ fn a_presumed_store_may_be_a_server_that_decompresses() {
         ),
         // Blocks that yield nothing would keep a worker busy for seconds.
         ("gzip", [fitting.clone(), gzip_after_empty_blocks(4000, b"")].concat(), "image/png"),
-        ("gzip", [fitting.clone(), gzip_after_empty_blocks(4400, b"")].concat(), "413 size"),
-        ("gzip", [fitting.clone(), encode("gzip", b"").repeat(4400)].concat(), "413 size"),
+        ("gzip", [fitting.clone(), gzip_after_empty_blocks(4800, b"")].concat(), "413 size"),
+        ("gzip", [fitting.clone(), encode("gzip", b"").repeat(4800)].concat(), "413 size"),
         ("br", encode("br", PNG), "415 encoding"),
         ("aws-chunked, gzip", aws_chunked(&large, 90, true, ""), "image/png"),
     ] {
