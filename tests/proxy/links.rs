@@ -197,6 +197,20 @@ fn no_other_route_gets_round_the_link() {
 }
 
 #[test]
+fn a_root_beside_its_configuration_closes_nothing_else() {
+    let origin = Origin::sending("origin");
+    let config = format!(
+        "[[route]]\nroot = '.'\n[[route]]\npath = '/api'\nupstream = '{}'\nmethods = ['GET']",
+        origin.address
+    );
+    let proxy = Proxy::with_config(&config, &mut sniffgate());
+    assert_eq!(proxy.get("/api/search/why%3F...").text(), "origin");
+    assert_eq!(proxy.get("/a/../b").status(), 400);
+    let itself = format!("/a/../{}", proxy.config.file_name().unwrap().display());
+    assert_eq!(proxy.get(&itself).status(), 404);
+}
+
+#[test]
 fn no_route_serves_a_secret_of_the_configuration() {
     let directory = tempfile::tempdir().unwrap();
     let save = |name: &str, text: &str| fs::write(directory.path().join(name), text).unwrap();

@@ -132,19 +132,22 @@ impl Router {
         };
         match std::iter::once(plain).chain(reachable.iter().copied()).find(is_safe) {
             // It asks for a link itself, so what is closed to the public routes is no concern of its.
-            Some(taken) if routes[taken].links.is_some() && !self.is_closed(taken, path) => Ok(taken),
-            _ if reachable.iter().any(|&index| self.is_closed(index, path)) => Err(Rejection::Internal),
+            Some(taken) if routes[taken].links.is_some() && !self.is_closed(routes, taken, path) => Ok(taken),
+            _ if reachable.iter().any(|&index| self.is_closed(routes, index, path)) => {
+                Err(Rejection::Internal)
+            }
             taken => taken.ok_or(Rejection::AmbiguousPath),
         }
     }
 
     /// Whether `path` could lead through this route to what it must not serve.
-    fn is_closed(&self, index: usize, path: &str) -> bool {
+    fn is_closed(&self, routes: &[Route], index: usize, path: &str) -> bool {
         let Some(closed) = self.closed.get(&index) else { return false };
         let (path, mut reachable) = (Folded::new(path), Vec::new());
         closed.add_reachable_literals(&path, Settled::Nothing, &mut reachable);
         closed.add_reachable_patterns(&path, Settled::Nothing, &mut reachable);
-        path.may_climb || !reachable.is_empty()
+        // Only an origin resolves `..`. A directory's secrets are no reason to refuse what climbs elsewhere.
+        (path.may_climb && routes[index].root.is_none()) || !reachable.is_empty()
     }
 
     /// The index of the internal route that a `decoded` path names, and the path as a request spells it.
@@ -154,7 +157,8 @@ impl Router {
         self.tables(&self.host_key(host)).find_map(|table| {
             table.internal.iter().find_map(|&index| {
                 let path = target::spell(&routes[index].path, decoded)?;
-                (table.find(&path).0 == Some(index) && !self.is_closed(index, &path)).then_some((index, path))
+                (table.find(&path).0 == Some(index) && !self.is_closed(routes, index, &path))
+                    .then_some((index, path))
             })
         })
     }
