@@ -64,10 +64,12 @@ fn sections_of(name: &str, text: String) -> anyhow::Result<Vec<Section>> {
     // A secret may hold `#` and `;`.
     reader.set_inline_comment_symbols(Some(&[]));
     let mut sections = reader.read(text).map_err(anyhow::Error::msg)?;
-    let titles = [format!("profile {name}"), format!("profile \"{name}\""), name.to_owned()];
+    // `aws configure` puts a name that holds a space in single quotes.
+    let prefixed = ["", "'", "\""].map(|quote| format!("profile {quote}{name}{quote}"));
+    let titles = prefixed.iter().map(String::as_str).chain([name]);
     let entry = |(key, value): (String, Option<String>)| {
         Some((key.to_lowercase(), as_a_shell_reads(&value?).to_owned()))
     };
-    let found = titles.iter().filter_map(|title| sections.remove(title));
+    let found = titles.filter_map(|title| sections.remove(title));
     Ok(found.map(|values| values.into_iter().filter_map(entry).collect()).collect())
 }
