@@ -22,7 +22,8 @@ static X_ACCEL_MAPPING: HeaderName = HeaderName::from_static("x-accel-mapping");
 static X_SENDFILE_TYPE: HeaderName = HeaderName::from_static("x-sendfile-type");
 
 /// Without it Symfony sends the file itself, past the internal route's guard. In this spelling Rack 2 does not obey
-/// it unasked, as it would then redirect every file of a Rails application, its style sheets too.
+/// it unasked, as it would then redirect every file of a Rails application, its style sheets too. Rack 3 obeys every
+/// spelling that Symfony does, until it stops reading the field in 3.1.18 and 3.2.3.
 const SENDFILE_TYPE: HeaderValue = HeaderValue::from_static("x-accel-redirect");
 
 /// Fields that only an object store sends: S3 and those like it, Google's, Azure's, and Swift.
