@@ -28,7 +28,7 @@ def measure(command: list[str], directory: str) -> str:
     timed = [program("time"), "--format=%M", *command]
     result = subprocess.run(timed, env=KEYS, cwd=directory, check=True, capture_output=True, text=True)
     totals = result.stdout.splitlines()[-1].partition(".")[0]
-    return f"{totals}: {int(result.stderr) / 1024:.1f} MiB"
+    return f"{totals}: {int(result.stderr.split()[-1]) / 1024:.1f} MiB"
 
 
 def main() -> None:

@@ -39,8 +39,14 @@ class Request:
     body: bytes = b""
 
     @property
-    def is_copy(self) -> bool:
-        return "x-amz-copy-source" in self.fields
+    def is_write(self) -> bool:
+        """Whether it stores an object: as a copy, as an upload, or as the end of one in parts."""
+        return (self.method, "uploadId=" in self.target) in [("PUT", False), ("POST", True)]
+
+    @property
+    def name(self) -> str:
+        """The last segment of its path."""
+        return self.target.partition("?")[0].rpartition("/")[2]
 
 
 class Store:
@@ -117,7 +123,7 @@ def relay(answer: Callable[[Request], Answer | None]) -> Iterator[str]:
             with contextlib.suppress(ConnectionError):  # The client was killed.
                 super().handle()
 
-        do_GET = do_HEAD = do_PUT = relay
+        do_GET = do_HEAD = do_PUT = do_POST = do_DELETE = relay
 
     with ThreadingHTTPServer((HOST, 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()

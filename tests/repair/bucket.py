@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from typing import NamedTuple
 from urllib.parse import quote
@@ -14,6 +15,10 @@ PROGRAM = sniffgate(os.environ.get("SNIFFGATE", str(ROOT / "target/debug/sniffga
 PAGE = b"<html><script>alert(1)</script>"
 PICTURE = sample("red.png")
 INERT = ("application/octet-stream", "attachment")
+# MinIO may unpack an upload that has this, so such an object is copied as a part, like a large one.
+IN_PARTS = {"x-amz-meta-snowball-auto-extract": "false"}
+# A copy is one part, and is encrypted and compressed anew.
+OF_THE_STORAGE = ("etag", "x-minio-compressed")
 # These describe the exchange, or the write that made the object. All other fields must stay.
 NOT_OF_THE_OBJECT = (
     "date",
@@ -39,6 +44,7 @@ class Run(NamedTuple):
 class Bucket:
     def __init__(self, store, name, directory, **options):
         self.store, self.name, self.directory = store, name, directory
+        self.used = set()
         store.client.create_bucket(Bucket=name, **options)
 
     def set_versioning(self, status):
@@ -47,8 +53,11 @@ class Bucket:
     def path(self, key):
         return f"/{self.name}/{quote(key)}"
 
-    def put(self, key, body=PAGE, label="text/html", fields={}):  # noqa: B006
-        answer = self.store.ask("PUT", self.path(key), {"content-type": label, **fields}, body)
+    def put(self, key, body=PAGE, label="text/html", fields={}, *, is_fresh=False):  # noqa: B006
+        """A key's first object is dated back, since a repair waits until an object's second is over."""
+        date = {} if is_fresh or key in self.used else {"x-minio-source-mtime": "2020-01-01T00:00:00Z"}
+        self.used.add(key)
+        answer = self.store.ask("PUT", self.path(key), {"content-type": label, **date, **fields}, body)
         assert answer.status == 200, answer
 
     def labels(self, key):
@@ -60,17 +69,19 @@ class Bucket:
             each["Key"] for each in self.store.client.list_objects_v2(Bucket=self.name).get("Contents", [])
         ]
 
+    def read(self, key, *without):
+        """Its bytes, tags and fields, less those whose names start with one of `without`."""
+        whole = self.store.ask("GET", self.path(key), {"x-amz-checksum-mode": "ENABLED"})
+        if whole.status == 404:
+            return None
+        assert whole.status == 200, whole
+        tags = re.findall(b"<Tag>.*?</Tag>", self.store.ask("GET", self.path(key) + "?tagging").body)
+        left_out = (*NOT_OF_THE_OBJECT, *without)
+        fields = {name: value for name, value in whole.fields.items() if not name.startswith(left_out)}
+        return whole.body, sorted(tags), fields
+
     def snapshot(self, *without):
-        """Each object's bytes, tags and fields, less those whose names start with one of `without`."""
-
-        def read(key):
-            whole, tags = (self.store.ask("GET", self.path(key) + query) for query in ("", "?tagging"))
-            assert whole.status == 200, whole
-            left_out = (*NOT_OF_THE_OBJECT, *without)
-            fields = {name: value for name, value in whole.fields.items() if not name.startswith(left_out)}
-            return whole.body, sorted(tags.body.split(b"<Tag>")), fields
-
-        return {key: read(key) for key in self.keys()}
+        return {key: self.read(key, *without) for key in self.keys()}
 
     def journals(self):
         return sorted(self.directory.glob("*.jsonl"))
@@ -104,6 +115,18 @@ def finish(process):
         for line in lines
     }
     return Run(process.returncode, repairs, messages)
+
+
+def as_other_store(answer):
+    """Hides that the store is MinIO, so that it is sent `CopyObject`."""
+
+    def hiding(request):
+        reply = error(501, "NotImplemented") if request.target.endswith("?acl=") else answer(request)
+        if reply:
+            reply.fields.pop("server", None)
+        return reply
+
+    return hiding
 
 
 def error(status, code):

@@ -9,8 +9,8 @@ from tools.store import minio
 
 from .bucket import Bucket
 
-# With compression on, MinIO ruins an object whose type is changed by a plain copy onto itself.
 SETTINGS = {
+    # With this, MinIO ruins an object whose type is changed by a plain copy onto itself.
     "MINIO_COMPRESSION_ENABLE": "on",
     "MINIO_KMS_SECRET_KEY": "key1:" + base64.b64encode(bytes(32)).decode(),
 }

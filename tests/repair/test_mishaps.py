@@ -3,41 +3,96 @@
 import itertools
 import os
 import pty
+import resource
 import signal
 import threading
+import time
 
 import pytest
 
 from tools.store import Answer, relay
 
-from .bucket import INERT, PAGE, error, finish
+from .bucket import IN_PARTS, INERT, OF_THE_STORAGE, PAGE, as_other_store, error, finish
 
 
-def test_an_upload_just_before_the_copy_wins(any_bucket):
-    bucket = any_bucket
+def is_download(request):
+    return request.method == "GET" and "?" not in request.target and "range" not in request.fields
+
+
+@pytest.mark.parametrize("is_minio", [True, False])
+def test_an_upload_just_before_the_copy_wins(any_bucket, is_minio):
+    bucket, client = any_bucket, any_bucket.store.client
     uploads = {
         "bytes": lambda: bucket.put("bytes", PAGE + b"new"),
         "large": lambda: bucket.put("large", PAGE * 2000),
+        "parts": lambda: bucket.put("parts", PAGE + b"new"),
         "metadata": lambda: bucket.put("metadata", fields={"x-amz-meta-new": "1"}),
-        "deleted": lambda: bucket.store.client.delete_object(Bucket=bucket.name, Key="deleted"),
+        "deleted": lambda: client.delete_object(Bucket=bucket.name, Key="deleted"),
     }
+    # MinIO has no condition for these. Without versions, only the last look before the write can see them.
+    is_versioned = "Status" in client.get_bucket_versioning(Bucket=bucket.name)
+    earlier = ["metadata", "deleted"] if is_minio and not is_versioned else []
     uploaded = {}
 
+    def upload(key):
+        uploads[key]()
+        uploaded[key] = bucket.read(key)
+
     def racing(request):
-        if request.is_copy:
-            key = request.target.rpartition("/")[2]
-            uploads[key]()
-            uploaded[key] = bucket.snapshot().get(key)
-        return bucket.store.send(request)
+        if request.is_write:
+            upload(request.name)
+        answer = bucket.store.send(request)
+        if is_download(request) and request.name in earlier:
+            upload(request.name)
+        return answer
 
     for key in uploads:
-        bucket.put(key, PAGE * 1000 if key == "large" else PAGE)
-    with relay(racing) as url:
+        fields = IN_PARTS if key == "parts" else {}
+        bucket.put(key, PAGE * 1000 if key == "large" else PAGE, fields=fields, is_fresh=True)
+    with relay(racing if is_minio else as_other_store(racing)) as url:
         run = bucket.fix(via=url)
     assert (run.status, run.outcomes) == (1, dict.fromkeys(uploads, "left"))
     assert all("replaced or deleted" in repair["note"] for repair in run.repairs.values())
     assert bucket.undo()[:2] == (0, {})
     assert bucket.snapshot() | {"deleted": None} == uploaded
+    assert "Uploads" not in client.list_multipart_uploads(Bucket=bucket.name)
+
+
+def test_an_upload_at_the_same_time_as_the_copy_wins(any_bucket):
+    """With `CopyObject`, MinIO loses about a third of these."""
+    bucket, new = any_bucket, b"\0new" * 2000
+
+    def racing(request):
+        if not request.is_write:
+            return bucket.store.send(request)
+        upload = threading.Thread(target=bucket.put, args=[request.name, new, "a/b", {"x-amz-meta-new": "1"}])
+        upload.start()
+        time.sleep(int(request.name) / 1500)
+        answer = bucket.store.send(request)
+        upload.join()
+        return answer
+
+    for number in range(16):
+        bucket.put(str(number), PAGE * [1, 1000][number % 2], fields={} if number % 3 else IN_PARTS)
+    with relay(racing) as url:
+        run = bucket.fix(via=url)
+    assert len(run.outcomes) == 16 and "failed" not in run.outcomes.values()
+    for body, _, fields in bucket.snapshot().values():
+        assert (body, fields["content-type"], fields["x-amz-meta-new"]) == (new, "a/b", "1")
+
+
+def test_tags_that_are_set_during_the_download_stay(bucket):
+    tags = [{"Key": "scanned", "Value": "yes"}]
+
+    def tagging(request):
+        if is_download(request):
+            bucket.store.client.put_object_tagging(Bucket=bucket.name, Key="a", Tagging={"TagSet": tags})
+        return bucket.store.send(request)
+
+    bucket.put("a")
+    with relay(tagging) as url:
+        assert bucket.fix(via=url).outcomes == {"a": "left"}
+    assert bucket.store.client.get_object_tagging(Bucket=bucket.name, Key="a")["TagSet"] == tags
 
 
 def test_an_upload_after_the_audit_does_not_get_its_labels(bucket):
@@ -52,13 +107,11 @@ def test_an_upload_after_the_audit_does_not_get_its_labels(bucket):
     assert bucket.labels("a") == ("text/plain", None)
 
 
-def test_a_version_that_the_conditions_missed_is_named(bucket):
+def test_a_covered_version_is_named_if_the_copy_may_not_be_deleted(bucket):
     def heedless(request):
-        if not request.is_copy:
-            return bucket.store.send(request)
-        bucket.put("a", fields={"x-amz-meta-new": "1"})
-        names = ("content-type", "content-disposition", "x-amz-copy-source", "x-amz-metadata-directive")
-        return bucket.store.ask("PUT", request.target, {name: request.fields[name] for name in names})
+        if request.is_write:
+            bucket.put("a", fields={"x-amz-meta-new": "1"})
+        return error(403, "AccessDenied") if request.method == "DELETE" else bucket.store.send(request)
 
     bucket.set_versioning("Enabled")
     bucket.put("a")
@@ -68,7 +121,24 @@ def test_a_version_that_the_conditions_missed_is_named(bucket):
     assert repair["outcome"] == "failed" and covered["VersionId"] in repair["note"]
 
 
-def test_passing_failures_are_tried_again_and_make_one_copy(bucket):
+def test_a_copy_stays_if_its_original_has_been_purged(bucket):
+    def purging(request):
+        answer = bucket.store.send(request)
+        if request.is_write:
+            bucket.store.client.delete_object(Bucket=bucket.name, Key="a", VersionId=original)
+        return answer
+
+    bucket.set_versioning("Enabled")
+    bucket.put("a", b"older")
+    bucket.put("a")
+    original = bucket.store.client.head_object(Bucket=bucket.name, Key="a")["VersionId"]
+    with relay(purging) as url:
+        bucket.fix(via=url)
+    assert (bucket.read("a")[0], bucket.labels("a")) == (PAGE, INERT)
+
+
+@pytest.mark.parametrize("is_minio", [True, False])
+def test_passing_failures_are_tried_again_and_make_one_copy(bucket, is_minio):
     def lose_answer(request):
         bucket.store.send(request)
 
@@ -77,31 +147,33 @@ def test_passing_failures_are_tried_again_and_make_one_copy(bucket):
         "late-error": lambda _: Answer(200, {}, b"  \n" + error(200, "InternalError").body),
         "lost-request": lambda _: None,
         "lost-answer": lose_answer,
-        "no-if-match": lambda _: error(501, "NotImplemented"),
+        "parts": lose_answer,
     }
+    if not is_minio:
+        first_answers["no-if-match"] = lambda _: error(501, "NotImplemented")
     keys = list(first_answers)
 
     def failing(request):
-        key = request.target.rpartition("/")[2]
-        if request.is_copy and key == "denied":
+        key = request.name
+        if request.is_write and key == "denied":
             return error(403, "AccessDenied")
-        return (first_answers.pop(key, bucket.store.send) if request.is_copy else bucket.store.send)(request)
+        return (first_answers.pop(key, bucket.store.send) if request.is_write else bucket.store.send)(request)
 
     bucket.set_versioning("Enabled")
     for key in [*keys, "denied"]:
-        bucket.put(key)
-    before = bucket.snapshot()
-    with relay(failing) as url:
+        bucket.put(key, fields=IN_PARTS if key == "parts" else {})
+    before = bucket.snapshot(*OF_THE_STORAGE)
+    with relay(failing if is_minio else as_other_store(failing)) as url:
         assert bucket.fix(via=url).outcomes == dict.fromkeys(keys, "changed") | {"denied": "left"}
     assert len(bucket.store.client.list_object_versions(Bucket=bucket.name)["Versions"]) == 2 * len(keys) + 1
-    assert (bucket.undo().status, bucket.snapshot()) == (0, before)
+    assert (bucket.undo().status, bucket.snapshot(*OF_THE_STORAGE)) == (0, before)
 
 
 def stop_at_third_copy(bucket, args, number, *, is_copy_made):
     copies, started = itertools.count(1), threading.Event()
 
     def stopping(request):
-        if not (request.is_copy and next(copies) == 3):
+        if not (request.is_write and next(copies) == 3):
             return bucket.store.send(request)
         answer = bucket.store.send(request) if is_copy_made else None
         started.wait()
@@ -109,7 +181,7 @@ def stop_at_third_copy(bucket, args, number, *, is_copy_made):
         if number == signal.SIGKILL:
             process.wait()
         else:
-            assert "Finishing" in process.stderr.readline() + process.stderr.readline()
+            assert any("Finishing" in line for line in iter(process.stderr.readline, ""))
         return answer
 
     with relay(stopping) as url:
@@ -126,10 +198,12 @@ def test_a_kill_loses_nothing_in_a_repair_or_its_undoing(any_bucket, is_copy_mad
         # An encrypted copy has another ETag.
         bucket.put(key, fields={"x-amz-meta-key": key, "x-amz-server-side-encryption": "AES256"})
     before = bucket.snapshot("etag")
-    stop_at_third_copy(
+    killed = stop_at_third_copy(
         bucket, [f"s3://{bucket.name}", "--fix", "--yes"], signal.SIGKILL, is_copy_made=is_copy_made
     )
-    assert '"change":{"key":"c"' in bucket.journals()[0].read_text().splitlines()[-1]
+    (first,) = bucket.journals()
+    assert f"Writing the journal {first}" in killed.messages
+    assert '"change":{"key":"c"' in first.read_text().splitlines()[-1]
     assert list(bucket.fix().outcomes) == list("de" if is_copy_made else "cde")
     assert (bucket.scan().status, len(bucket.journals())) == (0, 2)
 
@@ -159,6 +233,22 @@ def test_nothing_changes_without_a_journal(bucket):
         run = bucket.fix(via=url)
     assert run.status == 2 and "cannot write the journal" in run.messages
     assert bucket.labels("a") == ("text/html", None)
+
+
+@pytest.mark.parametrize("room", [20, 1200])
+def test_a_full_disk_stops_the_run_and_what_it_did_can_be_undone(bucket, room):
+    def limit_files():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    for key in "abcde":
+        bucket.put(key)
+    before = bucket.snapshot()
+    run = finish(bucket.start("--json", f"s3://{bucket.name}", "--fix", "--yes", preexec_fn=limit_files))
+    assert run.status == 2 and "cannot write the journal" in run.messages
+    assert bool(run.repairs) == bool(bucket.journals()) == (room > 20)
+    assert not bucket.journals() or bucket.undo().status == 0
+    assert bucket.snapshot() == before
 
 
 def test_a_terminal_shows_progress(bucket):

@@ -2,16 +2,16 @@
 
 import base64
 import hashlib
+import posixpath
 import re
 from datetime import UTC, datetime, timedelta
+from urllib.parse import unquote
 
 from tools.store import Answer, relay
 
-from .bucket import PAGE, PICTURE, error
+from .bucket import IN_PARTS, OF_THE_STORAGE, PAGE, PICTURE, as_other_store, error
 
 LABELS = ("content-type", "content-disposition")
-# A copy is one part, and is encrypted and compressed anew.
-OF_THE_STORAGE = ("etag", "x-minio-compressed")
 ENCRYPTION = "x-amz-server-side-encryption"
 FIELDS = {
     "cache-control": "public,  max-age=60",
@@ -39,6 +39,12 @@ KEYS = [
     " edge ",
     "a..b/..c",
     "back\\slash",
+    "edge",
+    "e\u0301/u\u0308",
+    "A B",
+    "a%20b",
+    "line\r\nend\x01\x7f",
+    "/".join(["k" * 204] * 5),
 ]
 
 
@@ -54,6 +60,8 @@ def test_all_else_is_equal_after_a_repair_and_all_after_its_undoing(any_bucket):
     bucket.put("compressed", PAGE * 1000, fields=FIELDS)
     bucket.put("to-be-compressed.md", b"words " * 5000, "application/pdf")
     bucket.put("untyped", PICTURE + bytes(1 << 20), "binary/octet-stream")
+    bucket.put("in-parts", PAGE * 1000, fields=FIELDS | IN_PARTS)
+    bucket.put("encrypted-in-parts", PAGE * 1000, fields=kms | IN_PARTS)
     parts = {"Bucket": bucket.name, "Key": "parts"}
     parts["UploadId"] = client.create_multipart_upload(**parts, ContentType="text/html")["UploadId"]
     etag = client.upload_part(**parts, PartNumber=1, Body=PAGE)["ETag"]
@@ -72,14 +80,59 @@ def test_all_else_is_equal_after_a_repair_and_all_after_its_undoing(any_bucket):
     assert bucket.undo()[:2] == (0, {})
 
 
-def test_a_checksum_is_kept_or_its_loss_is_told(any_bucket):
-    where = {"Bucket": any_bucket.name, "Key": "a"}
-    any_bucket.store.client.put_object(
-        **where, Body=PAGE, ContentType="text/html", ChecksumAlgorithm="SHA256"
+def test_at_minio_the_etag_and_the_checksum_stay(any_bucket):
+    bucket = any_bucket
+    for algorithm, body in [("CRC32", PAGE * 1000), ("SHA256", PAGE), ("SHA1", b"")]:
+        bucket.store.client.put_object(
+            Bucket=bucket.name, Key=algorithm, Body=body, ContentType="text/html", ChecksumAlgorithm=algorithm
+        )
+    before = bucket.snapshot("x-minio-compressed", *LABELS)
+    assert all(f"x-amz-checksum-{key.lower()}" in fields for key, (*_, fields) in before.items())
+    assert [repair["note"] for repair in bucket.fix().repairs.values()] == [None] * 3
+    assert bucket.snapshot("x-minio-compressed", *LABELS) == before
+
+
+def test_a_large_object_is_copied_within_the_store(bucket):
+    body = PAGE + bytes(64 << 20)
+    bucket.store.client.put_object(
+        Bucket=bucket.name, Key="a", Body=body, ContentType="text/html", ChecksumAlgorithm="CRC32"
     )
-    note = any_bucket.fix().repairs["a"]["note"]
-    is_kept = "ChecksumSHA256" in any_bucket.store.client.head_object(**where, ChecksumMode="ENABLED")
-    assert note == (None if is_kept else "the store keeps no SHA256 checksum for a copy")
+    repair = bucket.fix().repairs["a"]
+    assert (repair["outcome"], repair["note"]) == (
+        "changed",
+        "the store keeps no CRC32 checksum for its copy",
+    )
+    assert bucket.undo().outcomes == {"a": "changed"}
+    assert bucket.read("a")[0] == body and bucket.labels("a") == ("text/html", None)
+
+
+def test_other_stores_keep_all_else_too(any_bucket):
+    bucket = any_bucket
+    for key in KEYS[:8]:
+        bucket.put(key, fields=FIELDS)
+    whole, rest = bucket.snapshot(), bucket.snapshot(*LABELS)
+    with relay(as_other_store(bucket.store.send)) as url:
+        assert bucket.fix(via=url).outcomes == dict.fromkeys(whole, "changed")
+        assert bucket.snapshot(*LABELS) == rest
+        assert (bucket.undo(via=url).status, bucket.snapshot()) == (0, whole)
+
+
+def test_a_key_that_a_server_may_tidy_never_leads_to_another_object(bucket):
+    """MinIO takes no such keys, so the relay lists them, and tidies paths as nginx does."""
+    keys = {"up/../site": "..", "up/./a": "..", "up//a": "empty segment", "/site": "empty segment"}
+    entries = "".join(f"<Contents><Key>{key}</Key><Size>1</Size></Contents>" for key in keys)
+
+    def tidying(request):
+        if "list-type" in request.target:
+            return Answer(200, {}, f"<ListBucketResult>{entries}</ListBucketResult>".encode())
+        path, mark, query = request.target.partition("?")
+        assert request.method in ("GET", "HEAD")
+        return bucket.store.ask(request.method, posixpath.normpath(unquote(path)) + mark + query)
+
+    bucket.put("site")
+    bucket.put("up/a")
+    with relay(tidying) as url:
+        assert_left_alone(bucket, keys, url)
 
 
 def assert_left_alone(bucket, causes, via=None):
@@ -111,10 +164,11 @@ def test_locked_objects_are_left_alone(new_bucket):
     assert_left_alone(bucket, causes | {"free": "default retention"})
 
 
-def test_what_the_bucket_would_encrypt_or_damage_is_left_alone(bucket):
+def test_what_the_bucket_would_encrypt_or_destroy_is_left_alone(bucket):
     bucket.put("plain")
+    bucket.put("versioned", b"the version `null`, which a copy would replace")
     bucket.set_versioning("Enabled")
-    bucket.put("versioned", PAGE * 1000, fields={ENCRYPTION: "AES256"})
+    bucket.put("versioned", fields={ENCRYPTION: "AES256"})
     bucket.set_versioning("Suspended")
     rule = {"ApplyServerSideEncryptionByDefault": {"SSEAlgorithm": "AES256"}}
     bucket.store.client.put_bucket_encryption(
@@ -188,7 +242,7 @@ def test_the_copy_names_what_only_amazon_keeps(bucket):
     def amazon(request):
         if request.target.endswith("?acl="):
             return acl("us", OWNER, *(readers if "public" in request.target else []))
-        if request.is_copy:
+        if request.is_write:
             copies[request.target.rpartition("/")[2]] = request.fields
             passed = {
                 name: request.fields[name]
@@ -225,14 +279,14 @@ def test_the_copy_names_what_only_amazon_keeps(bucket):
 def test_a_store_that_mishandles_a_copy_gets_only_one(bucket):
     def keeps_the_labels(request):
         """As SeaweedFS 4.18 does."""
-        if not request.is_copy:
+        if not request.is_write:
             return bucket.store.send(request)
         passed = {name: request.fields[name] for name in ("x-amz-copy-source", "x-amz-metadata-directive")}
         return bucket.store.ask("PUT", request.target, passed | {"content-type": "text/html"})
 
     for key in "abcdef":
         bucket.put(key, fields={"x-amz-meta-a": "precious"})
-    with relay(keeps_the_labels) as url:
+    with relay(as_other_store(keeps_the_labels)) as url:
         run = bucket.fix(via=url)
     (repair,) = run.repairs.values()
     assert (run.status, repair["outcome"]) == (2, "failed") and "labels, x-amz-meta-a" in repair["note"]

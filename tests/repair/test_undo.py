@@ -5,9 +5,9 @@ import hashlib
 import json
 import subprocess
 
-from tools.store import KEY_ID, KEYS, SECRET
+from tools.store import KEY_ID, KEYS, SECRET, relay
 
-from .bucket import INERT, PAGE, PROGRAM
+from .bucket import INERT, PAGE, PICTURE, PROGRAM
 
 
 def test_objects_that_were_replaced_since_are_left_alone(any_bucket):
@@ -31,6 +31,39 @@ def test_objects_that_were_replaced_since_are_left_alone(any_bucket):
         "tagged": "changed"
     }
     assert (run.status, bucket.snapshot()) == (1, expected)
+
+
+def test_journals_are_undone_from_the_latest_back_however_they_are_given(any_bucket):
+    """The later run changes what the earlier one wrote, as a release that knows more formats may."""
+    bucket = any_bucket
+
+    def misreading(request):
+        answer = bucket.store.send(request)
+        if "range" in request.fields:
+            answer.fields["content-encoding"] = "unknown"
+        return answer
+
+    bucket.put("a", PICTURE, fields={"x-amz-meta-a": "1"})
+    before = bucket.snapshot()
+    with relay(misreading) as url:
+        bucket.fix(via=url)
+    (first,) = bucket.journals()
+    assert bucket.labels("a") == INERT
+    bucket.fix()
+    assert bucket.labels("a") == ("image/png", "attachment")
+
+    assert "undo that one first" in bucket.run("--undo", first).repairs["a"]["note"]
+    assert (bucket.undo().status, bucket.snapshot()) == (0, before)
+
+
+def test_the_summary_names_the_buckets_earlier_journals(bucket, new_bucket):
+    other = new_bucket()
+    for each in (bucket, other):
+        each.put("a")
+        assert "earlier" not in each.fix().messages
+    (first,) = bucket.directory.glob(f"sniffgate-{bucket.name}-*")
+    bucket.put("b")
+    assert bucket.fix().messages.endswith(f"earlier runs too, add: {first.name}\n")
 
 
 def test_a_journal_is_read_however_it_was_saved_or_cut(bucket):

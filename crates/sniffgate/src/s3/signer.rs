@@ -1,4 +1,4 @@
-//! Signs a request without a body with SigV4. The signature goes in `Authorization`: in the query, the store's
+//! Signs a request with SigV4. The signature goes in `Authorization`: in the query, the store's
 //! log would keep it, and anyone who saw the log could use it.
 //!
 //! reqsign can sign too, but a build without the credential chain would still need these few lines.
@@ -59,17 +59,23 @@ impl Signer {
 
     /// Signs a request without a body for `store`, and sets its `Host`. Its path must come from [`encode_path`].
     pub fn sign(&self, store: &Endpoint, head: &mut Parts) -> anyhow::Result<()> {
-        self.sign_at(Timestamp::now(), store, head, Fields::new())
+        self.sign_at(Timestamp::now(), store, head, Fields::new(), EMPTY_BODY)
     }
 
-    /// As [`sign`](Self::sign), and the signature covers every field in `head`, as that of a write must.
-    pub fn sign_all(&self, store: &Endpoint, head: &mut Parts) -> anyhow::Result<()> {
+    /// As [`sign`](Self::sign), and the signature covers `body` and every field in `head`, as that of a write must.
+    pub fn sign_all(&self, store: &Endpoint, head: &mut Parts, body: &[u8]) -> anyhow::Result<()> {
         let canonical = |name| {
             let lines = head.headers.get_all(name).iter().map(|line| canonical_value(line.as_bytes()));
             lines.collect::<Vec<_>>().join(&b',')
         };
         let fields = head.headers.keys().map(|name| (name.to_string(), canonical(name))).collect();
-        self.sign_at(Timestamp::now(), store, head, fields)
+        self.sign_at(
+            Timestamp::now(),
+            store,
+            head,
+            fields,
+            &hex(digest::digest(&digest::SHA256, body).as_ref()),
+        )
     }
 
     fn sign_at(
@@ -78,6 +84,7 @@ impl Signer {
         store: &Endpoint,
         head: &mut Parts,
         mut fields: Fields,
+        body_hash: &str,
     ) -> anyhow::Result<()> {
         let Credentials { key_id, secret, token } =
             &*self.provider.latest().context("there are no credentials")?;
@@ -85,7 +92,7 @@ impl Signer {
         let scope = format!("{}/{}/s3/aws4_request", now.strftime("%Y%m%d"), self.region);
 
         let host = host(store);
-        let mut own = vec![("host", &*host), ("x-amz-content-sha256", EMPTY_BODY), ("x-amz-date", &time)];
+        let mut own = vec![("host", &*host), ("x-amz-content-sha256", body_hash), ("x-amz-date", &time)];
         own.extend(token.as_deref().map(|token| ("x-amz-security-token", token)));
         for (name, value) in own {
             head.headers.insert(name, HeaderValue::from_str(value)?);
@@ -98,7 +105,7 @@ impl Signer {
         for (name, value) in fields {
             request.extend([name.as_bytes(), b":", &value, b"\n"].concat());
         }
-        write!(request, "\n{names}\n{EMPTY_BODY}")?;
+        write!(request, "\n{names}\n{body_hash}")?;
         if !query.is_empty() {
             head.uri = format!("{}?{query}", head.uri.path()).parse().context("the query is too long")?;
         }
@@ -163,7 +170,7 @@ mod tests {
         let signer = Signer::new(DEFAULT_REGION, provider).unwrap();
         let (mut head, ()) = Request::get(target).body(()).unwrap().into_parts();
         let now = "2013-05-24T00:00:00Z".parse().unwrap();
-        signer.sign_at(now, &store.parse().unwrap(), &mut head, Fields::new()).unwrap();
+        signer.sign_at(now, &store.parse().unwrap(), &mut head, Fields::new(), EMPTY_BODY).unwrap();
         head
     }
 

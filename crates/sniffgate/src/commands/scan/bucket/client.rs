@@ -1,10 +1,11 @@
-//! Sends requests without a body to a store, on connections that are kept, and tries again after a passing failure.
+//! Sends requests to a store, on connections that are kept, and tries a read again after a passing failure.
 
 use std::{rc::Rc, thread, time::Duration};
 
 use anyhow::anyhow;
+use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method, header, request};
-use http_body_util::{BodyExt, Empty};
+use http_body_util::{BodyExt, Full};
 use sniffgate_transport::{
     InFlight,
     net::Endpoint,
@@ -26,10 +27,6 @@ use crate::{
 /// The pause before each further attempt. Stores fail a request now and then, and expect it to be sent again.
 const PAUSES: [Duration; 3] = [Duration::ZERO, Duration::from_millis(200), Duration::from_secs(1)];
 
-/// Writes meet `SlowDown` sooner than reads, and an immediate retry only adds to the load.
-const PAUSES_OF_A_WRITE: [Duration; 4] =
-    [Duration::from_millis(200), Duration::from_millis(600), Duration::from_secs(2), Duration::from_secs(4)];
-
 /// Room for any document about one object.
 const MAX_DOCUMENT: usize = 256 << 10;
 
@@ -45,6 +42,7 @@ type Answer = oneshot::Sender<anyhow::Result<Reply>>;
 struct Job {
     store: Endpoint,
     head: request::Parts,
+    body: Bytes,
     limit: usize,
     extra_time: Duration,
 }
@@ -56,6 +54,7 @@ pub struct Call<'a> {
     /// Empty, or with its `?`.
     pub query: &'a str,
     pub fields: HeaderMap,
+    pub body: Bytes,
     /// How many bytes of the answer's body are read at most.
     pub limit: usize,
     /// How much longer than `--timeout` it may take.
@@ -69,6 +68,7 @@ impl<'a> Call<'a> {
             key,
             query: "",
             fields: HeaderMap::new(),
+            body: Bytes::new(),
             limit: MAX_DOCUMENT,
             extra_time: Duration::ZERO,
         }
@@ -97,13 +97,14 @@ impl Client {
         &self,
         store: &Endpoint,
         mut head: request::Parts,
+        body: Bytes,
         limit: usize,
         extra_time: Duration,
     ) -> anyhow::Result<Reply> {
         head.headers.insert(header::USER_AGENT, HeaderValue::from_static(USER_AGENT));
         let (answer, reply) = oneshot::channel();
         // If the thread is gone, the wait for its reply says so.
-        let _ = self.0.send((Job { store: store.clone(), head, limit, extra_time }, answer));
+        let _ = self.0.send((Job { store: store.clone(), head, body, limit, extra_time }, answer));
         reply.await?
     }
 }
@@ -129,9 +130,10 @@ impl Job {
     async fn answer(self, origin: Rc<Origin>, time_limit: TimeLimit, to: Answer) {
         let attempts = async {
             let mut outcome = self.attempt(&origin).await;
-            let pauses: &[_] = if self.is_write() { &PAUSES_OF_A_WRITE } else { &PAUSES };
+            // Only the caller can tell whether a write is still wanted.
+            let pauses: &[_] = if self.head.method.is_safe() { &PAUSES } else { &[] };
             for &pause in pauses {
-                if outcome.as_ref().is_ok_and(|reply| !self.may_pass(reply)) {
+                if outcome.as_ref().is_ok_and(|reply| !reply.may_pass()) {
                     break;
                 }
                 tokio::time::sleep(pause).await;
@@ -143,21 +145,9 @@ impl Job {
         let _ = to.send(outcome.unwrap_or_else(|late| Err(late.into())));
     }
 
-    /// The only write is a conditional copy, which is safe to send twice.
-    fn is_write(&self) -> bool {
-        self.head.method == Method::PUT
-    }
-
-    fn may_pass(&self, reply: &Reply) -> bool {
-        match reply.head.status.as_u16() {
-            // A store sends the status of a copy before it knows the outcome.
-            200 if self.is_write() => reply.error().code.is_some(),
-            status => matches!(status, 429 | 500 | 502..=504),
-        }
-    }
-
     async fn attempt(&self, origin: &Rc<Origin>) -> anyhow::Result<Reply> {
-        let response = upstream::send(origin, &mut self.head.clone(), Empty::new(), Reuse::Allowed).await;
+        let body = Full::new(self.body.clone());
+        let response = upstream::send(origin, &mut self.head.clone(), body, Reuse::Allowed).await;
         let response = response.map_err(|error| match error {
             UpstreamError::Connect(_) => anyhow!("{}: cannot connect: {error}", self.store),
             _ => anyhow!("no answer in HTTP from {}: {error}", self.store),

@@ -21,6 +21,11 @@ pub struct ErrorDocument {
 }
 
 impl Reply {
+    /// Whether it is a failure that another attempt may not meet.
+    pub fn may_pass(&self) -> bool {
+        matches!(self.head.status.as_u16(), 429 | 500 | 502..=504)
+    }
+
     /// It is empty if the body is no error document.
     pub fn error(&self) -> ErrorDocument {
         quick_xml::de::from_reader(&self.body[..]).unwrap_or_default()

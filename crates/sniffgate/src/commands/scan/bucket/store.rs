@@ -32,7 +32,7 @@ pub struct StoreArgs {
 
     /// Without AWS_ACCESS_KEY_ID, look for a profile, web identity, container endpoint or instance role
     #[arg(long)]
-    credential_chain: bool,
+    pub credential_chain: bool,
 }
 
 /// What all buckets of a scan share.
@@ -54,7 +54,7 @@ pub struct Bucket {
 }
 
 /// Where a bucket is, as a journal names it.
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
 pub struct Location {
     pub bucket: String,
     /// `None` is Amazon S3.
@@ -156,10 +156,13 @@ impl Bucket {
         if let Some(signer) = &self.store.signer {
             signer.provider().check().await?;
             // A cache on the way may change the range of a GET.
-            let sign = if head.method == Method::GET { Signer::sign } else { Signer::sign_all };
-            sign(signer, &self.endpoint, &mut head)?;
+            if head.method == Method::GET {
+                signer.sign(&self.endpoint, &mut head)?;
+            } else {
+                signer.sign_all(&self.endpoint, &mut head, &call.body)?;
+            }
         }
-        self.store.client.send(&self.endpoint, head, call.limit, call.extra_time).await
+        self.store.client.send(&self.endpoint, head, call.body, call.limit, call.extra_time).await
     }
 
     /// Turns a refusal into an error.

@@ -1,30 +1,26 @@
 //! Sends a planned copy, and finds out what came of it. The object itself tells, since an answer can be lost.
 
-use std::time::Duration;
-
 use anyhow::anyhow;
-use http::{Method, StatusCode, header};
+use http::header;
 use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::{
-    plan::{IF_SOURCE_MATCHES, Plan},
-    state::{self, ENCRYPTION, Replaced, Stamp, State},
-    versions,
+    outcome::Replaced,
+    plan::Plan,
+    state::{self, ENCRYPTION, Stamp, State},
+    versions, write,
 };
-use crate::commands::scan::bucket::{Call, Object, Reply};
-
-/// In bytes a second. The store gets time to copy at this rate, on top of `--timeout`.
-const SLOWEST_COPY: u64 = 2 << 20;
+use crate::commands::scan::bucket::{Object, Reply};
 
 pub enum Copied {
-    /// With the copy's stamp, and what no copy in this store keeps.
+    /// With the copy's stamp, and what it could not keep.
     Intact(Stamp, Option<String>),
     /// The object is not of our writing, for this reason.
     Not(anyhow::Error),
     /// It may have been made, or may still be. That could not be seen, for this reason.
     Unknown(anyhow::Error),
-    /// It lies on this version, which was written after the original.
+    /// It lies on this version, which was written after the original, and could not be taken off it.
     Covering(Stamp, String),
     /// It differs from the plan, in these properties.
     Faulty(Stamp, Vec<String>),
@@ -33,18 +29,24 @@ pub enum Copied {
 /// What a store says of a copy that it has made.
 struct Receipt {
     etag: String,
+    /// The copy is no younger than this.
     second: Option<i64>,
     version_id: Option<String>,
 }
 
-#[derive(Deserialize)]
-enum Root {
-    #[serde(rename_all = "PascalCase")]
-    CopyObjectResult { e_tag: String, last_modified: Option<String> },
+/// The answer to a copy or to the last step of an upload in parts. That to a whole upload has no body.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct ReceiptDocument {
+    e_tag: Option<String>,
+    last_modified: Option<String>,
 }
 
 pub async fn copy(object: &Object, plan: &Plan) -> Copied {
-    let answer = send(object, plan).await;
+    let answer = match write::write(object, plan).await {
+        Ok(answer) => answer,
+        Err(cause) => return Copied::Not(cause),
+    };
     let receipt = answer.as_ref().ok().and_then(Receipt::of);
     let is_conflict =
         answer.as_ref().is_ok_and(|reply| matches!(reply.head.status.as_u16(), 404 | 409 | 412));
@@ -67,15 +69,25 @@ pub async fn copy(object: &Object, plan: &Plan) -> Copied {
     };
     let stamp = after.start.stamp.clone();
     let differences = differences(plan, &after);
-    if differences.is_empty() && (receipt.is_some() || may_be_copy(&plan.before.start.stamp, &after)) {
-        return match versions::covered(object, &plan.before.start.stamp, &stamp).await {
-            Some(version) => Copied::Covering(stamp, version),
-            None => Copied::Intact(stamp, note(&plan.before, &after)),
-        };
+    let original = &plan.before.start.stamp;
+    let is_intact = differences.is_empty() && (receipt.is_some() || may_be_copy(original, &after));
+    let version = match &receipt {
+        Some(receipt) => receipt.version_id.clone(),
+        None => stamp.version_id.clone().filter(|_| is_intact),
+    };
+    if let Some(version) = version
+        && let Some(covered) = versions::covered(object, original, &version).await
+    {
+        // Only a receipt proves that the version is ours to delete.
+        let is_withdrawn = receipt.is_some() && versions::withdraw(object, original, &version).await;
+        return if is_withdrawn { Copied::Not(anyhow!(Replaced)) } else { Copied::Covering(stamp, covered) };
+    }
+    if is_intact {
+        return Copied::Intact(stamp, note(&plan.before, &after));
     }
     match receipt {
         Some(receipt) if receipt.is_for(&stamp) => Copied::Faulty(stamp, differences),
-        _ if stamp != plan.before.start.stamp || is_conflict => Copied::Not(anyhow!(Replaced)),
+        _ if stamp != *original || is_conflict => Copied::Not(anyhow!(Replaced)),
         None if is_refused => Copied::Not(failure()),
         _ => Copied::Unknown(failure()),
     }
@@ -84,22 +96,11 @@ pub async fn copy(object: &Object, plan: &Plan) -> Copied {
 /// Whether `now` has the `ETag` that a copy of `original` would. One of an upload in parts, or of an encrypted
 /// object, is no digest of the bytes.
 pub fn may_be_copy(original: &Stamp, now: &State) -> bool {
-    now.start.stamp.etag == original.etag || original.etag.contains('-') || now.kept.contains_key(ENCRYPTION)
-}
-
-async fn send(object: &Object, plan: &Plan) -> anyhow::Result<Reply> {
-    let extra_time = Duration::from_secs(plan.before.size / SLOWEST_COPY);
-    let call = |fields| Call { fields, extra_time, ..Call::new(Method::PUT, &object.key) };
-    let mut fields = plan.fields.clone();
-    let reply = object.bucket.send(call(fields.clone())).await?;
-    // A store without conditional writes may refuse the field. The source is the same object.
-    if reply.head.status == StatusCode::NOT_IMPLEMENTED
-        && let Some(etag) = fields.remove(header::IF_MATCH)
-    {
-        fields.insert(IF_SOURCE_MATCHES, etag);
-        return object.bucket.send(call(fields)).await;
-    }
-    Ok(reply)
+    let etag = &now.start.stamp.etag;
+    *etag == original.etag
+        || original.etag.contains('-')
+        || etag.ends_with("-1\"")
+        || now.kept.contains_key(ENCRYPTION)
 }
 
 /// The names of all in which `after` is not as planned.
@@ -121,24 +122,30 @@ fn note(before: &State, after: &State) -> Option<String> {
     if before.kept.contains_key(ENCRYPTION) != after.kept.contains_key(ENCRYPTION) {
         return Some("the store has encrypted it, as it does all that is written".to_owned());
     }
-    let lost = before.checksum().filter(|algorithm| after.checksum().as_ref() != Some(algorithm))?;
-    Some(format!("the store keeps no {lost} checksum for a copy"))
+    let (algorithm, _) = before.checksum()?;
+    let is_lost = after.checksum().is_none_or(|(kept, _)| kept != algorithm);
+    is_lost.then(|| format!("the store keeps no {} checksum for its copy", algorithm.to_uppercase()))
 }
 
 impl Receipt {
     fn of(reply: &Reply) -> Option<Self> {
-        let Root::CopyObjectResult { e_tag, last_modified } =
-            quick_xml::de::from_reader(&reply.body[..]).ok()?;
-        let second = last_modified.and_then(|time| time.parse().ok()).map(Timestamp::as_second);
-        Some(Self { etag: e_tag, second, version_id: state::version_id(&reply.head.headers) })
+        let document: ReceiptDocument = quick_xml::de::from_reader(&reply.body[..]).unwrap_or_default();
+        let field = |name| reply.head.headers.get(name)?.to_str().ok();
+        let in_field = field(header::ETAG).filter(|_| reply.body.is_empty()).map(str::to_owned);
+        let etag = document.e_tag.or(in_field).filter(|_| write::is_done(reply))?;
+        let written = document.last_modified.and_then(|time| time.parse().ok()).map(Timestamp::as_second);
+        let second = written.or_else(|| second_of(field(header::DATE)?));
+        Some(Self { etag, second, version_id: state::version_id(&reply.head.headers) })
     }
 
     /// False if a later write has taken the copy's place.
     fn is_for(&self, stamp: &Stamp) -> bool {
-        let modified = httpdate::parse_http_date(&stamp.last_modified).ok();
-        let modified = modified.and_then(|time| Timestamp::try_from(time).ok()).map(Timestamp::as_second);
         self.etag.trim_matches('"') == stamp.etag.trim_matches('"')
             && (self.version_id.is_none() || self.version_id == stamp.version_id)
-            && self.second.is_none_or(|second| modified <= Some(second))
+            && self.second.is_none_or(|second| second_of(&stamp.last_modified) <= Some(second))
     }
+}
+
+fn second_of(http_date: &str) -> Option<i64> {
+    Timestamp::try_from(httpdate::parse_http_date(http_date).ok()?).ok().map(Timestamp::as_second)
 }

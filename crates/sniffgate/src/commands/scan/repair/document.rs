@@ -4,6 +4,7 @@ use anyhow::{Context, bail};
 use http::Method;
 use serde::de::DeserializeOwned;
 
+use super::outcome::Replaced;
 use crate::commands::scan::bucket::{Bucket, Call};
 
 /// A store's answer to a request for a document.
@@ -25,7 +26,7 @@ impl<T: DeserializeOwned> Document<T> {
                 let document = quick_xml::de::from_reader(&reply.body[..]).ok();
                 Self::Found(document.with_context(|| format!("the answer to {query} is not what S3 sends"))?)
             }
-            (404, Some("NoSuchKey")) => bail!("it was deleted meanwhile"),
+            (404, Some("NoSuchKey")) => bail!(Replaced),
             (404 | 405 | 501, _) | (400, Some("NotImplemented" | "AccessControlListNotSupported")) => {
                 Self::Absent
             }

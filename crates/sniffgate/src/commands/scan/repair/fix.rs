@@ -42,11 +42,25 @@ pub fn fix(args: &ScanArgs) -> anyhow::Result<ExitCode> {
     let store = Arc::new(args.store.open(args.fetcher.clone())?);
     let location = Bucket::new(Arc::clone(&store), bucket::split(address)?.0)?.location();
     let guard = args.guards.load(false)?.choose(None, "")?;
-    let journal = args.yes.then(|| Arc::new(Writer::new(location)));
     runtime::block_on(async {
-        let fix = Arc::new(Fix { run: Run::start()?, guard, settings: BucketSettings::default(), journal });
-        fix.bucket(store, address, args).await
+        let run = Run::start()?;
+        let report = RepairReport::new(&run, args.json, "repaired");
+        let journal = args.yes.then(|| Arc::new(Writer::new(location, report.journal_announcer())));
+        let fix = Arc::new(Fix { run, guard, settings: BucketSettings::default(), journal });
+        fix.bucket(store, address, args, report).await
     })
+}
+
+/// Earlier journals are named too, since a run that was interrupted has its changes in one of its own.
+fn how_to_undo(journal: &Writer, args: &ScanArgs) -> String {
+    let Some(own) = journal.path() else { return String::new() };
+    let chain = if args.store.credential_chain { " --credential-chain" } else { "" };
+    let mut text = format!(" To take it back: sniffgate scan{chain} --undo {}", own.display());
+    let others: Vec<_> = journal.others().iter().map(|path| path.display().to_string()).collect();
+    if !others.is_empty() {
+        text += &format!("\nTo take back the earlier runs too, add: {}", others.join(" "));
+    }
+    text
 }
 
 impl Fix {
@@ -55,9 +69,9 @@ impl Fix {
         store: Arc<Store>,
         address: &str,
         args: &ScanArgs,
+        mut report: RepairReport,
     ) -> anyhow::Result<ExitCode> {
         let objects = || bucket::objects(Arc::clone(&store), address.to_owned());
-        let mut report = RepairReport::new(&self.run, args.json, "repaired");
         if !report.progress.is_hidden() {
             // A listing of its own runs ahead to count, since to keep the keys would take memory.
             let progress = report.progress.clone();
@@ -89,8 +103,8 @@ impl Fix {
             }
         }
 
-        let advice = match self.journal.as_ref().and_then(|journal| journal.path()) {
-            Some(path) => format!(" To take it back: sniffgate scan --undo {}", path.display()),
+        let advice = match &self.journal {
+            Some(journal) => how_to_undo(journal, args),
             None if report.has(Outcome::Planned) => " Nothing was changed: --yes carries it out.".to_owned(),
             None => String::new(),
         };

@@ -1,7 +1,7 @@
 //! The record of one run of `--fix --yes`, from which `--undo` restores. It is a stored format, in JSON Lines.
 //!
 //! ```text
-//! {"sniffgate_journal":1,"bucket":"uploads","endpoint":"http://127.0.0.1:9000","region":"us-east-1"}
+//! {"sniffgate_journal":1,"started":"...","bucket":"uploads","endpoint":"http://127.0.0.1:9000","region":"us-east-1"}
 //! {"change":{"key":"a.png","before":{...},"after":{...},...}}    on disk before the copy is sent
 //! {"done":{"key":"a.png","copy":{...}}}                           the copy was seen, with this stamp
 //! {"dropped":{"key":"a.png"}}                                     or: the object is not of our writing
@@ -12,7 +12,7 @@
 
 use std::{
     collections::{BTreeMap, VecDeque},
-    fs::{File, OpenOptions},
+    fs::{self, File, OpenOptions},
     io::{self, BufRead, BufReader, Read, Seek, Write},
     path::{Path, PathBuf},
     sync::{Arc, Mutex},
@@ -43,6 +43,8 @@ const MAX_OPEN: usize = 1024;
 #[derive(Serialize, Deserialize)]
 struct Heading<L> {
     sniffgate_journal: u32,
+    /// It puts journals in order, whatever they are named.
+    started: Option<String>,
     #[serde(flatten)]
     location: L,
 }
@@ -74,6 +76,7 @@ pub type Entry = (Box<Change>, Option<Stamp>);
 pub struct Writer {
     location: Location,
     file: Mutex<Sink>,
+    announce: Box<dyn Fn(&Path) + Send + Sync>,
 }
 
 enum Sink {
@@ -84,8 +87,9 @@ enum Sink {
 }
 
 impl Writer {
-    pub fn new(location: Location) -> Self {
-        Self { location, file: Mutex::new(Sink::NotYet) }
+    /// `announce` is told of the file as soon as it is there, since a run that is killed prints no summary.
+    pub fn new(location: Location, announce: impl Fn(&Path) + Send + Sync + 'static) -> Self {
+        Self { location, file: Mutex::new(Sink::NotYet), announce: Box::new(announce) }
     }
 
     pub fn path(&self) -> Option<PathBuf> {
@@ -93,6 +97,26 @@ impl Writer {
             Sink::NotYet => None,
             Sink::Open(path, _) | Sink::Broken(path) => Some(path.clone()),
         }
+    }
+
+    /// The journals in the current directory that other runs on this bucket have written.
+    pub fn others(&self) -> Vec<PathBuf> {
+        let (start, own) = (format!("sniffgate-{}-", self.location.bucket), self.path());
+        let is_for_bucket = |path: &PathBuf| {
+            let Ok(journal) = File::open(path).map_err(Into::into).and_then(|file| Reader::start(path, file))
+            else {
+                return false;
+            };
+            journal.location == self.location
+        };
+        let names = fs::read_dir(".").into_iter().flatten().flatten().map(|entry| entry.file_name());
+        let mut paths: Vec<_> = names
+            .filter(|name| name.to_str().is_some_and(|name| name.starts_with(&start) && is_plain(name)))
+            .map(PathBuf::from)
+            .filter(|path| Some(path) != own.as_ref() && path.is_file() && is_for_bucket(path))
+            .collect();
+        paths.sort();
+        paths
     }
 
     /// Once it returns, a change is on disk. An ending need not be, since `--undo` can do without.
@@ -127,8 +151,8 @@ impl Writer {
         // It holds keys and metadata, which may be private.
         #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let stem =
-            format!("sniffgate-{}-{}", self.location.bucket, Timestamp::now().strftime("%Y%m%dT%H%M%SZ"));
+        let now = Timestamp::now();
+        let stem = format!("sniffgate-{}-{}", self.location.bucket, now.strftime("%Y%m%dT%H%M%SZ"));
         let mut path = PathBuf::from(format!("{stem}.jsonl"));
         let mut number = 1;
         let mut file = loop {
@@ -138,18 +162,28 @@ impl Writer {
             }
             path = format!("{stem}_{number}.jsonl").into();
         };
-        let heading = inspect::json(&Heading { sniffgate_journal: VERSION, location: &self.location })?;
-        file.write_all((heading + "\n").as_bytes())?;
+        let heading =
+            Heading { sniffgate_journal: VERSION, started: Some(now.to_string()), location: &self.location };
+        // Without its heading, it would spoil an `--undo *.jsonl`.
+        file.write_all((inspect::json(&heading)? + "\n").as_bytes())
+            .inspect_err(|_| drop(fs::remove_file(&path)))?;
         // Else a power cut could take the file's name with it.
         #[cfg(unix)]
         File::open(".")?.sync_all()?;
+        (self.announce)(&path);
         Ok((path, Arc::new(file)))
     }
+}
+
+/// Whether a name can go into a shell's command as it is.
+fn is_plain(name: &str) -> bool {
+    name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
 }
 
 /// Yields a journal's entries, less those that were dropped.
 pub struct Reader {
     pub location: Location,
+    pub started: Option<Timestamp>,
     /// How many entries there are.
     pub length: u64,
     path: PathBuf,
@@ -178,14 +212,15 @@ impl Reader {
         let input = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file);
         let mut lines = Lines { input: BufReader::new(input), number: 0 };
         let first = lines.next()?.unwrap_or_default();
-        let Ok(Heading::<serde_json::Value> { sniffgate_journal: version, location }) =
+        let Ok(Heading::<serde_json::Value> { sniffgate_journal: version, started, location }) =
             serde_json::from_slice(&first)
         else {
             bail!("it does not start as a journal of `scan --fix --yes` does");
         };
         ensure!(version == VERSION, "it is a journal of version {version}, which needs a newer sniffgate");
         let location = serde_json::from_value(location).context("its first line is damaged")?;
-        Ok(Self { location, length: 0, path: path.to_owned(), lines, open: VecDeque::new() })
+        let started = started.and_then(|time| time.parse().ok());
+        Ok(Self { location, started, length: 0, path: path.to_owned(), lines, open: VecDeque::new() })
     }
 
     fn next_entry(&mut self) -> anyhow::Result<Option<Entry>> {

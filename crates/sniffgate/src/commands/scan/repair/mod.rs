@@ -1,6 +1,7 @@
 //! `scan --fix` and `--undo`: gives objects other labels, and changes nothing else about them.
 //!
-//! S3 has no call for that. An object must be copied onto itself, and the copy has only what the request names.
+//! S3 has no call for that. An object must be copied onto itself, in one of [three ways](mod@write), and the copy has
+//! only what the request names.
 //!
 //! ```text
 //! audit -> read its properties -> obstacle? -> journal -> conditional copy -> read again, compare -> journal
@@ -20,5 +21,6 @@ mod run;
 mod state;
 mod undo;
 mod versions;
+mod write;
 
 pub use self::{fix::fix, undo::undo};

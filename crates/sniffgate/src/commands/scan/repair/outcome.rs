@@ -1,5 +1,7 @@
 //! What became of one object.
 
+use std::fmt;
+
 use serde::Serialize;
 
 use crate::commands::scan::labels::Labels;
@@ -27,6 +29,16 @@ pub enum Outcome {
     Left,
     /// Something was or may have been written, and is not known to be right.
     Failed,
+}
+
+/// The error for an object that another write has taken the place of.
+#[derive(Debug)]
+pub struct Replaced;
+
+impl fmt::Display for Replaced {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("it was replaced or deleted meanwhile")
+    }
 }
 
 impl Repair {

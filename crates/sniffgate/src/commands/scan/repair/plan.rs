@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use anyhow::{bail, ensure};
-use http::{HeaderMap, HeaderName, HeaderValue, Method, header};
+use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use jiff::Timestamp;
 use serde::{Deserialize, de::IgnoredAny};
 use tokio::sync::OnceCell;
@@ -11,23 +11,15 @@ use tokio::sync::OnceCell;
 use super::{
     acl::Acl,
     document::Document,
-    state::{BUCKET_KEY, ENCRYPTION, State},
+    state::{BUCKET_KEY, ENCRYPTION, Stamp, State},
 };
-use crate::{
-    commands::scan::{
-        bucket::{Bucket, Call, Object},
-        labels::{Labels, Text},
-    },
-    s3::encode_path,
+use crate::commands::scan::{
+    bucket::{Bucket, Call, Object},
+    labels::{Labels, Text},
 };
 
 /// The most that one CopyObject takes.
 const MAX_SIZE: u64 = 5 << 30;
-
-/// MinIO compresses no upload of this size or less.
-const MINIO_NEVER_COMPRESSES: u64 = 4096;
-
-pub const IF_SOURCE_MATCHES: &str = "x-amz-copy-source-if-match";
 
 /// A copy of one object onto itself.
 pub struct Plan {
@@ -35,7 +27,7 @@ pub struct Plan {
     pub labels: Labels,
     /// What [`State::kept`] must be afterwards.
     pub kept: BTreeMap<String, Text>,
-    /// Those of the request.
+    /// Those that give the copy its labels and properties, but for tags and a checksum.
     pub fields: HeaderMap,
 }
 
@@ -79,11 +71,13 @@ impl Plan {
     ) -> anyhow::Result<Self> {
         let bucket = &*object.bucket;
         check_object(&before)?;
+        check_key(object, &before).await?;
+        check_versioning(bucket, &before).await?;
         settings.check_lock(object, &before).await?;
         settings.check_owner(bucket, &before).await?;
         let mut kept = before.kept.clone();
         if !kept.contains_key(ENCRYPTION) {
-            if is_at_amazon(&before) {
+            if before.is_at_amazon() {
                 // It encrypts all that is written. Unlike a KMS key, which may be the bucket's default, this
                 // kind keeps no reader out.
                 kept.insert(ENCRYPTION.to_owned(), b"AES256"[..].into());
@@ -97,13 +91,6 @@ impl Plan {
             fields.try_insert(HeaderName::try_from(name)?, HeaderValue::from_bytes(value)?)?;
             anyhow::Ok(())
         };
-        let version = if needs_rewrite(bucket, &before).await? { "?versionId=null" } else { "" };
-        set(
-            "x-amz-copy-source",
-            format!("/{}/{}{version}", bucket.name, encode_path(&object.key)).as_bytes(),
-        )?;
-        // Tags are left to the store, which copies them as they are at that moment.
-        set("x-amz-metadata-directive", b"REPLACE")?;
         for (name, value) in labels.fields() {
             set(name.as_str(), value.as_bytes())?;
         }
@@ -116,18 +103,6 @@ impl Plan {
         }
         for (name, grantees) in before.acl.as_ref().map(Acl::fields).transpose()?.unwrap_or_default() {
             set(name, grantees.as_bytes())?;
-        }
-        if let Some(algorithm) = before.checksum() {
-            set("x-amz-checksum-algorithm", algorithm.as_bytes())?;
-        }
-
-        // The `ETag` shows other bytes, and the time shows the same bytes with other metadata.
-        let stamp = &before.start.stamp;
-        set(header::IF_MATCH.as_str(), stamp.etag.as_bytes())?;
-        set("x-amz-copy-source-if-unmodified-since", stamp.last_modified.as_bytes())?;
-        // MinIO ignores `If-Match` on a copy. Amazon heeds it, and would ignore the time if this matched.
-        if !is_at_amazon(&before) {
-            set(IF_SOURCE_MATCHES, stamp.etag.as_bytes())?;
         }
         Ok(Self { before, labels, kept, fields })
     }
@@ -207,32 +182,35 @@ impl BucketSettings {
     }
 }
 
-/// Whether the source must be named as the version `null`, which makes MinIO write the bytes anew.
-///
-/// Where it adds no version, MinIO replaces only an object's metadata. If it compresses by type, it then
-/// marks the old bytes as compressed or not by their new type, and they can no longer be read. Whether it does
-/// so is not shown to clients.
-async fn needs_rewrite(bucket: &Bucket, state: &State) -> anyhow::Result<bool> {
-    // A server in front may hide MinIO's name, but not the list that it makes up.
-    let is_minio = state.field("server").is_some_and(|name| name.starts_with("MinIO"))
-        || state.acl.as_ref().is_some_and(|acl| acl.owner.is_empty());
-    let is_at_risk = state.size > MINIO_NEVER_COMPRESSES || state.headers.contains_key("x-minio-compressed");
-    if !(is_minio && is_at_risk) {
-        return Ok(false);
+/// A store, or a server in front of it, may tidy a path. The requests would then be about another object.
+async fn check_key(object: &Object, state: &State) -> anyhow::Result<()> {
+    let segments = || object.key.split(|byte| *byte == b'/');
+    ensure!(
+        !segments().any(|segment| matches!(segment, b"." | b"..")),
+        "its key has a . or .. segment, so a request could reach another object"
+    );
+    let tidy = segments().filter(|segment| !segment.is_empty()).collect::<Vec<_>>().join(&b'/');
+    if tidy != object.key {
+        let twin = object.bucket.send(Call::new(Method::HEAD, &tidy)).await?;
+        ensure!(
+            !twin.may_pass() && Stamp::of(&twin.head.headers).etag != state.start.stamp.etag,
+            "its key has an empty segment, and the store gives the same object without it"
+        );
     }
-    // It is read each time: once there are versions, `null` may be an old one that still meets the conditions.
-    let versioning = Document::read(bucket, b"", "?versioning").await?.allowed("the bucket's versioning")?;
-    let Some(Versioning::VersioningConfiguration { status, excluded_prefixes }) = versioning else {
-        return Ok(false);
-    };
-    let has_version = state.start.stamp.version_id.is_some();
-    match status.as_deref() {
-        Some("Enabled") if excluded_prefixes.is_empty() => Ok(false),
-        None | Some("" | "Suspended") if !has_version => Ok(true),
-        _ => bail!("MinIO can damage it in a copy while versioning is suspended or has excluded prefixes"),
-    }
+    Ok(())
 }
 
-fn is_at_amazon(state: &State) -> bool {
-    state.field("server") == Some("AmazonS3")
+/// Unless versioning is on, a write becomes the version `null`, and destroys an older one of that name.
+async fn check_versioning(bucket: &Bucket, state: &State) -> anyhow::Result<()> {
+    if state.start.stamp.version_id.is_none() {
+        return Ok(());
+    }
+    let versioning = Document::read(bucket, b"", "?versioning").await?.allowed("the bucket's versioning")?;
+    if let Some(Versioning::VersioningConfiguration { status, excluded_prefixes }) = versioning {
+        ensure!(
+            status.as_deref() != Some("Suspended") && excluded_prefixes.is_empty(),
+            "a copy could destroy an older version while versioning is suspended or has excluded prefixes"
+        );
+    }
+    Ok(())
 }

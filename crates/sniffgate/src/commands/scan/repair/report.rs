@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeMap,
     io::{self, IsTerminal, Write},
+    path::{self, Path},
     process::ExitCode,
     sync::Arc,
     time::Duration,
@@ -22,6 +23,7 @@ use crate::{
         self,
         style::{DANGER, FAINT, GOOD, NOTABLE},
     },
+    text::Printable,
 };
 
 pub struct RepairReport {
@@ -50,6 +52,15 @@ impl RepairReport {
             progress.enable_steady_tick(Duration::from_millis(100));
         }
         Self { progress, run: Arc::clone(run), is_json, changed, counts: BTreeMap::new() }
+    }
+
+    pub fn journal_announcer(&self) -> impl Fn(&Path) + use<> {
+        let progress = self.progress.clone();
+        move |path| {
+            let path = path::absolute(path).unwrap_or_else(|_| path.to_owned());
+            let text = format!("Writing the journal {}\n", Printable(&path.to_string_lossy()));
+            let _ = progress.suspend(|| writeln!(io::stderr(), "{text}"));
+        }
     }
 
     pub fn count(&mut self, repair: Option<&Repair>) {

@@ -91,8 +91,8 @@ impl Turn<'_> {
             Copied::Unknown(cause) => (failed(format!("{cause:#}")), None),
             Copied::Covering(stamp, version) => {
                 let note = format!(
-                    "the version {version} was written just before the copy; delete the copy's version, {}, \
-                     to bring it back",
+                    "the copy lies on the version {version}, and not on the one that it was made from; \
+                     if that is a newer upload, delete the copy's version, {}, to bring it back",
                     stamp.version_id.as_deref().unwrap_or_default()
                 );
                 (failed(note), Some(stamp))

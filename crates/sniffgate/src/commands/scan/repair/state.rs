@@ -12,7 +12,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
 use serde::{Deserialize, Serialize};
 use sniffgate_engine::Window;
 
-use super::{acl::Acl, document::Document};
+use super::{acl::Acl, document::Document, outcome::Replaced};
 use crate::{
     commands::scan::{
         bucket::{Call, Object},
@@ -68,9 +68,9 @@ pub struct Stamp {
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
 #[serde(rename_all = "PascalCase")]
 pub struct Tag {
-    key: String,
+    pub key: String,
     #[serde(default)]
-    value: String,
+    pub value: String,
 }
 
 #[derive(Deserialize)]
@@ -100,9 +100,12 @@ impl State {
     /// second is still running on the store's clock, this waits for its end.
     pub async fn read_settled(object: &Object, start: Start) -> anyhow::Result<Self> {
         let mut headers = head(object).await?;
-        let time = |name| httpdate::parse_http_date(headers.get(name)?.to_str().ok()?).ok();
-        if time(header::DATE) <= time(header::LAST_MODIFIED) {
-            tokio::time::sleep(Duration::from_secs(1)).await;
+        for _ in 0..5 {
+            let time = |name| httpdate::parse_http_date(headers.get(name)?.to_str().ok()?).ok();
+            if time(header::DATE) > time(header::LAST_MODIFIED) {
+                break;
+            }
+            tokio::time::sleep(Duration::from_millis(200)).await;
             headers = head(object).await?;
         }
         Self::of(object, start, headers).await
@@ -113,31 +116,39 @@ impl State {
         let size = text(&headers, "content-length").and_then(|length| length.parse().ok());
         let size = size.context("the store does not tell its size")?;
         let kept = headers.keys().filter_map(|name| kept_field(&headers, name)).collect();
-        let tags = Document::read(&object.bucket, &object.key, "?tagging").await?.allowed("its tags")?;
-        let tags = tags.map(|Tags::Tagging { tag_set }| tag_set.tags).unwrap_or_default();
+        let tags = tags(object).await?;
         let acl = Acl::read(&object.bucket, &object.key).await?;
         Ok(Self { start, size, kept, tags, acl, headers })
+    }
+
+    /// An error if the object has been written or tagged since.
+    pub async fn confirm(&self, object: &Object) -> anyhow::Result<()> {
+        let tags = tags(object).await?;
+        ensure!(Stamp::of(&head(object).await?) == self.start.stamp, Replaced);
+        ensure!(tags == self.tags, "its tags were changed meanwhile");
+        Ok(())
+    }
+
+    pub fn is_at_amazon(&self) -> bool {
+        self.field("server") == Some("AmazonS3")
+    }
+
+    /// A server in front may hide MinIO's name, but not the list that it makes up.
+    pub fn is_at_minio(&self) -> bool {
+        self.field("server").is_some_and(|name| name.starts_with("MinIO"))
+            || self.acl.as_ref().is_some_and(|acl| acl.owner.is_empty())
     }
 
     pub fn field(&self, name: &str) -> Option<&str> {
         text(&self.headers, name)
     }
 
-    /// The algorithm of its checksum, as `x-amz-checksum-algorithm` names it.
-    pub fn checksum(&self) -> Option<String> {
-        let mut suffixes =
-            self.headers.keys().filter_map(|name| name.as_str().strip_prefix("x-amz-checksum-"));
-        suffixes.find(|suffix| !matches!(*suffix, "type" | "mode" | "algorithm")).map(str::to_uppercase)
-    }
-}
-
-/// The error for an object that another write has taken the place of.
-#[derive(Debug)]
-pub struct Replaced;
-
-impl std::fmt::Display for Replaced {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("it was replaced or deleted meanwhile")
+    /// The algorithm of its checksum, in lower case, and the value.
+    pub fn checksum(&self) -> Option<(&str, &str)> {
+        let mut checksums = self.headers.iter().filter_map(|(name, value)| {
+            Some((name.as_str().strip_prefix("x-amz-checksum-")?, value.to_str().ok()?))
+        });
+        checksums.find(|(suffix, _)| !matches!(*suffix, "type" | "mode" | "algorithm"))
     }
 }
 
@@ -155,7 +166,7 @@ impl Start {
 }
 
 impl Stamp {
-    fn of(headers: &HeaderMap) -> Self {
+    pub fn of(headers: &HeaderMap) -> Self {
         Self {
             etag: text(headers, "etag").unwrap_or_default().to_owned(),
             last_modified: text(headers, "last-modified").unwrap_or_default().to_owned(),
@@ -166,7 +177,7 @@ impl Stamp {
 
 /// `None` also for the version `null`, which an object has that was written without versioning.
 pub fn version_id(headers: &HeaderMap) -> Option<String> {
-    text(headers, "x-amz-version-id").filter(|id| *id != "null").map(str::to_owned)
+    text(headers, "x-amz-version-id").filter(|id| !matches!(*id, "" | "null")).map(str::to_owned)
 }
 
 async fn head(object: &Object) -> anyhow::Result<HeaderMap> {
@@ -177,6 +188,11 @@ async fn head(object: &Object) -> anyhow::Result<HeaderMap> {
         bail!(Replaced);
     }
     Ok(object.bucket.successful(reply)?.head.headers)
+}
+
+async fn tags(object: &Object) -> anyhow::Result<BTreeSet<Tag>> {
+    let tags = Document::read(&object.bucket, &object.key, "?tagging").await?.allowed("its tags")?;
+    Ok(tags.map(|Tags::Tagging { tag_set }| tag_set.tags).unwrap_or_default())
 }
 
 pub fn is_metadata(name: &str) -> bool {

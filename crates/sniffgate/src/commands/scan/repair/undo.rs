@@ -1,6 +1,6 @@
 //! `--undo`: gives each object of a journal its old labels, if it is still the copy that the journal's run made.
 
-use std::{future::ready, path::PathBuf, pin::pin, process::ExitCode, sync::Arc};
+use std::{cmp::Reverse, future::ready, path::PathBuf, pin::pin, process::ExitCode, sync::Arc};
 
 use anyhow::{Context, ensure};
 use futures_util::{StreamExt, stream};
@@ -55,6 +55,8 @@ pub fn undo(args: &ScanArgs) -> anyhow::Result<ExitCode> {
         let store = args.store.or(&journal.location)?.open(args.fetcher.clone())?;
         journals.push((Bucket::new(Arc::new(store), name)?, journal));
     }
+    // A later run may have changed what an earlier one wrote.
+    journals.sort_by_key(|(_, journal)| Reverse(journal.started));
     runtime::block_on(async {
         let run = Run::start()?;
         let mut report = RepairReport::new(&run, args.json, "restored");
@@ -124,18 +126,21 @@ impl Undo {
         const REPLACED: &str = "it was replaced since";
         ensure!(start.digest == change.first_bytes_sha256, REPLACED);
         let state = State::read_settled(object, start).await?;
+        ensure!(
+            state.start.labels == change.after,
+            "it has had other labels since; if a later --fix gave them, undo that one first"
+        );
+        let is_as_asked = (state.size, &state.kept) == (change.size, &change.kept);
         let is_our_copy = match copy {
             // Without versions, the stamp is also that of the same bytes uploaded in the same second.
-            Some(copy) => {
+            Some(copy) if *copy == state.start.stamp => {
                 let mut metadata = state.kept.iter().filter(|(name, _)| is_metadata(name));
-                (&state.start.stamp, &state.start.labels) == (copy, &change.after)
-                    && metadata.all(|(name, value)| change.kept.get(name) == Some(value))
+                metadata.all(|(name, value)| change.kept.get(name) == Some(value))
             }
+            // The undoing of a later run writes it anew, just as it was.
+            Some(copy) => is_as_asked && copy.etag == state.start.stamp.etag,
             // The run ended before it saw its copy, so that is known only by being just what was asked for.
-            None => {
-                (&state.start.labels, state.size, &state.kept) == (&change.after, change.size, &change.kept)
-                    && may_be_copy(&change.original, &state)
-            }
+            None => is_as_asked && may_be_copy(&change.original, &state),
         };
         ensure!(is_our_copy, REPLACED);
         Plan::new(object, state, change.before.clone(), &self.settings).await

@@ -1,0 +1,214 @@
+//! The requests that write an object's copy, on condition that nobody else has written it since it was read.
+//!
+//! MinIO is never sent a `CopyObject`. It checks that request's conditions before it locks the object, so it
+//! overwrites an upload that is just being stored. With compression on, it also ruins an object whose type
+//! changes in one. The `If-Match` of an upload, whole or in parts, it checks under the lock.
+
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use bytes::Bytes;
+use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use serde::Deserialize;
+use tokio::sync::Semaphore;
+
+use super::{
+    outcome::Replaced,
+    plan::Plan,
+    state::{Stamp, State},
+};
+use crate::{
+    commands::scan::bucket::{Call, Object, Reply},
+    s3::encode_path,
+};
+
+/// How many bytes of objects all jobs together hold in memory.
+const MAX_HELD: u32 = 64 << 20;
+static HELD: Semaphore = Semaphore::const_new(MAX_HELD as usize);
+
+/// In bytes a second. An object gets time to be copied or to travel at this rate, on top of `--timeout`.
+const SLOWEST: u64 = 256 << 10;
+
+/// Before each further attempt. Writes meet `SlowDown` sooner than reads, and haste only adds to the load.
+const PAUSES: [Duration; 4] =
+    [Duration::from_millis(200), Duration::from_millis(600), Duration::from_secs(2), Duration::from_secs(4)];
+
+const IF_SOURCE_MATCHES: &str = "x-amz-copy-source-if-match";
+
+/// MinIO unpacks a whole upload that has this metadata into other objects.
+const UNPACK: &str = "x-amz-meta-snowball-auto-extract";
+
+/// The answer to the request that makes the copy, or why none came.
+pub type Answer = anyhow::Result<Reply>;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Upload {
+    upload_id: String,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Part {
+    e_tag: String,
+}
+
+/// After an error, the object is sure not to have been written.
+pub async fn write(object: &Object, plan: &Plan) -> anyhow::Result<Answer> {
+    let writer = Writer { object, plan, before: &plan.before };
+    if !plan.before.is_at_minio() {
+        writer.copy().await
+    } else if plan.before.size <= MAX_HELD.into() && !plan.kept.contains_key(UNPACK) {
+        writer.upload().await
+    } else {
+        writer.copy_as_part().await
+    }
+}
+
+struct Writer<'a> {
+    object: &'a Object,
+    plan: &'a Plan,
+    before: &'a State,
+}
+
+impl Writer<'_> {
+    /// Tags are left to the store, which copies them as they are at that moment.
+    async fn copy(&self) -> anyhow::Result<Answer> {
+        let mut fields = self.source()?;
+        fields.extend(self.plan.fields.clone());
+        fields.insert("x-amz-metadata-directive", HeaderValue::from_static("REPLACE"));
+        if let Some((algorithm, _)) = self.before.checksum() {
+            fields.insert("x-amz-checksum-algorithm", algorithm.to_uppercase().try_into()?);
+        }
+        let mut on_target = fields.clone();
+        on_target.insert(header::IF_MATCH, self.etag()?);
+        // Amazon would ignore the source's time if its `ETag` matched.
+        if self.before.is_at_amazon() {
+            on_target.remove(IF_SOURCE_MATCHES);
+        }
+        match self.send(Method::PUT, "", on_target, Bytes::new()).await? {
+            // A store without conditional writes may refuse `If-Match`.
+            Ok(reply) if reply.head.status == StatusCode::NOT_IMPLEMENTED => {
+                self.send(Method::PUT, "", fields, Bytes::new()).await
+            }
+            answer => Ok(answer),
+        }
+    }
+
+    /// Downloads the bytes and sends them back, which keeps their `ETag` and checksum.
+    async fn upload(&self) -> anyhow::Result<Answer> {
+        let size = self.before.size;
+        let _room = HELD.acquire_many(size.try_into()?).await?;
+        let call = Call { limit: size.try_into()?, ..self.call(Method::GET) };
+        let reply = self.object.bucket.send(call).await.context("cannot download it")?;
+        ensure!(reply.head.status != StatusCode::NOT_FOUND, Replaced);
+        let Reply { head, body, is_cut } = self.object.bucket.successful(reply)?;
+        ensure!(Stamp::of(&head.headers) == self.before.start.stamp, Replaced);
+        ensure!(!is_cut && body.len() as u64 == size, "its download is not of the size that the store gave");
+
+        let mut fields = self.fields_with_tags()?;
+        fields.insert(header::IF_MATCH, self.etag()?);
+        // One with a `-` is made of the checksums of parts.
+        if let Some((algorithm, value)) = self.before.checksum().filter(|(_, value)| !value.contains('-')) {
+            let name = header::HeaderName::try_from(format!("x-amz-checksum-{algorithm}"))?;
+            fields.insert(name, value.try_into()?);
+        }
+        self.send(Method::PUT, "", fields, body.into()).await
+    }
+
+    /// Makes an upload in parts, whose only part the store copies from the object.
+    async fn copy_as_part(&self) -> anyhow::Result<Answer> {
+        let reply = self.send(Method::POST, "?uploads", self.fields_with_tags()?, Bytes::new()).await??;
+        let Upload { upload_id } = self.read(reply).context("cannot begin its copy")?;
+        let query = format!("?uploadId={}", encode_path(upload_id.as_bytes()));
+        let answer = async {
+            let of_part = format!("{query}&partNumber=1");
+            let reply = self.send(Method::PUT, &of_part, self.source()?, Bytes::new()).await??;
+            let Part { e_tag } = self.read(reply).context("cannot copy it")?;
+            let part = format!("<PartNumber>1</PartNumber><ETag>{}</ETag>", quick_xml::escape::escape(e_tag));
+            let list = format!("<CompleteMultipartUpload><Part>{part}</Part></CompleteMultipartUpload>");
+            let condition = HeaderMap::from_iter([(header::IF_MATCH, self.etag()?)]);
+            self.send(Method::POST, &query, condition, list.into()).await
+        };
+        let answer = answer.await;
+        if !matches!(&answer, Ok(Ok(reply)) if is_done(reply)) {
+            // Should this fail too, MinIO drops the part after a day.
+            let _ = self.object.bucket.send(Call { query: &query, ..self.call(Method::DELETE) }).await;
+        }
+        answer
+    }
+
+    /// Tries again after a passing failure, while the object is as it was.
+    async fn send(
+        &self,
+        method: Method,
+        query: &str,
+        fields: HeaderMap,
+        body: Bytes,
+    ) -> anyhow::Result<Answer> {
+        let attempt = || {
+            let call =
+                Call { query, fields: fields.clone(), body: body.clone(), ..self.call(method.clone()) };
+            self.object.bucket.send(call)
+        };
+        // An upload's only condition is the `ETag`, which the same bytes with other metadata would meet.
+        if self.before.is_at_minio() {
+            self.before.confirm(self.object).await?;
+        }
+        let mut answer = attempt().await;
+        for pause in PAUSES {
+            let is_final = |reply: &Reply| is_done(reply) || !(reply.may_pass() || reply.head.status == 200);
+            if answer.as_ref().is_ok_and(is_final) {
+                break;
+            }
+            tokio::time::sleep(pause).await;
+            if self.before.confirm(self.object).await.is_err() {
+                break;
+            }
+            answer = attempt().await;
+        }
+        Ok(answer)
+    }
+
+    fn call(&self, method: Method) -> Call<'_> {
+        let extra_time = Duration::from_secs(self.before.size / SLOWEST);
+        Call { extra_time, ..Call::new(method, &self.object.key) }
+    }
+
+    fn read<T: serde::de::DeserializeOwned>(&self, reply: Reply) -> anyhow::Result<T> {
+        ensure!(is_done(&reply), self.object.bucket.describe(&reply));
+        quick_xml::de::from_reader(&reply.body[..]).ok().context("the answer is not what S3 sends")
+    }
+
+    fn etag(&self) -> anyhow::Result<HeaderValue> {
+        Ok(self.before.start.stamp.etag.parse()?)
+    }
+
+    /// The `ETag` shows other bytes, and the time shows the same bytes with other metadata.
+    fn source(&self) -> anyhow::Result<HeaderMap> {
+        let path = format!("/{}/{}", self.object.bucket.name, encode_path(&self.object.key));
+        let mut fields = HeaderMap::new();
+        fields.insert("x-amz-copy-source", path.try_into()?);
+        fields.insert(IF_SOURCE_MATCHES, self.etag()?);
+        fields
+            .insert("x-amz-copy-source-if-unmodified-since", self.before.start.stamp.last_modified.parse()?);
+        Ok(fields)
+    }
+
+    fn fields_with_tags(&self) -> anyhow::Result<HeaderMap> {
+        let encode = |text| utf8_percent_encode(text, NON_ALPHANUMERIC);
+        let tags = self.before.tags.iter().map(|tag| format!("{}={}", encode(&tag.key), encode(&tag.value)));
+        let tags = tags.collect::<Vec<_>>().join("&");
+        let mut fields = self.plan.fields.clone();
+        if !tags.is_empty() {
+            fields.insert("x-amz-tagging", tags.try_into()?);
+        }
+        Ok(fields)
+    }
+}
+
+/// A store may send the status of a copy before it knows the outcome.
+pub fn is_done(reply: &Reply) -> bool {
+    reply.head.status.is_success() && reply.error().code.is_none()
+}
