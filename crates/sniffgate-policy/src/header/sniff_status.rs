@@ -6,8 +6,8 @@ use super::syntax::push_quoted;
 
 /// A `match` of a status against rows of members, each of which gives its field's value as a constant.
 macro_rules! ready_made {
-    ($status:expr; $($rule:literal $(supplied $supplied:literal)? $(format $format:literal)? => $action:literal by $witness:literal,)+) => {
-        match ($status.rule, $status.supplied, $status.format, $status.action, $status.witness) {
+    ($members:expr; $($rule:literal $(supplied $supplied:literal)? $(format $format:literal)? => $action:literal by $witness:literal,)+) => {
+        match $members {
             $(($rule, ready_made!($($supplied)?), ready_made!($($format)?), $action, Some($witness)) => {
                 Some(const {
                     HeaderValue::from_static(concat!(
@@ -44,10 +44,11 @@ impl SniffStatus<'_> {
 
     /// The values that most of an upload host's responses get. Each saves an allocation and 400 to 800 instructions.
     fn ready_made(&self) -> Option<HeaderValue> {
-        if self.profile != "whatwg" || self.skipped.is_some() {
+        // Every member is named, so that a new one cannot be overlooked here.
+        let Self { profile: "whatwg", skipped: None, rule, supplied, format, action, witness } = *self else {
             return None;
-        }
-        ready_made! { self;
+        };
+        ready_made! { (rule, supplied, format, action, witness);
             "image" supplied "image/jpeg" format "image/jpeg" => "none" by "label",
             "image" supplied "image/png" format "image/png" => "none" by "label",
             "image" supplied "image/webp" format "image/webp" => "none" by "label",
@@ -109,12 +110,21 @@ mod tests {
 
     #[test]
     fn a_ready_made_value_is_what_would_be_written() {
-        let types = [None, Some("image/png"), Some("text/plain"), Some("application/octet-stream")];
+        let types = [
+            None,
+            Some("image/jpeg"),
+            Some("image/png"),
+            Some("image/webp"),
+            Some("text/plain"),
+            Some("application/json"),
+            Some("application/pdf"),
+            Some("application/octet-stream"),
+        ];
         let mut ready_made = 0;
         for (supplied, format) in
             types.into_iter().flat_map(|supplied| types.map(|format| (supplied, format)))
         {
-            for rule in ["image", "supplied", "unknown"] {
+            for rule in ["image", "supplied", "text-or-binary", "unknown"] {
                 for (action, witness) in [("none", Some("label")), ("relabel", Some("bytes")), ("none", None)]
                 {
                     for (profile, skipped) in
@@ -129,6 +139,6 @@ mod tests {
                 }
             }
         }
-        assert_eq!(ready_made, 4);
+        assert_eq!(ready_made, 11);
     }
 }
