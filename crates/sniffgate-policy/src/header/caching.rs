@@ -23,27 +23,28 @@ pub fn is_caching_field(name: &HeaderName) -> bool {
         || matches!(name, "expires" | "surrogate-control" | "edge-control" | "x-accel-expires")
 }
 
-/// A response's `Vary`.
+/// A response's `Vary`, as one list.
 #[derive(Debug, Default)]
-pub(crate) struct Vary(Option<HeaderValue>);
+pub(crate) struct Vary(Vec<u8>);
 
 impl Vary {
     pub(crate) fn read(headers: &HeaderMap) -> Self {
-        let lines: Vec<_> = headers.get_all(header::VARY).iter().map(HeaderValue::as_bytes).collect();
-        Self(Some(join(&lines)).filter(|list| !list.is_empty()))
+        let mut lines = headers.get_all(header::VARY).iter().map(HeaderValue::as_bytes);
+        let mut list = lines.next().unwrap_or_default().to_vec();
+        lines.for_each(|line| list.extend(b", ".iter().chain(line)));
+        Self(list)
     }
 
     /// The field with one more `name`. It is one line, since nginx before 1.23 reads only the last.
     pub(crate) fn with(&self, name: HeaderValue) -> HeaderValue {
-        let Some(list) = &self.0 else { return name };
-        let mut names = list.as_bytes().split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
+        let list = &self.0[..];
+        if list.is_empty() {
+            return name;
+        }
+        let mut names = list.split(|&byte| byte == b',').map(<[u8]>::trim_ascii);
         let is_covered = names.any(|listed| listed == b"*" || listed.eq_ignore_ascii_case(name.as_bytes()));
-        if is_covered { list.clone() } else { join(&[list.as_bytes(), name.as_bytes()]) }
+        if is_covered { field_value(list) } else { field_value([list, b", ", name.as_bytes()].concat()) }
     }
-}
-
-fn join(lists: &[&[u8]]) -> HeaderValue {
-    field_value(lists.join(&b", "[..]))
 }
 
 /// The response's strong entity tag, which proves that two responses hold the same bytes.

@@ -1,5 +1,7 @@
 //! `Content-Disposition` (RFC 6266): read leniently, written strictly.
 
+use std::borrow::Cow;
+
 use http::{HeaderMap, HeaderValue, header};
 use sniffgate_engine::field::is_token;
 
@@ -36,7 +38,7 @@ impl Disposition {
                 rest = after;
                 let value = take_value(&mut rest);
                 if name.eq_ignore_ascii_case(b"filename") && self.filename.is_none() {
-                    self.filename = Some(value).filter(|value| !value.is_empty());
+                    self.filename = Some(value.into_owned()).filter(|value| !value.is_empty());
                 } else if name.eq_ignore_ascii_case(b"filename*") && self.extended_filename.is_none() {
                     self.extended_filename = extended_value(&value);
                 }
@@ -48,7 +50,7 @@ impl Disposition {
     /// The name that a browser saves the file under. That of `filename*` is still percent-encoded.
     pub(crate) fn file_name(&self) -> Option<&[u8]> {
         let extended = self.extended_filename.as_deref();
-        extended.and_then(|value| value.rsplit(|&byte| byte == b'\'').next()).or(self.filename.as_deref())
+        extended.and_then(|value| value.splitn(3, |&byte| byte == b'\'').nth(2)).or(self.filename.as_deref())
     }
 
     /// The field to send, unless it would say nothing.
@@ -56,7 +58,12 @@ impl Disposition {
         if self.filename.is_none() && self.extended_filename.is_none() {
             return as_attachment.then_some(const { HeaderValue::from_static("attachment") });
         }
-        let mut line = Vec::from(if as_attachment { "attachment" } else { "inline" });
+        // Room for all of it, which saves up to four reallocations.
+        const SYNTAX: &str = r#"attachment; filename=""; filename*="#;
+        let length = |name: &Option<Vec<u8>>| name.as_ref().map_or(0, Vec::len);
+        let mut line =
+            Vec::with_capacity(SYNTAX.len() + length(&self.filename) + length(&self.extended_filename));
+        line.extend(if as_attachment { "attachment" } else { "inline" }.as_bytes());
         if let Some(filename) = &self.filename {
             line.extend(b"; filename=");
             push_quoted(&mut line, filename);
@@ -69,8 +76,8 @@ impl Disposition {
     }
 }
 
-fn take_until<'a>(rest: &mut &'a [u8], stops: &[u8]) -> &'a [u8] {
-    let end = rest.iter().position(|byte| stops.contains(byte)).unwrap_or(rest.len());
+fn take_until<'a, const N: usize>(rest: &mut &'a [u8], stops: &[u8; N]) -> &'a [u8] {
+    let end = rest.iter().position(|byte| stops.iter().any(|stop| stop == byte)).unwrap_or(rest.len());
     let (taken, left) = rest.split_at(end);
     *rest = left;
     taken
@@ -80,11 +87,12 @@ fn take_until<'a>(rest: &mut &'a [u8], stops: &[u8]) -> &'a [u8] {
 ///
 /// Applications often put a name between quotes without escaping it, so only a quote that ends the
 /// parameter closes the string.
-fn take_value(rest: &mut &[u8]) -> Vec<u8> {
+fn take_value<'a>(rest: &mut &'a [u8]) -> Cow<'a, [u8]> {
     let Some(mut quoted) = rest.trim_ascii_start().strip_prefix(b"\"") else {
-        return take_until(rest, b";").trim_ascii().to_vec();
+        return take_until(rest, b";").trim_ascii().into();
     };
-    let mut value = Vec::new();
+    // Most names have no quote or backslash inside, and are taken whole.
+    let mut value = Cow::from(take_until(&mut quoted, br#""\"#));
     *rest = loop {
         quoted = match quoted {
             [] => break quoted,
@@ -92,7 +100,7 @@ fn take_value(rest: &mut &[u8]) -> Vec<u8> {
                 break after.trim_ascii_start();
             }
             [b'\\', byte, after @ ..] | [byte, after @ ..] => {
-                value.push(*byte);
+                value.to_mut().push(*byte);
                 after
             }
         };
@@ -109,7 +117,8 @@ fn extended_value(value: &[u8]) -> Option<Vec<u8>> {
     if !is_token(charset) || !(language.is_empty() || is_token(language)) || name.is_empty() {
         return None;
     }
-    let mut out = [charset, b"'", language, b"'"].concat();
+    let mut out = Vec::with_capacity(value.len());
+    out.extend(&value[..value.len() - name.len()]);
     for (at, &byte) in name.iter().enumerate() {
         let is_fine = match byte {
             b'%' => name.get(at + 1..at + 3).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit)),

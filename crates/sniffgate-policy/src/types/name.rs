@@ -8,7 +8,9 @@ use sniffgate_engine::format::Extension;
 
 /// The extension of a file name, which may be percent-encoded.
 pub(crate) fn extension_of(name: &[u8]) -> Option<Extension> {
-    Extension::of(Cow::from(percent_decode(name)).trim_ascii_end())
+    // No escape spans a dot, so what is before the last one need not be decoded.
+    let end = &name[name.iter().rposition(|&byte| byte == b'.').unwrap_or(0)..];
+    Extension::of(Cow::from(percent_decode(end)).trim_ascii_end())
 }
 
 /// That of the last segment of a URL's path. A query and parameters (`;jsessionid=`) are left out.

@@ -10,7 +10,14 @@ fn is_css(origin: Origin) -> bool {
 
 #[test]
 fn the_name_is_the_last_segment_of_the_path_decoded_and_in_any_case() {
-    for path in ["/a.css", "/x.json/A.CSS", "/a%2Ecss", "/a.min.%63ss?v=1.json", "/a.css;jsessionid=1"] {
+    for path in [
+        "/a.css",
+        "/x.json/A.CSS",
+        "/a%2Ecss",
+        "/a.txt%2Ecss",
+        "/a.min.%63ss?v=1.json",
+        "/a.css;jsessionid=1",
+    ] {
         assert!(is_css(labelled("").at(path)), "{path}");
     }
     for path in ["/a.css/", "/a.css/b", "/css", "/a?name=b.css", "/a.css.thing", "/a%252Ecss", "/%", ""] {
