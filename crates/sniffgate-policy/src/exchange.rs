@@ -278,7 +278,7 @@ impl Exchange {
         response.record_probe(ProbeOutcome::Answered);
         let fields = ResponseFields::read(status, headers);
         response.complete_from_probe(&self.policy.settings, &fields);
-        let wants_bytes = response.guard().is_some_and(|guard| guard.wants_evidence());
+        let wants_bytes = response.guard_wants_evidence();
         self.state = State::ReadProbe(self.reader(wants_bytes, &Method::GET, &fields));
         self.advance();
     }

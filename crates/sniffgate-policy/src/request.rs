@@ -16,9 +16,6 @@ const SEC_FETCH_DEST: &str = "sec-fetch-dest";
 const SNIFF_PROBE: &str = "sniff-probe";
 const PROBE_MARK: HeaderName = HeaderName::from_static(SNIFF_PROBE);
 
-/// The conditions that can turn a GET into a 304.
-static CACHE_CONDITIONS: [HeaderName; 2] = [header::IF_NONE_MATCH, header::IF_MODIFIED_SINCE];
-
 /// The little that a decision needs from a request, to keep until the response comes.
 #[derive(Clone, Debug)]
 pub struct RequestInfo {
@@ -27,8 +24,9 @@ pub struct RequestInfo {
     pub(crate) asker: Asker,
     pub(crate) has_if_range: bool,
     pub(crate) is_presigned_head: bool,
-    /// Whether it has a field that the guard may have to remove.
-    may_need_edits: bool,
+    has_if_none_match: bool,
+    has_if_modified_since: bool,
+    has_probe_mark: bool,
 }
 
 /// The kinds of request that the guard answers differently.
@@ -51,7 +49,9 @@ impl RequestInfo {
             asker: Asker::Anyone,
             has_if_range: false,
             is_presigned_head: false,
-            may_need_edits: false,
+            has_if_none_match: false,
+            has_if_modified_since: false,
+            has_probe_mark: false,
         }
     }
 
@@ -68,7 +68,9 @@ impl RequestInfo {
         for (name, value) in headers {
             match name.as_str() {
                 "if-range" => self.has_if_range = true,
-                "if-none-match" | "if-modified-since" | SNIFF_PROBE => self.may_need_edits = true,
+                "if-none-match" => self.has_if_none_match = true,
+                "if-modified-since" => self.has_if_modified_since = true,
+                SNIFF_PROBE => self.has_probe_mark = true,
                 SEC_FETCH_DEST if is(value, "xslt") => self.asker = Asker::XsltLoader,
                 "authorization" if self.asker == Asker::Anyone && signature::is_sigv4(headers) => {
                     self.asker = Asker::Tool;
@@ -80,12 +82,8 @@ impl RequestInfo {
 
     /// Whether the request asks for the file at its path.
     pub(crate) fn is_read(&self) -> bool {
-        is_read(&self.method)
+        matches!(self.method, Method::GET | Method::HEAD)
     }
-}
-
-fn is_read(method: &Method) -> bool {
-    matches!(*method, Method::GET | Method::HEAD)
 }
 
 /// Reads a request, and makes its [`edits`]. None of them touches a field that a decision depends on.
@@ -99,23 +97,22 @@ pub(crate) fn prepare<B>(settings: &Settings, request: &mut Request<B>) -> (Requ
 /// A navigation loses its conditions, since a 304 would revive a page that was cached before the guard was on.
 /// Without `revalidate` every read does. And no client may pass a download off as a probe.
 pub(crate) fn edits<B>(settings: &Settings, request: &Request<B>, info: &RequestInfo) -> Vec<Edit> {
-    if settings.mode != Mode::Guard || !info.may_need_edits {
-        return Vec::new();
-    }
-    let headers = request.headers();
-    let must_go = |condition: &HeaderName| {
-        headers.contains_key(condition)
-            && is_read(request.method())
-            && (!settings.revalidate || is_navigation(headers))
-            && !signature::covers(request, condition)
-    };
     let mut edits = Vec::new();
-    for condition in &CACHE_CONDITIONS {
-        if must_go(condition) {
-            edits.push(Edit::Remove(condition.clone()));
-        }
+    if settings.mode != Mode::Guard {
+        return edits;
     }
-    if headers.contains_key(PROBE_MARK) && !is_like_a_probe(request) {
+    let must_go = |condition| {
+        info.is_read()
+            && (!settings.revalidate || is_navigation(request.headers()))
+            && !signature::covers(request, &condition)
+    };
+    if info.has_if_none_match && must_go(header::IF_NONE_MATCH) {
+        edits.push(Edit::Remove(header::IF_NONE_MATCH));
+    }
+    if info.has_if_modified_since && must_go(header::IF_MODIFIED_SINCE) {
+        edits.push(Edit::Remove(header::IF_MODIFIED_SINCE));
+    }
+    if info.has_probe_mark && !is_like_a_probe(request) {
         edits.push(Edit::Remove(PROBE_MARK));
     }
     edits
@@ -176,6 +173,7 @@ pub(crate) fn probe<B>(settings: &Settings, request: &Request<B>) -> Option<Requ
     let headers = probe.headers_mut();
     headers.clone_from(request.headers());
     headers.retain(|name, _| !is_for_the_client_alone(name));
+    // To format the usual value would cost an allocation.
     let range = match settings.window {
         Window::CLASSIC => const { HeaderValue::from_static("bytes=0-511") },
         window => field_value(format!("bytes=0-{}", window.get() - 1)),

@@ -4,13 +4,13 @@ use http::HeaderValue;
 
 use crate::{header::syntax::field_value, types::Essence};
 
-/// The value of `$essence` and `$suffix`, if the essence is one of those listed. A constant is not checked byte by
-/// byte when it is used, which saves 100 to 300 instructions, and it needs no allocation.
+/// The value of `$essence` and `$suffix` if the essence is one of those listed, or else `$other`. A constant is not
+/// checked byte by byte when it is used, which saves 100 to 300 instructions, and it needs no allocation.
 macro_rules! ready_made {
-    ($essence:expr, $suffix:literal, [$($listed:literal),+ $(,)?]) => {
+    ($essence:expr, $suffix:literal, [$($listed:literal),+ $(,)?], $other:expr) => {
         match $essence {
-            $($listed => Some(const { HeaderValue::from_static(concat!($listed, $suffix)) }),)+
-            _ => None,
+            $($listed => const { HeaderValue::from_static(concat!($listed, $suffix)) },)+
+            _ => $other,
         }
     };
 }
@@ -30,23 +30,23 @@ impl ContentType {
 
     /// With one parameter, whose `value` is a token or is quoted already.
     pub(super) fn with_parameter(essence: Essence, name: &str, value: &str) -> Self {
-        let usual = if (name, value) == ("charset", "utf-8") {
-            ready_made!(
+        let written = || field_value([&essence, "; ", name, "=", value].concat());
+        let value = match (name, value) {
+            ("charset", "utf-8") => ready_made!(
                 &*essence,
                 "; charset=utf-8",
-                ["text/plain", "text/html", "text/css", "text/csv", "application/json"]
-            )
-        } else {
-            None
+                ["text/plain", "text/html", "text/css", "text/csv", "application/json"],
+                written()
+            ),
+            _ => written(),
         };
-        let value = usual.unwrap_or_else(|| field_value([&essence, "; ", name, "=", value].concat()));
         Self { essence, value }
     }
 }
 
 /// An essence as a field value. One from the tables is not copied.
 pub(super) fn essence_value(essence: &Essence) -> HeaderValue {
-    let usual = ready_made!(
+    ready_made!(
         &**essence,
         "",
         [
@@ -59,10 +59,10 @@ pub(super) fn essence_value(essence: &Essence) -> HeaderValue {
             "application/json",
             "application/pdf",
             "application/octet-stream"
-        ]
-    );
-    usual.unwrap_or_else(|| match essence {
-        Essence::Borrowed(essence) => HeaderValue::from_static(essence),
-        Essence::Owned(essence) => field_value(essence.as_str()),
-    })
+        ],
+        match essence {
+            Essence::Borrowed(essence) => HeaderValue::from_static(essence),
+            Essence::Owned(essence) => field_value(essence.as_str()),
+        }
+    )
 }

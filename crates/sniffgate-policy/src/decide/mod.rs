@@ -24,7 +24,7 @@ use crate::{
 
 /// Decides on a response. `missing` is the reason, if bytes that were wanted were not seen.
 pub(crate) fn decide(settings: &Settings, response: &ResponseInfo, missing: Option<SkipReason>) -> Decision {
-    let computed = response.verdict.map_or(Computed::Undefined, |verdict| verdict.computed());
+    let computed = response.verdict().map_or(Computed::Undefined, |verdict| verdict.computed());
     Decision {
         profile: response.profile,
         rule: response.sniffer.rule(),

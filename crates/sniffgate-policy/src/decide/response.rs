@@ -26,7 +26,8 @@ pub(crate) struct ResponseInfo {
     /// The label's essence, as the profile reads it.
     pub(super) supplied: Option<Essence>,
     pub(super) sniffer: Sniffer,
-    pub(super) verdict: Option<Verdict>,
+    /// The sniffer's last answer. `None` until it is asked.
+    verdict: Option<Answer<Verdict>>,
     /// False under a label such as `text/event-stream`, even if the profile would sniff it.
     may_wait: bool,
     /// In `rewrite`, the label with its parameters.
@@ -51,7 +52,6 @@ impl ResponseInfo {
         };
         let may_wait = !supplied.as_ref().is_some_and(|supplied| supplied.class.never_waits());
         let wants_format = settings.find_format && settings.mode != Mode::Guard && may_wait;
-        let verdict = sniffer.sniff(Prefix::partial(b"")).ok();
         // The guard's part starts empty and is filled in where it stays, which saves about 300 instructions of moves.
         let mut response = Box::new(Self {
             status: fields.status,
@@ -59,7 +59,7 @@ impl ResponseInfo {
             may_wait,
             supplied: None,
             sniffer,
-            verdict,
+            verdict: None,
             whole_label,
             format: if wants_format { Err(NeedMore) } else { Ok(None) },
             guard: match settings.mode {
@@ -76,6 +76,10 @@ impl ResponseInfo {
             }
         }
         response.supplied = supplied.map(|supplied| supplied.essence);
+        // If the body is read anyway, to ask whether the label alone settles it would waste 300 instructions.
+        if !response.guard_wants_evidence() || request.method == Method::HEAD {
+            response.verdict = Some(response.verdict());
+        }
         response
     }
 
@@ -83,8 +87,8 @@ impl ResponseInfo {
     pub(crate) fn examine(&mut self, prefix: Prefix<'_>) -> Answer<()> {
         let prefix =
             if self.guard().is_some_and(GuardInput::expects_text) { prefix.scanned() } else { prefix };
-        if self.wants_verdict() {
-            self.verdict = self.sniffer.sniff(prefix).ok();
+        if self.may_wait && !matches!(self.verdict, Some(Ok(_))) {
+            self.verdict = Some(self.sniffer.sniff(prefix));
         }
         if self.format.is_err() {
             self.format = format::detect(prefix, None).map(|found| found.map(Detection::format));
@@ -105,7 +109,16 @@ impl ResponseInfo {
 
     /// Whether a question is still open.
     pub(crate) fn wants_evidence(&self) -> bool {
-        self.wants_verdict() || self.format.is_err() || self.guard().is_some_and(GuardInput::wants_evidence)
+        self.guard_wants_evidence() || self.wants_verdict() || self.format.is_err()
+    }
+
+    pub(crate) fn guard_wants_evidence(&self) -> bool {
+        self.guard().is_some_and(GuardInput::wants_evidence)
+    }
+
+    /// The profile's answer, by the label and the bytes so far.
+    pub(super) fn verdict(&self) -> Answer<Verdict> {
+        self.verdict.unwrap_or_else(|| self.sniffer.sniff(Prefix::partial(b"")))
     }
 
     /// Takes from the head of a probe's answer what this response left out.
@@ -137,7 +150,7 @@ impl ResponseInfo {
     }
 
     fn wants_verdict(&self) -> bool {
-        self.verdict.is_none() && self.may_wait
+        self.may_wait && self.verdict().is_err()
     }
 }
 

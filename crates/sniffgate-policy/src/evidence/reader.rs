@@ -1,6 +1,6 @@
 //! Turns the pieces of a body, a request's or a response's, into a growing prefix of the file.
 
-use std::mem;
+use std::{iter, mem};
 
 use http::{HeaderMap, Method, StatusCode};
 use sniffgate_engine::{Answer, Prefix, Window};
@@ -44,7 +44,14 @@ impl PrefixReader {
 
     /// For a body with these `headers`, which holds that `extent` of its file.
     pub(crate) fn new(settings: &Settings, extent: Extent, headers: &HeaderMap) -> Self {
-        let mut codings = content_encoding::codings(headers);
+        Self::in_codings(settings, extent, content_encoding::codings(headers))
+    }
+
+    fn in_codings<'a>(
+        settings: &Settings,
+        extent: Extent,
+        mut codings: impl Iterator<Item = &'a [u8]>,
+    ) -> Self {
         let state = match (codings.next(), codings.next()) {
             _ if extent == Extent::Elsewhere => State::Stopped(SkipReason::Partial),
             (None, _) => State::Plain(Vec::new()),
@@ -78,10 +85,11 @@ impl PrefixReader {
     }
 
     fn of_extent(settings: &Settings, extent: Extent, fields: &ResponseFields<'_>) -> Self {
-        if fields.has_encoding || extent == Extent::Elsewhere {
-            return Self::new(settings, extent, fields.all);
+        if fields.has_encoding {
+            Self::new(settings, extent, fields.all)
+        } else {
+            Self::in_codings(settings, extent, iter::empty())
         }
-        Self { state: State::Plain(Vec::new()), extent, window: settings.window, found_decoded: false }
     }
 
     /// For a body that may come with the coding in `headers` undone.
