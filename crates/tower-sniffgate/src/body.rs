@@ -176,6 +176,10 @@ impl<B: Body> Replay<B> {
             match ready!(poll_bytes(this.body.as_mut(), cx)).map(|frame| frame.map(Frame::into_data)) {
                 Some(Ok(Ok(data))) => {
                     exchange.feed(&data);
+                    // So the last frame of a short body is not copied, which saves two allocations.
+                    if exchange.wants_bytes() && this.body.is_end_stream() {
+                        exchange.end();
+                    }
                     this.held.push(data, !exchange.wants_bytes());
                 }
                 Some(Ok(Err(frame))) => {

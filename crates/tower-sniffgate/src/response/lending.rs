@@ -17,7 +17,10 @@ const SOMEWHERE: &str = "the service is either with its owner or on the shelf";
 
 /// A service, which its owner can always get back.
 pub struct Lender<S> {
-    held: OnceLock<S>,
+    held: Option<S>,
+    /// Where it is put if it is taken back through a shared reference. To fill this takes two atomic operations,
+    /// and axum clones its services for each request, so `held` is not of this type.
+    taken_back: OnceLock<S>,
     shelf: Option<Arc<Shelf<S>>>,
 }
 
@@ -36,21 +39,19 @@ impl<S> Shelf<S> {
 
 impl<S> Lender<S> {
     pub(super) fn new(service: S) -> Self {
-        Self { held: service.into(), shelf: None }
+        Self { held: Some(service), taken_back: OnceLock::new(), shelf: None }
     }
 
     pub(super) fn get(&self) -> &S {
-        self.held.get_or_init(|| self.shelf.as_ref().and_then(|shelf| shelf.lock().take()).expect(SOMEWHERE))
+        self.held.as_ref().unwrap_or_else(|| self.taken_back.get_or_init(|| take(self.shelf.as_deref())))
     }
 
     pub(super) fn get_mut(&mut self) -> &mut S {
-        self.get();
-        self.held.get_mut().expect(SOMEWHERE)
+        self.held.get_or_insert_with(|| self.taken_back.take().unwrap_or_else(|| take(self.shelf.as_deref())))
     }
 
     pub(super) fn into_inner(self) -> S {
-        self.get();
-        self.held.into_inner().expect(SOMEWHERE)
+        self.held.or(self.taken_back.into_inner()).unwrap_or_else(|| take(self.shelf.as_deref()))
     }
 
     /// Where the service will be after each [`call`](Self::call), for as long as this is kept.
@@ -74,6 +75,10 @@ impl<S> Lender<S> {
         let on_shelf = self.shelf.as_ref().and_then(|shelf| shelf.lock().as_ref().map(&at));
         on_shelf.unwrap_or_else(|| at(self.get()))
     }
+}
+
+fn take<S>(shelf: Option<&Shelf<S>>) -> S {
+    shelf.and_then(|shelf| shelf.lock().take()).expect(SOMEWHERE)
 }
 
 impl<S: Clone> Clone for Lender<S> {

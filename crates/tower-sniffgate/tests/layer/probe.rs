@@ -203,5 +203,11 @@ async fn probes_share_the_service_with_its_owner_and_never_use_up_its_readiness(
     assert_eq!(summary(last.await), UNKNOWN);
     assert_eq!(summary(service.call(head(())).await), "image/png");
     assert_eq!(service.get_ref().calls, 7);
-    assert_eq!(service.into_inner().calls, 7);
+    // A look through a shared reference does not keep the service from later probes.
+    assert_eq!(
+        summary(ServiceExt::<Request<()>>::ready(&mut service).await.unwrap().call(head(())).await),
+        "image/png"
+    );
+    assert_eq!(service.get_ref().calls, 9);
+    assert_eq!(service.into_inner().calls, 9);
 }

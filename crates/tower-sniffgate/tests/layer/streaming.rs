@@ -11,7 +11,7 @@ use std::{
 use bytes::Bytes;
 use http::{Request, Response};
 use http_body::{Body, Frame};
-use http_body_util::BodyExt;
+use http_body_util::{BodyExt, Full};
 use tokio::time::Instant;
 use tower::{Layer, ServiceExt, service_fn};
 use tower_sniffgate::{Decision, Mode, Profile, Skipped, SniffLayer, Trusted};
@@ -24,6 +24,17 @@ fn at_once<T>(future: impl Future<Output = T>) -> T {
         panic!("it waited")
     };
     output
+}
+
+#[test]
+fn a_short_body_in_one_frame_is_not_copied() {
+    let text = Bytes::from_static(b"shorter than the window");
+    let origin = service_fn(|_| async { Ok::<_, Infallible>(Response::new(Full::new(text.clone()))) });
+    let Ok(mut response) = at_once(SniffLayer::guard().layer(origin).oneshot(Request::new(())));
+    assert_eq!(response.headers()["content-type"], "text/plain; charset=utf-8");
+    let sent = at_once(response.frame()).unwrap().unwrap().into_data().unwrap();
+    assert_eq!(sent.as_ptr_range(), text.as_ptr_range());
+    assert!(response.is_end_stream());
 }
 
 #[test]
