@@ -482,18 +482,20 @@ fn check_shows_the_key_and_what_defeats_it() {
         (output.status.success(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
     };
     let origin = "[[route]]\nupstream = '127.0.0.1:1'";
-    for (config, loads, words) in [
-        (internal.clone(), true, "internal = true"),
-        (internal.clone(), true, "could name it"),
-        (format!("[[route]]\n{root}\n{internal}"), false, "the same files through route /;"),
+    for (config, words) in [
+        (internal.clone(), "internal = true"),
+        (internal.clone(), "could name it"),
+        (
+            format!("[[route]]\n{root}\n{internal}"),
+            "route / leads to the same files, so anyone can read them",
+        ),
         (
             format!("{origin}\n{origin}\npath = '/p'\nupstream_path = '/'\ninternal = true"),
-            true,
             "only their origin",
         ),
     ] {
         let (has_loaded, text) = check(config);
-        assert!(has_loaded == loads && text.contains(words), "{text}");
+        assert!(has_loaded && text.contains(words), "{text}");
     }
 
     for (setting, cause) in

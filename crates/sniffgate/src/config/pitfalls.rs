@@ -1,7 +1,6 @@
 //! Finds settings that are each valid, but that will not do what was meant.
 //!
-//! A file that has ever worked must still open. So only what can never work is an error, as a private route
-//! whose files are public cannot. The rest warns.
+//! A file that has ever worked must still open. So only what can never work is an error. The rest warns.
 
 use std::{
     iter,
@@ -45,24 +44,24 @@ pub fn find(config: &Config, upstreams: &[String]) -> anyhow::Result<Vec<String>
             .chain(on_shadows(route, config));
         warnings.extend(causes.map(|cause| format!("route {}: {cause}", route.name)));
     }
-    warnings.extend(on_private_routes(&config.routes)?);
+    warnings.extend(on_private_routes(&config.routes));
     Ok(warnings)
 }
 
-fn on_private_routes(routes: &[Route]) -> anyhow::Result<Vec<String>> {
+fn on_private_routes(routes: &[Route]) -> Vec<String> {
     let mut warnings = Vec::new();
     for (index, private, _) in overlaps(routes).into_iter().filter(|(.., way)| *way == Overlap::Whole) {
-        let (private, public) = (&private.name, &routes[index]);
-        // An origin gets the client's own request, and may ask for a login.
-        ensure!(
-            !public.only_reads(),
-            "route {private} is private, but anyone could read the same files through route {}; \
-             give the private files a folder of their own, or remove one of the routes",
-            public.name
-        );
+        let public = &routes[index];
+        // That may be meant: an application can count or rename downloads of public files by a redirect.
+        // And an origin gets the client's own request, so it may ask for a login.
+        let outcome = if public.only_reads() {
+            "so anyone can read them; if they are private, remove that route or give them a folder of their own"
+        } else {
+            "so only their origin can keep them private"
+        };
         warnings.push(format!(
-            "route {private}: route {} leads to the same files, so only their origin can keep them private",
-            public.name
+            "route {}: route {} leads to the same files, {outcome}",
+            private.name, public.name
         ));
     }
     if routes.iter().all(|route| route.is_internal || route.only_reads()) {
@@ -73,7 +72,7 @@ fn on_private_routes(routes: &[Route]) -> anyhow::Result<Vec<String>> {
             )
         }));
     }
-    Ok(warnings)
+    warnings
 }
 
 fn check_addresses(config: &Config) -> anyhow::Result<()> {
