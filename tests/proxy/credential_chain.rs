@@ -92,6 +92,7 @@ fn a_profile_is_found_however_it_is_written() {
     for (file, text, variable) in [
         ("credentials", format!("[default]\n{}", keys.to_uppercase()), None),
         ("credentials", format!("[default] # ours\n{}", keys.replace("aws_", "  aws_")), None),
+        ("credentials", format!("[default] ; see [dev]\n{keys}[dev]# not [default]\nrole_arn = a"), None),
         ("credentials", keys.to_owned(), None),
         ("credentials", format!("[Ours]\n{keys}[ours]\nrole_arn = a"), Some(("AWS_DEFAULT_PROFILE", "Ours"))),
         ("config", format!("[profile default]\ns3 =\n  addressing_style = path\n{keys}"), None),

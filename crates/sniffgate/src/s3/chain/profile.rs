@@ -33,7 +33,7 @@ pub async fn look_up(context: &Context) -> anyhow::Result<Option<Credentials>> {
         let path = context.env_var(variable).unwrap_or_else(|| default.to_owned());
         let Some(path) = context.expand_home_dir(&path) else { continue };
         match context.file_read_as_string(&path).await {
-            Ok(text) => sections.extend(sections_of(&name, text).context(path)?),
+            Ok(text) => sections.extend(sections_of(&name, &text).context(path)?),
             Err(_) if holds_nothing(Path::new(&path)) => {}
             Err(error) => bail!("{error}"),
         }
@@ -59,11 +59,12 @@ fn holds_nothing(path: &Path) -> bool {
 }
 
 /// What stands under `[profile NAME]`, and then what stands under `[NAME]`.
-fn sections_of(name: &str, text: String) -> anyhow::Result<Vec<Section>> {
+fn sections_of(name: &str, text: &str) -> anyhow::Result<Vec<Section>> {
     let mut reader = Ini::new_cs();
     // A secret may hold `#` and `;`.
     reader.set_inline_comment_symbols(Some(&[]));
-    let mut sections = reader.read(text).map_err(anyhow::Error::msg)?;
+    let lines: Vec<_> = text.lines().map(without_remark_on_title).collect();
+    let mut sections = reader.read(lines.join("\n")).map_err(anyhow::Error::msg)?;
     // `aws configure` puts a name that holds a space in single quotes.
     let prefixed = ["", "'", "\""].map(|quote| format!("profile {quote}{name}{quote}"));
     let titles = prefixed.iter().map(String::as_str).chain([name]);
@@ -72,4 +73,12 @@ fn sections_of(name: &str, text: String) -> anyhow::Result<Vec<Section>> {
     };
     let found = titles.filter_map(|title| sections.remove(title));
     Ok(found.map(|values| values.into_iter().filter_map(entry).collect()).collect())
+}
+
+/// The reader would end the title of `[default] ; see [dev]` at the last bracket.
+fn without_remark_on_title(line: &str) -> &str {
+    let is_title = line.trim_start().starts_with('[');
+    let mut ends = line.match_indices(']').map(|(at, _)| line.split_at(at + 1));
+    let remarked = ends.find(|(_, rest)| is_title && rest.trim_start().starts_with(['#', ';']));
+    remarked.map_or(line, |(title, _)| title)
 }
