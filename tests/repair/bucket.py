@@ -15,6 +15,8 @@ PROGRAM = sniffgate(os.environ.get("SNIFFGATE", str(ROOT / "target/debug/sniffga
 PAGE = b"<html><script>alert(1)</script>"
 PICTURE = sample("red.png")
 INERT = ("application/octet-stream", "attachment")
+LABELS = ("content-type", "content-disposition")
+KMS = {"x-amz-server-side-encryption": "aws:kms", "x-amz-server-side-encryption-aws-kms-key-id": "key1"}
 # MinIO may unpack an upload that has this, so such an object is copied as a part, like a large one.
 IN_PARTS = {"x-amz-meta-snowball-auto-extract": "false"}
 # A copy is one part, and is encrypted and compressed anew.

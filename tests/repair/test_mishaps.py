@@ -1,5 +1,6 @@
 """Races, lost answers and kills lose nothing. The relay makes each happen at the worst moment."""
 
+import gzip
 import itertools
 import os
 import pty
@@ -12,7 +13,7 @@ import pytest
 
 from tools.store import Answer, relay
 
-from .bucket import IN_PARTS, INERT, OF_THE_STORAGE, PAGE, as_other_store, error, finish
+from .bucket import IN_PARTS, INERT, KMS, LABELS, OF_THE_STORAGE, PAGE, as_other_store, error, finish
 
 
 def is_download(request):
@@ -95,6 +96,42 @@ def test_tags_that_are_set_during_the_download_stay(bucket):
     assert bucket.store.client.get_object_tagging(Bucket=bucket.name, Key="a")["TagSet"] == tags
 
 
+def test_a_download_that_is_changed_on_the_way_is_never_stored(bucket):
+    def garbling(request):
+        answer = bucket.store.send(request)
+        if is_download(request):
+            answer.body = answer.body[:-1] + b"!"
+        return answer
+
+    bucket.put("plain", label="image/png", body=PAGE * 1000)
+    bucket.put("compressed", PAGE * 1000)
+    bucket.put("sse-s3", PAGE * 1000, fields={"x-amz-server-side-encryption": "AES256"})
+    bucket.put("sse-kms", PAGE * 1000, fields=KMS)
+    bucket.store.client.put_object(
+        Bucket=bucket.name, Key="summed", Body=PAGE * 1000, ContentType="text/html", ChecksumAlgorithm="CRC32"
+    )
+    with relay(garbling) as url:
+        run = bucket.fix(via=url)
+    assert [key for key, (body, *_) in bucket.snapshot().items() if body != PAGE * 1000] == []
+    assert run.outcomes == dict.fromkeys(bucket.keys(), "changed") | {"summed": "left"}
+
+
+def test_a_server_in_front_is_asked_not_to_decode(bucket):
+    def decoding(request):
+        """As Go's HTTP client does, and so a proxy that is made of it."""
+        answer = bucket.store.send(request)
+        if is_download(request) and "accept-encoding" not in request.fields:
+            answer.body = gzip.decompress(answer.body)
+            del answer.fields["content-encoding"]
+        return answer
+
+    bucket.put("a", gzip.compress(PAGE), fields={"content-encoding": "gzip"})
+    before = bucket.snapshot(*LABELS)
+    with relay(decoding) as url:
+        assert bucket.fix(via=url).outcomes == {"a": "changed"}
+    assert bucket.snapshot(*LABELS) == before
+
+
 def test_an_upload_after_the_audit_does_not_get_its_labels(bucket):
     def racing(request):
         if request.method == "HEAD":
@@ -137,6 +174,44 @@ def test_a_copy_stays_if_its_original_has_been_purged(bucket):
     assert (bucket.read("a")[0], bucket.labels("a")) == (PAGE, INERT)
 
 
+def test_a_version_that_the_store_changes_in_place_is_not_deleted(bucket):
+    def in_place(request):
+        """MinIO does so if the request names the version."""
+        if not request.is_write:
+            return bucket.store.send(request)
+        passed = {name: request.fields[name] for name in (*LABELS, "x-amz-metadata-directive")}
+        version = f"{request.target}?versionId={original}"
+        return bucket.store.ask("PUT", version, passed | {"x-amz-copy-source": version})
+
+    bucket.set_versioning("Enabled")
+    bucket.put("a", b"older")
+    bucket.put("a")
+    original = bucket.store.client.head_object(Bucket=bucket.name, Key="a")["VersionId"]
+    with relay(as_other_store(in_place)) as url:
+        run = bucket.fix(via=url)
+    assert (bucket.read("a")[0], bucket.labels("a"), run.outcomes) == (PAGE, INERT, {"a": "changed"})
+
+
+def test_a_write_that_arrives_after_its_timeout_can_be_undone(bucket):
+    held = []
+
+    def gateway(request):
+        if request.is_write and not held:
+            held.append(request)
+            return Answer(504, {})
+        if request.is_write:
+            bucket.store.send(held[0])
+        return bucket.store.send(request)
+
+    bucket.set_versioning("Enabled")
+    bucket.put("a")
+    before = bucket.snapshot()
+    with relay(gateway) as url:
+        assert bucket.fix(via=url).outcomes == {"a": "changed"}
+    assert len(bucket.store.client.list_object_versions(Bucket=bucket.name)["Versions"]) == 2
+    assert (bucket.undo().outcomes, bucket.snapshot()) == ({"a": "changed"}, before)
+
+
 @pytest.mark.parametrize("is_minio", [True, False])
 def test_passing_failures_are_tried_again_and_make_one_copy(bucket, is_minio):
     def lose_answer(request):
@@ -147,6 +222,7 @@ def test_passing_failures_are_tried_again_and_make_one_copy(bucket, is_minio):
         "late-error": lambda _: Answer(200, {}, b"  \n" + error(200, "InternalError").body),
         "lost-request": lambda _: None,
         "lost-answer": lose_answer,
+        "empty": lose_answer,
         "parts": lose_answer,
     }
     if not is_minio:
@@ -161,7 +237,7 @@ def test_passing_failures_are_tried_again_and_make_one_copy(bucket, is_minio):
 
     bucket.set_versioning("Enabled")
     for key in [*keys, "denied"]:
-        bucket.put(key, fields=IN_PARTS if key == "parts" else {})
+        bucket.put(key, b"" if key == "empty" else PAGE, fields=IN_PARTS if key == "parts" else {})
     before = bucket.snapshot(*OF_THE_STORAGE)
     with relay(failing if is_minio else as_other_store(failing)) as url:
         assert bucket.fix(via=url).outcomes == dict.fromkeys(keys, "changed") | {"denied": "left"}

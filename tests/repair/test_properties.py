@@ -9,9 +9,8 @@ from urllib.parse import unquote
 
 from tools.store import Answer, relay
 
-from .bucket import IN_PARTS, OF_THE_STORAGE, PAGE, PICTURE, as_other_store, error
+from .bucket import IN_PARTS, KMS, LABELS, OF_THE_STORAGE, PAGE, PICTURE, as_other_store, error
 
-LABELS = ("content-type", "content-disposition")
 ENCRYPTION = "x-amz-server-side-encryption"
 FIELDS = {
     "cache-control": "public,  max-age=60",
@@ -25,7 +24,7 @@ FIELDS = {
     "x-amz-meta-empty": "",
     "x-amz-meta-a.b!c": "1,2",
     "x-minio-meta-own": "1",
-    "x-amz-tagging": "a=b+c&d%2Fe=&z=%2B",
+    "x-amz-tagging": "a=b+c&d%2Fe=&z=%2B&+edge+=+x+&blank=+",
     "x-amz-storage-class": "REDUCED_REDUNDANCY",
 }
 KEYS = [
@@ -55,8 +54,9 @@ def test_all_else_is_equal_after_a_repair_and_all_after_its_undoing(any_bucket):
     bucket.put("fields", fields=FIELDS)
     bucket.put("sse-s3", fields=FIELDS | {ENCRYPTION: "AES256"})
     context = base64.b64encode(b'{"a":"b"}').decode()
-    kms = {ENCRYPTION: "aws:kms", f"{ENCRYPTION}-aws-kms-key-id": "key1", f"{ENCRYPTION}-context": context}
+    kms = KMS | {f"{ENCRYPTION}-context": context}
     bucket.put("sse-kms", fields=kms)
+    bucket.put("sse-kms-empty", b"", fields=kms)
     bucket.put("compressed", PAGE * 1000, fields=FIELDS)
     bucket.put("to-be-compressed.md", b"words " * 5000, "application/pdf")
     bucket.put("untyped", PICTURE + bytes(1 << 20), "binary/octet-stream")
@@ -86,9 +86,11 @@ def test_at_minio_the_etag_and_the_checksum_stay(any_bucket):
         bucket.store.client.put_object(
             Bucket=bucket.name, Key=algorithm, Body=body, ContentType="text/html", ChecksumAlgorithm=algorithm
         )
+    assert all(f"x-amz-checksum-{key.lower()}" in fields for key, (*_, fields) in bucket.snapshot().items())
+    bucket.put("no-checksum")
+    bucket.put("compressed", PAGE * 1000)
     before = bucket.snapshot("x-minio-compressed", *LABELS)
-    assert all(f"x-amz-checksum-{key.lower()}" in fields for key, (*_, fields) in before.items())
-    assert [repair["note"] for repair in bucket.fix().repairs.values()] == [None] * 3
+    assert [repair["note"] for repair in bucket.fix().repairs.values()] == [None] * 5
     assert bucket.snapshot("x-minio-compressed", *LABELS) == before
 
 

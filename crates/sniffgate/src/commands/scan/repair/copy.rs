@@ -80,7 +80,7 @@ pub async fn copy(object: &Object, plan: &Plan) -> Copied {
     {
         // Only a receipt proves that the version is ours to delete.
         let is_withdrawn = receipt.is_some() && versions::withdraw(object, original, &version).await;
-        return if is_withdrawn { Copied::Not(anyhow!(Replaced)) } else { Copied::Covering(stamp, covered) };
+        return if is_withdrawn { uncovered(object, plan).await } else { Copied::Covering(stamp, covered) };
     }
     if is_intact {
         return Copied::Intact(stamp, note(&plan.before, &after));
@@ -91,6 +91,23 @@ pub async fn copy(object: &Object, plan: &Plan) -> Copied {
         None if is_refused => Copied::Not(failure()),
         _ => Copied::Unknown(failure()),
     }
+}
+
+/// Judges what a withdrawn copy lay on: another's write, or an attempt of ours that the store carried out late.
+async fn uncovered(object: &Object, plan: &Plan) -> Copied {
+    let original = &plan.before.start.stamp;
+    let now = match State::read(object).await {
+        Ok(now) if differences(plan, &now).is_empty() && may_be_copy(original, &now) => now,
+        Err(error) if !error.is::<Replaced>() => return Copied::Unknown(error.context("cannot check it")),
+        _ => return Copied::Not(anyhow!(Replaced)),
+    };
+    let stamp = now.start.stamp.clone();
+    if let Some(version) = &stamp.version_id
+        && let Some(covered) = versions::covered(object, original, version).await
+    {
+        return Copied::Covering(stamp, covered);
+    }
+    Copied::Intact(stamp, note(&plan.before, &now))
 }
 
 /// Whether `now` has the `ETag` that a copy of `original` would. One of an upload in parts, or of an encrypted

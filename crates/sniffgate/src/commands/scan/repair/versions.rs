@@ -30,6 +30,10 @@ struct Version {
 
 /// The version that the version `copy` lies on, if that is not the `original`. `None` also if versions cannot be listed.
 pub async fn covered(object: &Object, original: &Stamp, copy: &str) -> Option<String> {
+    // A store that changes the original in place covers nothing, and to withdraw that would delete the object.
+    if copy == id_of(original) {
+        return None;
+    }
     // No key with this prefix sorts before the key itself, whose versions come newest first.
     let query = format!("?versions&encoding-type=url&max-keys=2&prefix={}", encode_path(&object.key));
     let Ok(Document::Found(Root::ListVersionsResult { version, delete_marker })) =

@@ -7,8 +7,9 @@
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD};
 use bytes::Bytes;
-use http::{HeaderMap, HeaderValue, Method, StatusCode, header};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use tokio::sync::Semaphore;
@@ -16,7 +17,7 @@ use tokio::sync::Semaphore;
 use super::{
     outcome::Replaced,
     plan::Plan,
-    state::{Stamp, State},
+    state::{ENCRYPTION, Stamp, State},
 };
 use crate::{
     commands::scan::bucket::{Call, Object, Reply},
@@ -58,12 +59,29 @@ struct Part {
 pub async fn write(object: &Object, plan: &Plan) -> anyhow::Result<Answer> {
     let writer = Writer { object, plan, before: &plan.before };
     if !plan.before.is_at_minio() {
-        writer.copy().await
-    } else if plan.before.size <= MAX_HELD.into() && !plan.kept.contains_key(UNPACK) {
-        writer.upload().await
-    } else {
-        writer.copy_as_part().await
+        return writer.copy().await;
     }
+    let can_upload = plan.before.size <= MAX_HELD.into() && !plan.kept.contains_key(UNPACK);
+    if can_upload && let Some(digest) = digest_field(&plan.before) {
+        match writer.upload(digest).await? {
+            // The download was damaged, or the `ETag` only looks like an MD5.
+            Ok(reply) if reply.error().code.as_deref() == Some("BadDigest") => {}
+            answer => return Ok(answer),
+        }
+    }
+    writer.copy_as_part().await
+}
+
+/// The field by which the store refuses any other bytes than the object's. Without one, they must not travel.
+fn digest_field(state: &State) -> Option<(HeaderName, HeaderValue)> {
+    // A checksum or an `ETag` with a `-` is made of those of parts.
+    if let Some((algorithm, value)) = state.checksum().filter(|(_, value)| !value.contains('-')) {
+        return Some((format!("x-amz-checksum-{algorithm}").parse().ok()?, value.parse().ok()?));
+    }
+    let etag = state.start.stamp.etag.trim_matches('"');
+    let may_be_md5 = etag.len() == 32 && state.field(ENCRYPTION) != Some("aws:kms");
+    let md5 = u128::from_str_radix(etag, 16).ok().filter(|_| may_be_md5)?;
+    Some((HeaderName::from_static("content-md5"), BASE64_STANDARD.encode(md5.to_be_bytes()).parse().ok()?))
 }
 
 struct Writer<'a> {
@@ -97,10 +115,12 @@ impl Writer<'_> {
     }
 
     /// Downloads the bytes and sends them back, which keeps their `ETag` and checksum.
-    async fn upload(&self) -> anyhow::Result<Answer> {
+    async fn upload(&self, digest: (HeaderName, HeaderValue)) -> anyhow::Result<Answer> {
         let size = self.before.size;
         let _room = HELD.acquire_many(size.try_into()?).await?;
-        let call = Call { limit: size.try_into()?, ..self.call(Method::GET) };
+        let mut call = Call { limit: size.try_into()?, ..self.call(Method::GET) };
+        // Else a proxy in front may ask for gzip itself, and undo the object's own coding.
+        call.fields.insert(header::ACCEPT_ENCODING, HeaderValue::from_static("identity"));
         let reply = self.object.bucket.send(call).await.context("cannot download it")?;
         ensure!(reply.head.status != StatusCode::NOT_FOUND, Replaced);
         let Reply { head, body, is_cut } = self.object.bucket.successful(reply)?;
@@ -108,12 +128,7 @@ impl Writer<'_> {
         ensure!(!is_cut && body.len() as u64 == size, "its download is not of the size that the store gave");
 
         let mut fields = self.fields_with_tags()?;
-        fields.insert(header::IF_MATCH, self.etag()?);
-        // One with a `-` is made of the checksums of parts.
-        if let Some((algorithm, value)) = self.before.checksum().filter(|(_, value)| !value.contains('-')) {
-            let name = header::HeaderName::try_from(format!("x-amz-checksum-{algorithm}"))?;
-            fields.insert(name, value.try_into()?);
-        }
+        fields.extend([(header::IF_MATCH, self.etag()?), digest]);
         self.send(Method::PUT, "", fields, body.into()).await
     }
 
