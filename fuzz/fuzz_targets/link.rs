@@ -4,6 +4,8 @@
 
 #![no_main]
 
+#[path = "../../crates/sniffgate/src/encoding.rs"]
+mod encoding;
 #[path = "../../crates/sniffgate/src/route/link.rs"]
 mod link;
 #[allow(dead_code, reason = "the program uses more of it")]

@@ -6,6 +6,9 @@
 #![no_main]
 
 #[allow(dead_code, reason = "the program uses more of it")]
+#[path = "../../crates/sniffgate/src/encoding.rs"]
+mod encoding;
+#[allow(dead_code, reason = "the program uses more of it")]
 #[path = "../../crates/sniffgate/src/route/path.rs"]
 mod path;
 #[path = "../../crates/sniffgate/src/route/target.rs"]

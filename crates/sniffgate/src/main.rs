@@ -5,6 +5,7 @@
 // Each module uses only those above it.
 
 mod duration;
+mod encoding;
 mod rejection;
 mod text;
 

@@ -2,16 +2,14 @@
 
 use std::path::Path;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use percent_encoding::percent_encode;
 
 use super::RawField;
-
-/// What a link to a file would escape in its name, such as `?`, `#` and `%`.
-const ESCAPED_IN_NAME: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+use crate::encoding::RESERVED;
 
 /// A file's name as one segment of a URL's path.
 pub fn segment(name: &[u8]) -> String {
-    percent_encode(name, ESCAPED_IN_NAME).to_string()
+    percent_encode(name, RESERVED).to_string()
 }
 
 /// The path of the file's URL, as far as it counts.

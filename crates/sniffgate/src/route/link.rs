@@ -7,7 +7,7 @@
 use http::HeaderValue;
 use percent_encoding::{percent_decode_str, utf8_percent_encode};
 
-use super::target::RESERVED;
+use crate::encoding::{RESERVED, hex};
 
 /// An HMAC-SHA256.
 pub type Signature = [u8; 32];
@@ -61,8 +61,7 @@ impl Link {
             "" => String::new(),
             name => format!("&download={}", utf8_percent_encode(name, RESERVED)),
         };
-        let hex: String = signature.iter().map(|byte| format!("{byte:02x}")).collect();
-        format!("expires={}{download}&signature={hex}", self.expires)
+        format!("expires={}{download}&signature={}", self.expires, hex(signature))
     }
 
     /// What is signed.

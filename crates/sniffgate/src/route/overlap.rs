@@ -8,7 +8,8 @@ use std::{
 
 use percent_encoding::percent_encode;
 
-use super::{Route, path, target::RESERVED};
+use super::{Route, path};
+use crate::encoding::RESERVED;
 
 /// How a route leads there.
 #[derive(Debug, PartialEq, Eq)]

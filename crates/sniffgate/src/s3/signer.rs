@@ -9,10 +9,11 @@ use anyhow::{Context, ensure};
 use aws_lc_rs::{digest, hmac};
 use http::{HeaderValue, header, request::Parts};
 use jiff::Timestamp;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use percent_encoding::{AsciiSet, percent_encode};
 use sniffgate_transport::net::Endpoint;
 
 use super::{credentials::Credentials, provider::Provider};
+use crate::encoding::{RESERVED, hex};
 
 /// What MinIO and most other stores expect unless they are told otherwise.
 pub const DEFAULT_REGION: &str = "us-east-1";
@@ -22,9 +23,8 @@ const ALGORITHM: &str = "AWS4-HMAC-SHA256";
 /// The SHA-256 of no bytes, which is the body of a read.
 const EMPTY_BODY: &str = "e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855";
 
-/// The bytes that a signed query has percent-encoded, and those of a signed path.
-const IN_QUERY: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
-const IN_PATH: &AsciiSet = &IN_QUERY.remove(b'/');
+/// The bytes that a signed path has percent-encoded.
+const IN_PATH: &AsciiSet = &RESERVED.remove(b'/');
 
 /// The fields that a signature covers, in the order of their names.
 type Fields = BTreeMap<String, Vec<u8>>;
@@ -146,16 +146,11 @@ fn canonical_value(value: &[u8]) -> Vec<u8> {
 }
 
 fn canonical_query(query: &str) -> String {
-    let encode = |text: &str| percent_encode(text.as_bytes(), IN_QUERY).to_string();
+    let encode = |text: &str| percent_encode(text.as_bytes(), RESERVED).to_string();
     let pairs = form_urlencoded::parse(query.as_bytes()).map(|(name, value)| [encode(&name), encode(&value)]);
     let mut pairs: Vec<_> = pairs.collect();
     pairs.sort();
     pairs.iter().map(|pair| pair.join("=")).collect::<Vec<_>>().join("&")
-}
-
-fn hex(bytes: &[u8]) -> String {
-    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 0xF]);
-    digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect()
 }
 
 #[cfg(test)]
