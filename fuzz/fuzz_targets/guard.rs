@@ -10,13 +10,16 @@ use sniffgate_engine::{Head, Page, Prefix, Profile};
 use sniffgate_fuzz::{fields, pick, send};
 use sniffgate_policy::{Active, Mode, Policy};
 
-static NAMES: [&str; 6] = [
+static NAMES: [&str; 9] = [
     "content-type",
     "content-disposition",
     "x-content-type-options",
     "content-security-policy",
     "content-encoding",
     "content-range",
+    "link",
+    "vary",
+    "x-accel-redirect",
 ];
 
 static PATHS: [&str; 10] =
@@ -45,6 +48,9 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     assert!(types == 1 || (types == 0 && status == 204));
     assert_eq!(sent.get_all(header::X_CONTENT_TYPE_OPTIONS).iter().count(), 1);
     assert_eq!(sent[header::X_CONTENT_TYPE_OPTIONS], "nosniff");
+    for link in sent.get_all(header::LINK) {
+        assert!(!String::from_utf8_lossy(link.as_bytes()).ends_with(">; rel=preload"), "{link:?}");
+    }
 
     // Without the sandbox, the type alone must be enough, so the browsers are not shown the policy.
     let mut policies = sent.get_all(header::CONTENT_SECURITY_POLICY).iter();

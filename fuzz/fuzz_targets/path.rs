@@ -12,19 +12,10 @@ mod mapping;
 mod path;
 
 use http::Uri;
-use percent_encoding::percent_decode_str;
+use sniffgate_fuzz::paths::{STEPS, Step, decode, each_segment, readings};
 
-/// What servers do to a path before they resolve it. Each may do any of them, in this order.
-const STEPS: [fn(&str) -> String; 8] = [
-    decode,
-    decode,
-    |path| path.replace('\\', "/"),
-    |path| path.replace(['\t', '\r', '\n'], ""),
-    |path| path.split(['\0', '?', '#']).next().unwrap().to_owned(),
-    |path| each_segment(path, |segment| segment.split(';').next().unwrap()),
-    |path| each_segment(path, str::trim),
-    decode,
-];
+/// A segment with blanks around it can still be `..` to a server that trims them.
+const TRIMMING: [Step; 2] = [|path| each_segment(path, str::trim), decode];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Ok(target) = Uri::try_from([b"/files", input].concat()) else { return };
@@ -32,22 +23,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     assert_eq!(mapped.path().strip_prefix("/bucket"), target.path().strip_prefix("/files"));
     assert_eq!(mapped.query(), target.query());
 
-    let mut readings = vec![mapped.path().to_owned()];
-    for step in STEPS {
-        readings.extend(readings.clone().iter().map(|reading| step(reading)));
-        readings.sort_unstable();
-        readings.dedup();
-    }
-    for reading in readings {
+    for reading in readings(mapped.path(), STEPS.into_iter().chain(TRIMMING)) {
         let mut segments = reading.split('/').skip(1);
         assert!(segments.next() == Some("bucket") && segments.all(|segment| segment != ".."), "{reading:?}");
     }
 });
-
-fn decode(path: &str) -> String {
-    percent_decode_str(path).decode_utf8_lossy().into_owned()
-}
-
-fn each_segment(path: &str, change: fn(&str) -> &str) -> String {
-    path.split('/').map(change).collect::<Vec<_>>().join("/")
-}

@@ -1,5 +1,6 @@
-//! What the targets for the policy share.
+//! What the targets share.
 
+pub mod paths;
 pub mod upload;
 
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
