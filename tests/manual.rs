@@ -94,7 +94,7 @@ fn every_configuration_in_the_manual_and_the_deployments_is_valid() {
 
 #[test]
 fn every_released_configuration_still_loads() {
-    for release in ["0.1", "0.2"] {
+    for release in ["0.1", "0.2", "0.3"] {
         assert_valid(&fs::read_to_string(project(&format!("tests/released/{release}.toml"))).unwrap());
     }
 }
