@@ -24,9 +24,10 @@ from pathlib import Path
 from tools import http2
 from tools.lab import HOST, LabError, Server, free_port, make_certificate, prepare_process, sniffgate
 
-from .soak import Clients, checksum, content
+from .soak import origin
+from .soak.clients import PATIENCE, Clients, curl
+from .soak.content import checksum, content
 
-PATIENCE = 60
 STREAMS = 8
 CONFIG = """
 workers = 2
@@ -38,7 +39,7 @@ address = "{host}:{tls}"
 certificate = "certificate.pem"
 key = "key.pem"
 [[route]]
-upstream = "{host}:{origin}"
+upstream = "{host}:{upstream}"
 """
 # It ends with its parent, so that it cannot outlive a run that is killed.
 SPIN = "import os\nparent = os.getppid()\nwhile os.getppid() == parent: pass"
@@ -50,6 +51,11 @@ class Request:
         self.method = random.choice(["GET", "PUT"])
         self.body = content(self.path) if self.method == "PUT" else b""
         self.answer = checksum(self.body) if self.method == "PUT" else content(self.path)
+
+
+def verify(path: str, body: bytes, expected: bytes) -> None:
+    if body != expected:
+        raise LabError(f"{path}: a whole body of {len(body)} bytes is wrong")
 
 
 # Each load makes requests for ever, and says after each few how many. It raises if one fails.
@@ -64,7 +70,7 @@ def http1(clients: Clients, *, keeps_alive: bool = True) -> Iterator[int]:
             connection.close()
         request = Request(random.choice([300, 70_000]))
         connection.request(request.method, request.path, request.body or None)
-        clients.verify(request.path, connection.getresponse().read(), request.answer)
+        verify(request.path, connection.getresponse().read(), request.answer)
         yield 1
 
 
@@ -73,10 +79,10 @@ def http2_by_hand(clients: Clients) -> Iterator[int]:
     while True:
         with socket.create_connection((HOST, clients.plain), PATIENCE) as connection:
             connection.sendall(http2.preface(1 << 30, 1 << 30))
-            yield from http2_connection(connection, waiting, clients)
+            yield from http2_connection(connection, waiting)
 
 
-def http2_connection(connection: socket.socket, waiting: list[Request], clients: Clients) -> Iterator[int]:
+def http2_connection(connection: socket.socket, waiting: list[Request]) -> Iterator[int]:
     """Ends after a GOAWAY, and leaves in `waiting` the requests that came after its last stream."""
     reader, numbers, is_going_away = connection.makefile("rb"), itertools.count(1, 2), False
     while not is_going_away:
@@ -106,7 +112,7 @@ def http2_connection(connection: socket.socket, waiting: list[Request], clients:
                 request, body = streams[stream]
                 body += payload
                 if flags & http2.END_STREAM:
-                    clients.verify(request.path, bytes(streams.pop(stream)[1]), request.answer)
+                    verify(request.path, bytes(streams.pop(stream)[1]), request.answer)
                     yield 1
 
 
@@ -114,7 +120,10 @@ def http2_by_curl(clients: Clients) -> Iterator[int]:
     """Over TLS, one request after another on one connection."""
     while True:
         paths = [Request().path for _ in range(5 * STREAMS)]
-        clients.verify(paths[0], clients.curl(*map(clients.url, paths)), b"".join(map(content, paths)))
+        done = curl("--fail", "--fail-early", *clients.curl_options(), *map(clients.url, paths))
+        if done.returncode:
+            raise LabError(done.stderr.decode(errors="replace"))
+        verify(paths[0], done.stdout, b"".join(map(content, paths)))
         yield len(paths)
 
 
@@ -148,12 +157,12 @@ class Run:
     def __init__(self, stack: contextlib.ExitStack, binary: str) -> None:
         self.stack = stack
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        plain, tls, admin, origin = (free_port() for _ in range(4))
+        plain, tls, admin, upstream = (free_port() for _ in range(4))
         make_certificate(directory)
         config = directory / "sniffgate.toml"
-        config.write_text(CONFIG.format(host=HOST, plain=plain, tls=tls, admin=admin, origin=origin))
+        config.write_text(CONFIG.format(host=HOST, plain=plain, tls=tls, admin=admin, upstream=upstream))
         self.serve = [binary, "serve", "--take-over", "--config", str(config)]
-        stack.enter_context(Server([sys.executable, "-m", "bench.soak", "--origin", str(origin)], origin))
+        stack.enter_context(Server(origin.command(upstream), upstream))
         self.proxies = [stack.enter_context(Server(self.serve, tls))]
         load = [sys.executable, "-m", "bench.upgrades", "--load"]
         self.loads = {name: self.start([*load, name, str(directory), str(plain), str(tls)]) for name in LOADS}
