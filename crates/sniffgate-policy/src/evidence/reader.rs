@@ -140,7 +140,8 @@ impl PrefixReader {
                 let has_news = decoder.prefix().bytes().len() > length_before || !decoder.wants_bytes();
                 if has_news && examine(decoder.prefix()).is_ok() {
                     self.state = State::Answered;
-                } else if decoder.is_broken() {
+                } else if !decoder.wants_bytes() {
+                    // It is broken, or its stream has ended. What follows could be of any length, and a host holds it.
                     self.state = State::Stopped(SkipReason::Encoding);
                 } else if !reservation.grow_to(decoder.memory_in_use()) {
                     self.state = State::Stopped(SkipReason::OverBudget);

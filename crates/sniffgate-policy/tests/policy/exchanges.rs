@@ -169,6 +169,7 @@ fn a_probe_is_sent_once_and_only_its_own_answer_counts() {
     let timeout = Some(Skipped::Timeout);
     let other_version = Answer(labelled("").with("etag", "\"v2\""));
     let middle = || vec![(Head(stored(OCTETS).range("bytes 600-699/9000")), Send)];
+    let empty_gzip = encode("gzip", b"");
     let unprobed = |name| Row { events: middle(), ..range(name, vec![], GUESSED, partial) };
     run([
         range("answered", vec![(start(), ReadProbe), (Bytes(PNG), Send)], "image/png", None),
@@ -182,6 +183,15 @@ fn a_probe_is_sent_once_and_only_its_own_answer_counts() {
         range("refused", vec![(Answer(stored("").status(403)), Send)], GUESSED, partial),
         range("about another version", vec![(other_version, Send)], GUESSED, partial),
         range("empty", vec![(Answer(stored(OCTETS)), ReadProbe), (End, Send)], GUESSED, partial),
+        range(
+            "empty once decoded, whatever may follow",
+            vec![
+                (Answer(stored(OCTETS).with("content-encoding", "gzip")), ReadProbe),
+                (Bytes(&empty_gzip), Send),
+            ],
+            GUESSED,
+            partial,
+        ),
         range("broken off", vec![(start(), ReadProbe), (Fail, Send)], GUESSED, partial),
         range("a late head", vec![(TimeOut, Send), (start(), Send)], GUESSED, timeout),
         range(
