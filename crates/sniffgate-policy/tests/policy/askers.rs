@@ -52,6 +52,7 @@ fn whatever_may_open_as_xml_varies_by_its_destination() {
         [b"\x1B(B", XSLT].concat(),
         wide(b"\xFF\xFE", |byte| vec![byte, 0]),
         wide(b"", |byte| vec![0, byte]),
+        "\u{FEFF}<ш:stylesheet".encode_utf16().flat_map(u16::to_be_bytes).collect(),
         wide(b"", |byte| vec![0, 0, 0, byte]),
     ];
     for label in ["text/xsl", "application/xml", "text/plain", "image/png", "video/mp4", ""] {
