@@ -1,8 +1,6 @@
 //! `Link` (RFC 8288). Some relations make a browser fetch or connect, and no security policy stops them all.
 
-use http::{HeaderMap, HeaderValue, header};
-
-use super::syntax::field_value;
+use http::{HeaderMap, header};
 
 /// The relations on which some browser acts. Firefox also prefetches `next`, but not under the guard's policy, and
 /// APIs need that one for their pages.
@@ -22,10 +20,10 @@ const LOADING: &[&str] = &[
     "subresource",
 ];
 
-/// The links that may stay, if any must go.
-pub(crate) fn without_loads(headers: &HeaderMap) -> Option<Vec<HeaderValue>> {
+/// The links that may stay, as one list, if any must go.
+pub(crate) fn without_loads(headers: &HeaderMap) -> Option<Vec<u8>> {
     let links = || headers.get_all(header::LINK).into_iter().flat_map(|line| split(line.as_bytes()));
-    links().any(loads).then(|| links().filter(|link| !loads(link)).map(field_value).collect())
+    links().any(loads).then(|| links().filter(|link| !loads(link)).collect::<Vec<_>>().join(&b", "[..]))
 }
 
 /// The links of one line. A comma in a target or a quoted string does not end one.

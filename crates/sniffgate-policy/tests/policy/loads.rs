@@ -6,7 +6,9 @@ use crate::support::*;
 
 fn links_left(lines: &[&str]) -> String {
     let origin = lines.iter().fold(labelled("image/png"), |origin, line| origin.with("link", line));
-    let sent = origin.sends(&guard(), PNG).get("link");
+    let sent = origin.sends(&guard(), PNG);
+    assert!(sent.headers.get_all("link").iter().all(|line| !line.is_empty()));
+    let sent = sent.get("link");
     assert_eq!(origin.clone().status(304).sends(&guard(), b"").get("link"), sent);
     assert_eq!(origin.sends(&observe(), PNG).get("link"), lines.join(" | "));
     sent
@@ -40,7 +42,7 @@ fn the_other_links_stay() {
         assert_eq!(links_left(&[line]), line);
     }
     let mixed = ["</a>; rel=license, </b>; rel=preload", "</c>; rel=prefetch", "</d,e>; rel=author"];
-    assert_eq!(links_left(&mixed), "</a>; rel=license | </d,e>; rel=author");
+    assert_eq!(links_left(&mixed), "</a>; rel=license, </d,e>; rel=author");
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::{
         Editor, NOSNIFF, SERVICE_WORKER_ALLOWED,
         caching::{NO_STORE, NOT_FOR_CDNS},
         security_policy,
-        syntax::only_line,
+        syntax::{field_value, only_line},
     },
 };
 
@@ -27,7 +27,7 @@ pub(crate) struct GuardHeaders {
     pub(crate) caching: Caching,
     pub(super) vary: VaryEdit,
     /// The origin's links that stay, if any must go.
-    pub(super) links: Option<Vec<HeaderValue>>,
+    pub(super) links: Option<Vec<u8>>,
 }
 
 /// Who may keep a response. The lists are the origin's fields that a cache obeys in the place of `Cache-Control`.
@@ -53,8 +53,7 @@ impl GuardHeaders {
         head.unset(&header::REFRESH);
         head.unset(&SERVICE_WORKER_ALLOWED);
         if let Some(links) = &self.links {
-            head.unset(&header::LINK);
-            links.iter().for_each(|link| head.add(header::LINK, link.clone()));
+            head.set_or_unset(header::LINK, (!links.is_empty()).then(|| field_value(links.as_slice())));
         }
         if !self.is_as_stored {
             head.set_or_unset(

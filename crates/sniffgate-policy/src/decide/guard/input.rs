@@ -31,7 +31,7 @@ pub(crate) struct GuardInput {
     pub(super) caching_fields: Vec<HeaderName>,
     pub(super) vary: Vary,
     /// The origin's links that may stay, if any must go.
-    pub(super) links: Option<Vec<HeaderValue>>,
+    pub(super) links: Option<Vec<u8>>,
     /// The origin's own security policies, if this response lacked them and a probe showed them.
     pub(super) probed_policies: Vec<HeaderValue>,
     request: RequestInfo,
