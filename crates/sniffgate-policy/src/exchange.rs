@@ -27,7 +27,6 @@ use crate::{
     header::{Decoding, Edit, ResponseFields},
     policy::Policy,
     request::{self, RequestInfo},
-    settings::Settings,
 };
 
 /// One request and its response, on their way through a [`Policy`].
@@ -205,10 +204,7 @@ impl Exchange {
 
     /// Decides on what has been seen. Before [`Step::Send`] that is less, and never less safe.
     pub fn decide(&self) -> Decision {
-        self.decide_under(&self.policy.settings)
-    }
-
-    pub(crate) fn decide_under(&self, settings: &Settings) -> Decision {
+        let settings = &self.policy.settings;
         match &self.response {
             // The profile's question can stay open after a probe has answered the guard's, and the other way round.
             Some(response) if response.wants_evidence() => {

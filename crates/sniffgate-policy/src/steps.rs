@@ -40,9 +40,13 @@ impl Policy {
         peeker.probe_answered(status, headers);
     }
 
-    /// As [`Exchange::decide`]. A guard that is given the exchange of another mode knows nothing of the file, and
-    /// makes it a sandboxed download.
+    /// As [`Exchange::decide`]. An exchange that was begun in another mode, or under laxer settings, is not
+    /// believed: a guard then knows nothing of the file, and makes it a sandboxed download.
     pub fn decide(&self, peeker: &Peeker) -> Decision {
-        peeker.decide_under(&self.settings)
+        if peeker.policy().mode() == self.mode() && peeker.policy().covers(self) {
+            return peeker.decide();
+        }
+        let (without_response, _) = Exchange::begin(self, &mut Request::new(()));
+        without_response.decide()
     }
 }

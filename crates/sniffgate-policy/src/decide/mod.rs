@@ -26,33 +26,19 @@ use crate::{
 pub(crate) fn decide(settings: &Settings, response: &ResponseInfo, missing: Option<SkipReason>) -> Decision {
     let computed = response.verdict().map_or(Computed::Undefined, |verdict| verdict.computed());
     Decision {
-        profile: response.profile,
+        profile: settings.profile,
         rule: response.sniffer.rule(),
         supplied: response.supplied.clone(),
         computed,
         format: response.format.unwrap_or_default(),
         skipped: missing.map(Into::into),
-        changes: changes(settings, response, computed, missing),
+        changes: match response.guard() {
+            Some(input) => Changes::Guard(guard::decide(settings, input, missing)),
+            None if settings.mode == Mode::Rewrite => Changes::Rewrite(Rewrite::of(response, computed)),
+            None => Changes::Observe,
+        },
         // Without them a cache keeps the annotations of the 200.
         annotate: settings.annotate && !response.is_not_modified(),
         waited: Duration::ZERO,
-    }
-}
-
-fn changes(
-    settings: &Settings,
-    response: &ResponseInfo,
-    computed: Computed,
-    missing: Option<SkipReason>,
-) -> Changes {
-    match (settings.mode, response.guard()) {
-        (Mode::Observe, _) => Changes::Observe,
-        (Mode::Rewrite, _) => Changes::Rewrite(Rewrite::of(response, computed)),
-        (Mode::Guard, Some(input)) => Changes::Guard(guard::decide(settings, input, missing)),
-        // A policy in another mode read the head, so the guard knows nothing of the file. It fails closed.
-        (Mode::Guard, None) => {
-            let input = response.unknown_to_guard(settings);
-            Changes::Guard(guard::decide(settings, &input, Some(SkipReason::Error)))
-        }
     }
 }

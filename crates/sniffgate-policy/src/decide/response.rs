@@ -1,6 +1,6 @@
 //! All that a decision needs from a response: its head, read once, and what its bytes have shown.
 
-use http::{HeaderMap, Method, StatusCode};
+use http::{Method, StatusCode};
 use sniffgate_engine::{
     Answer, Label, NeedMore, Prefix, Profile, Sniffer, Verdict,
     format::{self, Detection, Format},
@@ -21,8 +21,7 @@ use crate::{
 /// should be served?). Each is settled by itself, so the guard's answer does not depend on the profile.
 #[derive(Debug)]
 pub(crate) struct ResponseInfo {
-    pub(super) status: StatusCode,
-    pub(super) profile: Profile,
+    status: StatusCode,
     /// The label's essence, as the profile reads it.
     pub(super) supplied: Option<Essence>,
     pub(super) sniffer: Sniffer,
@@ -34,6 +33,7 @@ pub(crate) struct ResponseInfo {
     pub(super) whole_label: Option<ContentType>,
     /// The format, where it is looked for outside the guard.
     pub(super) format: Answer<Option<Format>>,
+    /// In `guard` mode, and only there.
     guard: Option<GuardInput>,
 }
 
@@ -55,7 +55,6 @@ impl ResponseInfo {
         // The guard's part starts empty and is filled in where it stays, which saves about 300 instructions of moves.
         let mut response = Box::new(Self {
             status: fields.status,
-            profile: settings.profile,
             may_wait,
             supplied: None,
             sniffer,
@@ -72,7 +71,8 @@ impl ResponseInfo {
             if settings.profile == Profile::Whatwg {
                 guard.read(settings, fields, &label, supplied.as_ref());
             } else {
-                read_for_guard(guard, settings, fields);
+                let label = Label::read(Profile::Whatwg, &fields.for_sniffing);
+                guard.read(settings, fields, &label, label.mime_type().map(MediaType::of).as_ref());
             }
         }
         response.supplied = supplied.map(|supplied| supplied.essence);
@@ -128,13 +128,6 @@ impl ResponseInfo {
         }
     }
 
-    /// What the guard knows of a response that was read in another mode: only its status.
-    pub(super) fn unknown_to_guard(&self, settings: &Settings) -> GuardInput {
-        let mut guard = GuardInput::new(settings, &RequestInfo::new(&Method::GET, ""), self.status);
-        read_for_guard(&mut guard, settings, &ResponseFields::read(self.status, &HeaderMap::new()));
-        guard
-    }
-
     pub(crate) fn guard(&self) -> Option<&GuardInput> {
         self.guard.as_ref()
     }
@@ -152,9 +145,4 @@ impl ResponseInfo {
     fn wants_verdict(&self) -> bool {
         self.may_wait && self.verdict().is_err()
     }
-}
-
-fn read_for_guard(guard: &mut GuardInput, settings: &Settings, fields: &ResponseFields<'_>) {
-    let label = Label::read(Profile::Whatwg, &fields.for_sniffing);
-    guard.read(settings, fields, &label, label.mime_type().map(MediaType::of).as_ref());
 }

@@ -28,9 +28,7 @@ impl Rewrite {
                 Self::Replace(ContentType::bare(essence.into()))
             }
             Computed::Sniffed(_) | Computed::Supplied => {
-                // An exchange that a policy in another mode began has only the essence.
-                let bare = || response.supplied.clone().map(ContentType::bare);
-                response.whole_label.clone().or_else(bare).map_or(Self::Leave, Self::Confirm)
+                response.whole_label.clone().map_or(Self::Leave, Self::Confirm)
             }
         }
     }
