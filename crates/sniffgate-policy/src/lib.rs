@@ -31,22 +31,26 @@ pub use decide::{Action, Decision, Witness};
 pub use decode::{Decoder, DecoderBudget};
 pub use evidence::{Evidence, Skipped};
 pub use exchange::{Exchange, Step};
-pub use header::{ContentRange, Decoding, Edit, is_caching_field, is_guarded_field, strong_etag};
+pub use header::{Decoding, Edit};
 pub use policy::Policy;
 pub use request::RequestInfo;
 pub use settings::{Active, DefaultCharset, InvalidSetting, Mode, PolicyBuilder};
-#[cfg(feature = "serde")]
-pub use settings::{MAX_DURATION, parse_duration};
 pub use sniffgate_engine::{
     Profile, Rule, Window,
     format::{Family, Format, identify, identify_path, identify_reader},
 };
 pub use steps::Peeker;
-pub use types::{is_event_stream, never_waits_for};
 pub use upload::{
     FileRule, FoundFile, InvalidAllowedType, Protocol, Refusal, RefusalReason, UploadCheck, UploadPolicy,
 };
 
 // For the proxy, and no part of the documented surface.
 #[doc(hidden)]
-pub use upload::{StoreOrder, is_address};
+#[cfg(feature = "serde")]
+pub use settings::{MAX_DURATION, parse_duration};
+#[doc(hidden)]
+pub use {
+    header::{ContentRange, is_caching_field, is_guarded_field, strong_etag},
+    types::{is_event_stream, never_waits_for},
+    upload::{StoreOrder, is_address},
+};

@@ -226,7 +226,6 @@ pub fn never_waits_for(label: &MimeType<'_>) -> bool {
 }
 
 /// Whether a response is labelled as server-sent events, which may rightly stay silent for long.
-#[doc(hidden)]
 pub fn is_event_stream(headers: &HeaderMap) -> bool {
     let label = headers.get(header::CONTENT_TYPE).map_or(&[][..], |label| label.as_bytes());
     let essence = label.split(|&byte| byte == b';').next().unwrap_or(label);
