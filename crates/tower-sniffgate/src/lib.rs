@@ -57,7 +57,7 @@
 //! # Features
 //!
 //! `gzip`, `deflate`, `br` and `zstd`, all on by default, let the layer see through that
-//! `Content-Encoding`. Without one, a body in that coding is judged by its label alone.
+//! `Content-Encoding`. Without one, a body in that coding is judged by its label and its name.
 //!
 //! `axum`, also on by default, makes [`FoundFiles`] an extractor.
 //!

@@ -35,7 +35,7 @@ const CODINGS: &[(&str, Constructor)] = &[
 
 /// Undoes one content coding as far as a window reaches, in bounded time and memory.
 ///
-/// A [`Peeker`](crate::Peeker) decodes by itself. This is for tools that want to see the bytes too.
+/// An [`Exchange`](crate::Exchange) decodes by itself. This is for tools that want to see the bytes too.
 ///
 /// ```
 /// use sniffgate_policy::{Decoder, Window};

@@ -58,7 +58,7 @@ impl Witnesses {
         }
     }
 
-    /// Adds the label and the name, to [`none`](Self::none). `supplied` is the type of `label`, which today's standard has read.
+    /// Fills in what [`none`](Self::none) left out. `supplied` is the type of `label`, as today's standard reads it.
     pub(super) fn read(
         &mut self,
         settings: &Settings,
@@ -110,13 +110,14 @@ fn names_a_removed_type(settings: &Settings, name: Extension) -> bool {
 
 fn charset(label: &Label<'_>) -> Option<Essence> {
     let charset = label.charset()?;
+    // The usual one needs no check and no allocation.
     if *charset == *b"utf-8" {
         return Some("utf-8".into());
     }
     let charset = Some(charset).filter(|charset| is_token(charset))?;
     let name = str::from_utf8(&charset).ok()?.trim_matches('\'');
     let is_one_of = |names: &[&str]| names.iter().any(|other| name.eq_ignore_ascii_case(other));
-    if name == "utf-8" || is_one_of(MISSPELT_UTF_8) {
+    if is_one_of(MISSPELT_UTF_8) {
         return Some("utf-8".into());
     }
     (!is_one_of(NO_CHARSET)).then(|| name.to_owned().into())
