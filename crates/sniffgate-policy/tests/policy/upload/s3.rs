@@ -247,6 +247,34 @@ fn a_form_gives_its_object_a_key_a_label_and_a_coding() {
 }
 
 #[test]
+fn what_follows_the_object_in_a_form_cannot_change_it() {
+    let (key, object) = (|| field("key", "a"), || file("file", "a.png", "image/png", PNG));
+    let label = |label| field("Content-Type", label);
+    #[rustfmt::skip]
+    let cases = [
+        (vec![key(), object(), label("image/png"), field("submit", "Upload")], "image/png"),
+        (vec![key(), label("image/png"), object(), object()], "image/png image/png"),
+        (vec![key(), object(), label("text/html")], "415 label"),
+        (vec![key(), label("image/png"), object(), label("image/png")], "415 protocol"),
+        (vec![object(), field("key", "a.html")], "415 protocol"),
+        (vec![key(), object(), field("Content-Encoding", "gzip")], "415 protocol"),
+        (vec![key(), field("file", PNG), field("file", PNG)], "415 protocol"),
+        (vec![key(), field("file", PNG), file("file", "", OCTETS, PNG)], "415 protocol"),
+    ];
+    let posted = |policy: UploadPolicy, parts: &[Part]| {
+        outcome(&policy, &format!("POST /b\ncontent-type: {FORM_LABEL}"), &form(parts))
+    };
+    for (parts, expected) in cases {
+        assert_eq!(posted(store(), &parts), expected, "{}", form(&parts).escape_ascii());
+        // Under `http` it takes a signature to show that the form is for a store.
+        assert!(posted(pictures(), &parts).starts_with("image/png"));
+        for signer in ["X-Amz-Credential", "AWSAccessKeyId"] {
+            assert_eq!(posted(pictures(), &[&parts[..], &[field(signer, "a")]].concat()), expected);
+        }
+    }
+}
+
+#[test]
 fn a_completion_waits_for_its_first_part_and_has_a_limit_of_its_own() {
     let mut check = in_parts().check(&request(COMPLETE), None).unwrap().unwrap();
     check.feed(b"<CompleteMultipartUpload><Part><PartNumber>1</PartNumber>").unwrap();

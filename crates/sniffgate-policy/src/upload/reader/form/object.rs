@@ -1,4 +1,7 @@
 //! A form for S3, whose part `file` is the object. Fields before it give the object's key, label and coding.
+//!
+//! S3 and MinIO stop reading at the object. SeaweedFS reads the whole form first, so later fields count there too,
+//! and it joins the values of several fields named `file`.
 
 use std::{borrow::Cow, collections::BTreeMap};
 
@@ -10,6 +13,7 @@ use crate::upload::{
     judge::Claims,
     reader::file::File,
     refusal::{Refusal, RefusalReason},
+    rules::FileRule,
 };
 
 /// The longest value of one of those fields. It is S3's limit for a key.
@@ -22,6 +26,9 @@ const KEY: &str = "key";
 const LABEL: &str = "content-type";
 const CODING: &str = "content-encoding";
 const FAN_OUT: &str = "x-minio-fanout-list";
+
+/// The fields that name the signer of a form, in versions 4 and 2 of S3's signatures.
+const SIGNERS: [&str; 2] = ["x-amz-credential", "awsaccesskeyid"];
 
 /// Whether the origin is an object store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,20 +47,45 @@ pub(super) struct ObjectFields {
     current: Option<&'static str>,
     /// Whether one came twice, was too long, or had a transfer encoding.
     is_unclear: bool,
+    is_signed: bool,
+    after_object: Option<AfterObject>,
+}
+
+/// What has followed the first part named `file`.
+#[derive(Debug, Default)]
+struct AfterObject {
+    has_label: bool,
+    /// Whether there was a key, a coding, or more of the file.
+    changes_object: bool,
 }
 
 impl ObjectFields {
     pub(super) fn new(store: Store) -> Self {
-        Self { store, values: BTreeMap::new(), current: None, is_unclear: false }
+        Self {
+            store,
+            values: BTreeMap::new(),
+            current: None,
+            is_unclear: false,
+            is_signed: false,
+            after_object: None,
+        }
     }
 
     pub(super) fn start_part(&mut self, head: &PartHead<'_>) {
-        self.current = [KEY, LABEL, CODING, FAN_OUT]
-            .into_iter()
-            .find(|name| head.is_named(name))
-            .filter(|_| self.store != Store::No);
+        if self.store == Store::No {
+            return;
+        }
+        self.current = [KEY, LABEL, CODING, FAN_OUT].into_iter().find(|name| head.is_named(name));
         if let Some(name) = self.current {
             self.is_unclear |= self.values.insert(name, Vec::new()).is_some() || head.is_encoded;
+        }
+        self.is_signed |= SIGNERS.iter().any(|name| head.is_named(name));
+        if let Some(after) = &mut self.after_object {
+            let is_more_of_file = head.is_named("file") && !head.has_file_name();
+            after.has_label |= self.current == Some(LABEL);
+            after.changes_object |= is_more_of_file || matches!(self.current, Some(KEY | CODING));
+        } else if head.is_named("file") {
+            self.after_object = Some(AfterObject::default());
         }
     }
 
@@ -62,6 +94,18 @@ impl ObjectFields {
             self.is_unclear |= value.len() + data.len() > MAX_VALUE;
             value.extend(data.iter().take(MAX_VALUE - value.len()));
         }
+    }
+
+    /// Refuses fields after the object that would make it another than the one which passed the `rule`.
+    pub(super) fn check_late_fields(&self, rule: &FileRule) -> Result<(), Refusal> {
+        let is_for_store = self.store == Store::Yes || self.is_signed;
+        let Some(after) = self.after_object.as_ref().filter(|_| is_for_store) else { return Ok(()) };
+        if after.changes_object || (after.has_label && self.is_unclear) {
+            let message = r#"A form for a store must give its key, label and coding once, before its one file. For an application, the check needs protocol = "form"."#;
+            return Err(Refusal::new(RefusalReason::Protocol, message));
+        }
+        let label = self.values.get(LABEL).filter(|_| after.has_label);
+        rule.check_claims(&Claims::new(None::<&[u8]>, label))
     }
 
     /// Whether the part is a file to a store, with or without a name and a label.

@@ -103,6 +103,7 @@ impl Parts {
     pub(super) fn end(&mut self, rules: &Rules) -> Result<Option<FoundFile>, Refusal> {
         let found = self.current.file.as_mut().map_or(Ok(None), FileCheck::end)?;
         self.fields_size = self.size_of_fields(rules)?;
+        self.object_fields.check_late_fields(&rules.of_field("file").unwrap_or_else(|| rules.files()))?;
         self.current = Part::default();
         Ok(found)
     }

@@ -124,6 +124,11 @@ impl<'a> PartHead<'a> {
         Some(())
     }
 
+    /// Whether every parser finds a file name that is not empty.
+    pub(super) fn has_file_name(&self) -> bool {
+        !self.file_names.is_empty() && self.file_names.iter().all(|name| !name.is_empty())
+    }
+
     /// Whether the part's name is this one, as S3 compares them, or would be without its backslashes.
     pub(super) fn is_named(&self, name: &str) -> bool {
         let unescaped = self.name.trim_ascii().iter().filter(|&&byte| byte != b'\\');
