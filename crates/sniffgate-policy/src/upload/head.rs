@@ -15,6 +15,9 @@ use crate::header::{content_encoding, disposition::Disposition, syntax::only_lin
 /// Where S3, Azure and Google Cloud Storage take a file's label from.
 const LABEL_FIELDS: [&str; 3] = ["content-type", "x-ms-blob-content-type", "x-upload-content-type"];
 
+/// Clients often put a charset or mail's transfer encoding in `Content-Encoding`. No server or browser undoes these.
+const NO_CODINGS: [&[u8]; 6] = [b"utf-8", b"utf8", b"base64", b"binary", b"7bit", b"8bit"];
+
 /// tus puts this label on every body, so it says nothing of the file.
 const TUS_BODY: &[u8] = b"application/offset+octet-stream";
 
@@ -103,17 +106,17 @@ impl<'a> Head<'a> {
         }
     }
 
-    pub(super) fn codings(self) -> impl Iterator<Item = &'a [u8]> {
-        content_encoding::codings(self.headers)
+    pub(super) fn codings(self) -> Vec<Vec<u8>> {
+        real_codings(content_encoding::codings(self.headers))
     }
 
     pub(super) fn is_coded(self) -> bool {
-        self.codings().next().is_some()
+        !self.codings().is_empty()
     }
 
     /// Whether some framework would read the body as a form. Some only search the label for these words.
     pub(super) fn mentions_multipart(self) -> bool {
-        self.lines("content-type").any(mentions_multipart)
+        self.lines("content-type").any(|label| mentions(label, "multipart") || mentions(label, "boundary"))
     }
 
     /// Whether the client names JSON among the types that it accepts.
@@ -168,8 +171,10 @@ impl<'a> Head<'a> {
     }
 }
 
-pub(super) fn mentions_multipart(label: &[u8]) -> bool {
-    mentions(label, "multipart") || mentions(label, "boundary")
+/// The `codings` in lower case, or none if they are all mistakes that leave the bytes as they are.
+pub(super) fn real_codings<'a>(codings: impl Iterator<Item = &'a [u8]>) -> Vec<Vec<u8>> {
+    let codings: Vec<_> = codings.map(<[u8]>::to_ascii_lowercase).collect();
+    if codings.iter().all(|coding| NO_CODINGS.contains(&&coding[..])) { Vec::new() } else { codings }
 }
 
 /// Whether `text` holds a lower-case `word`, in any letter case.

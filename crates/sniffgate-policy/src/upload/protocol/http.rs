@@ -55,7 +55,7 @@ pub(super) fn read_endpoint(rules: &Rules, head: Head<'_>) -> Reading {
         // It may as well name the program that takes the file, as `/import.json` does.
         claims.add_name(&head.path());
     }
-    let codings = head.lines("content-encoding").map(<[u8]>::to_vec).collect();
+    let codings = head.codings();
     let no_file_if = if head.method == Method::PUT { NoFileIf::Never } else { NoFileIf::Empty };
     let file =
         FileCheck::new(rules, rules.files(), File { claims, codings, may_go_on, no_file_if, part: None })?;

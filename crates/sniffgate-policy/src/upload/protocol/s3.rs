@@ -35,7 +35,7 @@ const INCIDENTAL: [&str; 6] = ["x-id", "versionId", "AWSAccessKeyId", "Expires",
 pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
     match (read_as_store(rules, head)?, rules.max_size) {
         (Some(reader), Some(Size(limit))) if rules.is_presumed && may_be_decompressed(head) => {
-            read_with(Inflated::new(reader, &head.codings().collect::<Vec<_>>(), limit)?)
+            read_with(Inflated::new(reader, &head.codings(), limit)?)
         }
         (reader, _) => Ok(reader),
     }
@@ -43,14 +43,11 @@ pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
 
 /// Whether a server that is no store could undo the body's coding, as formidable does.
 fn may_be_decompressed(head: Head<'_>) -> bool {
-    let stays = |coding: &[u8]| match &coding.to_ascii_lowercase()[..] {
-        // Framing opens with a digit. These open with a signature, so their decoders stop there.
-        b"gzip" | b"x-gzip" | b"zstd" => framing(head) == Framing::AwsChunked,
-        // Clients often put a charset or mail's transfer encoding in this field. Neither compresses.
-        b"utf-8" | b"utf8" | b"base64" | b"binary" | b"7bit" | b"8bit" => true,
-        _ => false,
+    // Framing opens with a digit. These open with a signature, so their decoders stop there.
+    let stays = |coding: &Vec<u8>| {
+        matches!(&coding[..], b"gzip" | b"x-gzip" | b"zstd") && framing(head) == Framing::AwsChunked
     };
-    !head.is_bodiless() && !head.codings().all(stays)
+    !head.is_bodiless() && !head.codings().iter().all(stays)
 }
 
 fn read_as_store(rules: &Rules, head: Head<'_>) -> Reading {
@@ -130,7 +127,7 @@ pub(super) fn framing(head: Head<'_>) -> Framing {
 fn object(rules: &Rules, head: Head<'_>) -> Result<Box<dyn Reader>, Refusal> {
     let file = File {
         claims: claims(head)?,
-        codings: head.lines("content-encoding").map(<[u8]>::to_vec).collect(),
+        codings: head.codings(),
         may_go_on: unseen::is_first_range(head)?,
         no_file_if: if head.method != Method::PUT || head.uri.path().ends_with('/') {
             NoFileIf::Empty

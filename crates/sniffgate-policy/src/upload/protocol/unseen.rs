@@ -5,7 +5,7 @@ use sniffgate_engine::field;
 use crate::{
     header::content_range::ContentRange,
     upload::{
-        head::{Head, parse_number},
+        head::{Head, parse_number, real_codings},
         refusal::{Refusal, RefusalReason},
         rules::Rules,
         store::StoreOrder,
@@ -27,10 +27,10 @@ pub(super) fn refuse_unseen(rules: &Rules, head: Head<'_>) -> Result<(), Refusal
         let message = format!("The file that {order} asks for cannot be checked. Upload its bytes.");
         return Err(Refusal::new(RefusalReason::Copy, message));
     }
-    if rules.checks_types()
-        && head.parameters("content-encoding").any(|value| field::codings(&value).next().is_some())
-    {
-        let message = "A Content-Encoding in the query cannot be checked: only some servers read it there.";
+    let mut elsewhere = head.parameters("content-encoding").chain(head.values("x-ms-blob-content-encoding"));
+    if rules.checks_types() && elsewhere.any(|value| !real_codings(field::codings(&value)).is_empty()) {
+        let message =
+            "A coding outside the Content-Encoding field cannot be checked: only some servers read it there.";
         return Err(Refusal::new(RefusalReason::Encoding, message));
     }
     Ok(())

@@ -17,7 +17,7 @@ use crate::{
 #[derive(Debug, Default)]
 pub(in crate::upload) struct File {
     pub(in crate::upload) claims: Claims,
-    /// The values of `Content-Encoding` that it is stored with.
+    /// The content codings that it is stored with.
     pub(in crate::upload) codings: Vec<Vec<u8>>,
     /// Whether another request may add to it.
     pub(in crate::upload) may_go_on: bool,

@@ -27,7 +27,7 @@ impl Inflated {
     /// Refuses a body whose `codings` cannot be counted cheaply.
     pub(in crate::upload) fn new(
         reader: Box<dyn Reader>,
-        codings: &[&[u8]],
+        codings: &[Vec<u8>],
         limit: u64,
     ) -> Result<Self, Refusal> {
         let decoder = if let [coding] = codings { size_limit(coding, limit) } else { None };

@@ -216,7 +216,6 @@ fn a_part_cannot_have_a_coding_since_the_store_would_keep_it_undecoded_and_unlab
 fn a_form_gives_its_object_a_key_a_label_and_a_coding() {
     let object = |name, content| file("file", name, "image/png", content);
     let (key, label) = (|key| field("key", key), |label| field("content-TYPE", label));
-    let coded = encode("gzip", PNG);
     #[rustfmt::skip]
     let cases = [
         (vec![key("in/${filename}"), label("image/png"), field("policy", "e30="), object("a.png", PNG)], "image/png"),
@@ -233,8 +232,7 @@ fn a_form_gives_its_object_a_key_a_label_and_a_coding() {
         (vec![key("a.${filename}${filename}"), object("a", PNG)], "400 malformed"),
         (vec![key("a.html"), key("a.png"), object("a", PNG)], "400 malformed"),
         (vec![key("a"), field("Content-Type", " ".repeat(1024) + "text/html"), object("a", PNG)], "400 malformed"),
-        (vec![key("a"), field("Content-Encoding", "gzip"), object("a", &coded)], "image/png"),
-        (vec![key("a"), field("Content-Encoding", "gzip"), object("a", PNG)], "415 encoding"),
+        (vec![key("a"), field("Content-Encoding", "base64"), object("a", PNG)], "image/png"),
         (vec![key("a"), field("x-minio-fanout-list", "{}"), object("a", PNG)], "415 copy"),
     ];
     // `http` is a default too, so it must be safe before a store.
@@ -243,6 +241,15 @@ fn a_form_gives_its_object_a_key_a_label_and_a_coding() {
             let found = outcome(&policy, &format!("POST /b\ncontent-type: {FORM_LABEL}"), &form(parts));
             assert_eq!(found, *expected, "{}", form(parts).escape_ascii());
         }
+    }
+    let coded = encode("gzip", PNG);
+    for (policy, content, expected) in [
+        (store(), &coded[..], "image/png"),
+        (store(), PNG, "415 encoding"),
+        (pictures(), &coded, "415 protocol"),
+    ] {
+        let body = form(&[key("a"), field("Content-Encoding", "gzip"), object("a", content)]);
+        assert_eq!(outcome(&policy, &format!("POST /b\ncontent-type: {FORM_LABEL}"), &body), expected);
     }
 }
 
@@ -439,14 +446,23 @@ fn a_presumed_store_may_be_a_server_that_decompresses() {
 }
 
 #[test]
-fn a_coding_that_compresses_nothing_is_no_danger_to_max_size() {
-    let presumed = UploadPolicy::new().max_size(1000).default_protocol(Protocol::S3);
-    for (coding, passes) in
-        [("base64", true), ("UTF-8", true), ("7bit", true), ("utf-8, br", false), ("lz4", false)]
-    {
-        let head = format!("PUT /a\ncontent-encoding: {coding}");
-        assert_eq!(run_pieces(&presumed, &head, None, &[PNG]).verdict.is_ok(), passes, "{coding}");
+fn a_charset_or_a_transfer_encoding_is_no_coding() {
+    let sized = || pictures().max_size(1000);
+    for policy in [sized(), sized().protocol(Protocol::S3), sized().default_protocol(Protocol::S3)] {
+        for (head, body, expected) in [
+            ("PUT /a\ncontent-encoding: base64", PNG, "image/png"),
+            ("PUT /a\ncontent-encoding: UTF-8", PNG, "image/png"),
+            ("PUT /a?Content-Encoding=7bit", PNG, "image/png"),
+            ("PUT /a\ncontent-encoding: base64", HTML, "415 type"),
+            ("PUT /a\ncontent-encoding: utf-8, br", &encode("br", PNG), "415 encoding"),
+            ("PUT /a\ncontent-encoding: lz4", PNG, "415 encoding"),
+            ("PUT /a\nx-ms-blob-content-encoding: gzip", PNG, "415 encoding"),
+        ] {
+            assert_eq!(outcome(&policy, head, body), expected, "{head}");
+        }
     }
+    let size_alone = UploadPolicy::new().max_size(1000).default_protocol(Protocol::S3);
+    assert_eq!(outcome(&size_alone, "PUT /a\ncontent-encoding: lz4", PNG), "415 encoding");
 }
 
 #[test]

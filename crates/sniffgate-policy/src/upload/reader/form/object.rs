@@ -7,9 +7,11 @@ use std::{borrow::Cow, collections::BTreeMap};
 
 use memchr::memmem;
 use percent_encoding::percent_decode;
+use sniffgate_engine::field;
 
 use super::syntax::{PartHead, malformed};
 use crate::upload::{
+    head::real_codings,
     judge::Claims,
     reader::file::File,
     refusal::{Refusal, RefusalReason},
@@ -126,6 +128,13 @@ impl ObjectFields {
                 "its key, Content-Type and Content-Encoding fields may each stand once, with up to {MAX_VALUE} plain bytes"
             )));
         }
+        let codings =
+            real_codings(self.values.get(CODING).into_iter().flat_map(|value| field::codings(value)));
+        if self.store == Store::Perhaps && !codings.is_empty() {
+            // An application would keep the bytes as they are, without the field that explains them.
+            let message = r#"A form with a Content-Encoding field is for an object store. The check needs protocol = "s3"."#;
+            return Err(Refusal::new(RefusalReason::Protocol, message));
+        }
         let file_names = spellings(&head.file_names);
         let label = self.values.get(LABEL).map(Vec::as_slice).filter(|label| !label.trim_ascii().is_empty());
         let mut labels = label.map(|label| filled_in(label, &file_names)).transpose()?.unwrap_or_default();
@@ -134,11 +143,7 @@ impl ObjectFields {
 
         let mut claims = Claims::new(&head.file_names, labels).keeping(label);
         filled_in(key, &file_names)?.iter().for_each(|key| claims.add_key(key, label.is_some()));
-        Ok(Some(File {
-            claims,
-            codings: Vec::from_iter(self.values.get(CODING).cloned()),
-            ..File::default()
-        }))
+        Ok(Some(File { claims, codings, ..File::default() }))
     }
 }
 
