@@ -29,8 +29,9 @@ const CALLS: [(Method, &[&str], &str); 7] = [
     (Method::PUT, &["tagging"], "Tagging"),
 ];
 
-/// What SDKs and presigned URLs add to any query, besides `x-amz-*`.
-const INCIDENTAL: [&str; 6] = ["x-id", "versionId", "AWSAccessKeyId", "Expires", "Signature", "content-type"];
+/// What SDKs and presigned URLs add to any query, besides `x-amz-*`, in lower case.
+const INCIDENTAL: [&str; 7] =
+    ["x-id", "versionid", "awsaccesskeyid", "expires", "signature", "content-type", "content-md5"];
 
 pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
     match (read_as_store(rules, head)?, rules.max_size) {
@@ -192,8 +193,8 @@ fn part_number(head: Head<'_>) -> Option<u64> {
 fn own_query(head: Head<'_>) -> Option<Vec<&str>> {
     let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
     let is_incidental = |pair: &str| {
-        let name = pair.split('=').next().unwrap_or_default();
-        name.is_empty() || INCIDENTAL.contains(&name) || name.to_ascii_lowercase().starts_with("x-amz-")
+        let name = pair.split('=').next().unwrap_or_default().to_ascii_lowercase();
+        name.is_empty() || INCIDENTAL.contains(&name.as_str()) || name.starts_with("x-amz-")
     };
     let query = head.query();
     let pairs = query.split('&').filter(|pair| !is_incidental(pair));

@@ -139,6 +139,8 @@ fn a_first_piece_is_checked() {
     for head in [
         "PUT /b/k?partNumber=1&uploadId=u",
         "PUT /b/k.html?uploadId=u&partNumber=001",
+        "PUT /b/k?uploadId=u&partNumber=1&AWSAccessKeyId=a&Signature=b&content-md5=c%3D%3D&Expires=1",
+        "PUT /b/k?Content-Type=image%2Fpng&partNumber=1&uploadId=u",
         "PUT /b/k?partNumber=2",
         "PUT /b/k?uploadId=u",
         "PUT /b/k\ncontent-range: bytes 0-99/200",
