@@ -53,10 +53,13 @@ impl Claims {
 
     /// Adds a name that an application may keep the file under, and that a web server then labels it by.
     pub(in crate::upload) fn add_file_name(&mut self, name: &[u8]) {
+        self.add_name(name);
+        // Flask's `secure_filename` makes `a.html` of `a.html/`.
+        let end = name.iter().rposition(u8::is_ascii_alphanumeric).map_or(0, |last| last + 1);
+        let implied = extension_of(&name[..end]).and_then(|extension| kind::type_of_extension(&extension));
         // Any bytes can be a page or a script, but only markup can be XML.
-        let implied =
-            self.add_name(name).filter(|label| matches!(Kind::of(label), Kind::Html | Kind::Script));
-        self.implied_labels.extend(implied);
+        self.implied_labels
+            .extend(implied.filter(|label| matches!(Kind::of(label), Kind::Html | Kind::Script)));
     }
 
     /// Adds a name that counts last, and gives the label that a server would derive from it.
@@ -161,9 +164,9 @@ impl Claims {
     pub(super) fn make_text_of(&self, markup: Markup) -> bool {
         let is_named_as_text = !self.extensions.is_empty() && self.extensions().all(kind::is_served_as_text);
         // Windows calls CSV an Excel file.
+        let listed = self.listed_extension();
         let is_text_label = |label: &str| {
-            Kind::of(label) == Kind::Text
-                || self.listed_extension().is_some_and(|name| name.is_mislabelled_as(label))
+            Kind::of(label) == Kind::Text || listed.is_some_and(|name| name.is_mislabelled_as(label))
         };
         let is_labelled_as_text = if markup == Markup::Tag {
             // No browser sniffs such a tag, so the label need not say anything.

@@ -129,6 +129,9 @@ fn labels_names_and_codings_in_a_form_count() {
     let cases = [
         (file("a", "a.png", "text/html", PNG), "415 label"),
         (file("a", "a.html", "image/png", PNG), "415 label"),
+        (file("a", "a.html/", "image/png", PNG), "415 label"),
+        (file("a", "a.html/.", "image/png", PNG), "415 label"),
+        (file("a", "a.html/b", "image/png", PNG), "image/png"),
         (file("a", "a&#0046;html", "image/png", PNG), "415 label"),
         (file("a", "a.ht\x01m\u{200B}l .", "image/png", PNG), "415 label"),
         (file("a", "a.ht&shy;ml", "image/png", PNG), "415 label"),
