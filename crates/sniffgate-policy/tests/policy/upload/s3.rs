@@ -232,6 +232,7 @@ fn a_form_gives_its_object_a_key_a_label_and_a_coding() {
         (vec![key("a.${filename}"), object("dir/svg", PNG)], "415 label"),
         (vec![key("a.${filename}"), object("ht\\ml", PNG)], "415 label"),
         (vec![key("a.${filename}${filename}"), object("a", PNG)], "400 malformed"),
+        (vec![key("a.html"), field("Content-Type ", "image/png"), object("a", PNG)], "400 malformed"),
         (vec![key("a.html"), key("a.png"), object("a", PNG)], "400 malformed"),
         (vec![key("a"), field("Content-Type", " ".repeat(1024) + "text/html"), object("a", PNG)], "400 malformed"),
         (vec![key("a"), field("Content-Encoding", "base64"), object("a", PNG)], "image/png"),
@@ -269,6 +270,7 @@ fn what_follows_the_object_in_a_form_cannot_change_it() {
         (vec![key(), object(), field("Content-Encoding", "gzip")], "415 protocol"),
         (vec![key(), field("file", PNG), field("file", PNG)], "415 protocol"),
         (vec![key(), field("file", PNG), file("file", "", OCTETS, PNG)], "415 protocol"),
+        (vec![key(), field("file", PNG), (field("file", "").0 + "; filename*=gbk''a", PNG.into())], "415 protocol"),
     ];
     let posted = |policy: UploadPolicy, parts: &[Part]| {
         outcome(&policy, &format!("POST /b\ncontent-type: {FORM_LABEL}"), &form(parts))

@@ -47,7 +47,7 @@ pub(super) struct ObjectFields {
     values: BTreeMap<&'static str, Vec<u8>>,
     /// The one that the current part holds.
     current: Option<&'static str>,
-    /// Whether one came twice, was too long, or had a transfer encoding.
+    /// Whether one came twice, was too long, had a transfer encoding, or was spelt so that a store may overlook it.
     is_unclear: bool,
     is_signed: bool,
     after_object: Option<AfterObject>,
@@ -80,10 +80,11 @@ impl ObjectFields {
         self.current = [KEY, LABEL, CODING, FAN_OUT].into_iter().find(|name| head.is_named(name));
         if let Some(name) = self.current {
             self.is_unclear |= self.values.insert(name, Vec::new()).is_some() || head.is_encoded;
+            self.is_unclear |= !head.name.eq_ignore_ascii_case(name.as_bytes());
         }
         self.is_signed |= SIGNERS.iter().any(|name| head.is_named(name));
         if let Some(after) = &mut self.after_object {
-            let is_more_of_file = head.is_named("file") && !head.has_file_name();
+            let is_more_of_file = head.is_named("file") && !head.has_sure_file_name;
             after.has_label |= self.current == Some(LABEL);
             after.changes_object |= is_more_of_file || matches!(self.current, Some(KEY | CODING));
         } else if head.is_named("file") {
@@ -125,7 +126,7 @@ impl ObjectFields {
             return Err(Refusal::new(RefusalReason::Copy, message));
         } else if self.is_unclear {
             return Err(malformed(format_args!(
-                "its key, Content-Type and Content-Encoding fields may each stand once, with up to {MAX_VALUE} plain bytes"
+                "its key, Content-Type and Content-Encoding fields may each stand once, spelt just so, with up to {MAX_VALUE} plain bytes"
             )));
         }
         let codings =

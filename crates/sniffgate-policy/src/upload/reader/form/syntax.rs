@@ -52,6 +52,8 @@ pub(super) struct PartHead<'a> {
     pub(super) name: &'a [u8],
     /// That of `filename*`, decoded, and then that of `filename` in each way that it is read.
     pub(super) file_names: Vec<Cow<'a, [u8]>>,
+    /// Whether every parser finds a file name that is not empty. Some ignore `filename*`.
+    pub(super) has_sure_file_name: bool,
     pub(super) label: Option<&'a [u8]>,
     /// Whether a `Content-Transfer-Encoding` or a `Content-Encoding` asks for decoding, which only some servers do.
     pub(super) is_encoded: bool,
@@ -110,6 +112,7 @@ impl<'a> PartHead<'a> {
             self.file_names.push(decode_extended(extended.value)?);
         }
         self.file_names.extend(file_name.into_iter().flat_map(Parameter::readings).map(Cow::from));
+        self.has_sure_file_name = file_name.is_some() && self.file_names.iter().all(|name| !name.is_empty());
 
         let known = [Some(name), file_name, extended_file_name].iter().flatten().count();
         self.has_hidden_name = places_of_names(head).len() > known;
@@ -122,11 +125,6 @@ impl<'a> PartHead<'a> {
             || name.readings().count() > 1
             || places.any(|at| b"; \t".contains(&disposition[at - 1]));
         Some(())
-    }
-
-    /// Whether every parser finds a file name that is not empty.
-    pub(super) fn has_file_name(&self) -> bool {
-        !self.file_names.is_empty() && self.file_names.iter().all(|name| !name.is_empty())
     }
 
     /// Whether the part's name is this one, as S3 compares them, or would be without its backslashes.
