@@ -64,6 +64,8 @@ fn no_field_or_query_names_a_file_outside() {
         ("PUT /a", "X-Goog-Copy-Source: other/c", false),
         ("PUT /a?renameObject", "X-Amz-Rename-Source: /c", false),
         ("PUT /a", "X-Amz-Meta-Snowball-Auto-Extract: true", false),
+        ("PUT /a?multipart-manifest=put", "A: b", false),
+        ("POST /a?compose", "A: b", true),
         ("MOVE /a", "Destination: https://files.test/b/in%20box/c", true),
         ("MOVE /a", "Destination: https://other.test/b/in%20box/c", false),
         ("MOVE /a", "Destination: /c", false),

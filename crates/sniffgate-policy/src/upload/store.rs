@@ -2,6 +2,8 @@
 
 use std::net::IpAddr;
 
+use http::Method;
+
 /// An order, in a field or a query's parameter, that has a store use other files than the one in the path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum StoreOrder {
@@ -13,13 +15,16 @@ pub enum StoreOrder {
     Manifest,
     /// To join the uploads that the value lists, or to keep one for that.
     Concatenate,
-    /// To unpack the body at the root of the bucket, whatever the key.
+    /// To join the files that the body lists.
+    Compose,
+    /// To unpack the body. MinIO does so at the root of the bucket, whatever the key.
     Unpack,
 }
 
 impl StoreOrder {
-    /// The order that a field or parameter gives. Its `name` is in lower case.
-    pub fn of(name: &str) -> Option<Self> {
+    /// The order that a field or parameter gives in a `method` request. Its `name` is in lower case.
+    pub fn of(method: &Method, name: &str) -> Option<Self> {
+        let is_put = method == Method::PUT;
         match name {
             "x-copy-from" | "x-symlink-target" => Some(Self::Copy), // Swift
             "cp.from" | "mv.from" => Some(Self::Copy),              // SeaweedFS's filer
@@ -27,6 +32,9 @@ impl StoreOrder {
             "x-object-manifest" => Some(Self::Manifest),            // Swift
             "upload-concat" => Some(Self::Concatenate),             // tus
             "x-amz-meta-snowball-auto-extract" => Some(Self::Unpack), // MinIO
+            "extract-archive" if is_put => Some(Self::Unpack),      // Swift
+            "multipart-manifest" if is_put => Some(Self::Compose),  // Swift
+            "compose" if is_put => Some(Self::Compose),             // Google
             // Other metadata is the user's own, under any name.
             _ if name.contains("-meta-") => None,
             // Each store has its own start for these two: `x-amz`, `x-goog`, `x-ms` and so on.

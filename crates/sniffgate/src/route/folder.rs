@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use http::{HeaderMap, HeaderValue, Method, request::Parts};
+use http::{HeaderValue, Method, request::Parts};
 use percent_encoding::percent_decode_str;
 use sniffgate_policy::StoreOrder;
 
@@ -59,9 +59,7 @@ impl Folder {
     /// Checks a request whose path has been mapped. `host` is the client's.
     pub fn admit(&self, head: &mut Parts, host: Option<&HeaderValue>) -> Result<Expected, Rejection> {
         if self.extent != Extent::Origin {
-            if self.query_leads_out(head)
-                || (!is_read(&head.method) && self.field_leads_out(&head.headers, host))
-            {
+            if self.query_leads_out(head) || (!is_read(&head.method) && self.field_leads_out(head, host)) {
                 return Err(Rejection::BadPath);
             }
             // Some load balancers add these to every request, so they are no reason to refuse one.
@@ -110,25 +108,28 @@ impl Folder {
             // In a query, this is no WebDAV field, but where an application sends its user next.
             "destination" => false,
             // A presigned URL may carry any of a store's fields.
-            _ => !is_read(&head.method) && self.leads_out(&name.to_ascii_lowercase(), &value, None),
+            _ => {
+                !is_read(&head.method)
+                    && self.leads_out(&head.method, &name.to_ascii_lowercase(), &value, None)
+            }
         })
     }
 
-    fn field_leads_out(&self, headers: &HeaderMap, host: Option<&HeaderValue>) -> bool {
-        headers.iter().any(|(name, value)| {
-            self.leads_out(name.as_str(), &String::from_utf8_lossy(value.as_bytes()), host)
+    fn field_leads_out(&self, head: &Parts, host: Option<&HeaderValue>) -> bool {
+        head.headers.iter().any(|(name, value)| {
+            self.leads_out(&head.method, name.as_str(), &String::from_utf8_lossy(value.as_bytes()), host)
         })
     }
 
     /// Whether this field or parameter has the origin read or write a file outside the folder.
-    fn leads_out(&self, name: &str, value: &str, host: Option<&HeaderValue>) -> bool {
+    fn leads_out(&self, method: &Method, name: &str, value: &str, host: Option<&HeaderValue>) -> bool {
         let is_outside = |path: &str| {
             let decoded = decode(path);
             !decoded.strip_prefix('/').unwrap_or(&decoded).starts_with(&self.as_source)
                 || Folded::new(path).may_climb
         };
         let is_url_outside = |url| is_outside(path_on(host, url).unwrap_or(url));
-        match StoreOrder::of(name) {
+        match StoreOrder::of(method, name) {
             None => false,
             Some(StoreOrder::Copy | StoreOrder::Manifest) => is_outside(value),
             Some(StoreOrder::Destination) => is_url_outside(value),
@@ -136,7 +137,7 @@ impl Folder {
                 let urls = value.strip_prefix("final;").unwrap_or(value);
                 value != "partial" && urls.split_whitespace().any(is_url_outside)
             }
-            Some(StoreOrder::Unpack) => self.extent == Extent::PartOfBucket,
+            Some(StoreOrder::Compose | StoreOrder::Unpack) => self.extent == Extent::PartOfBucket,
         }
     }
 }

@@ -14,10 +14,12 @@ use crate::{
 
 /// Refuses a head that has the server keep bytes which no check will see as they are served.
 pub(super) fn refuse_unseen(rules: &Rules, head: Head<'_>) -> Result<(), Refusal> {
-    let is_unseen = |name: &str| match StoreOrder::of(name) {
+    let is_unseen = |name: &str| match StoreOrder::of(head.method, name) {
         // Its source was within the size limit, but its type was never checked under this name.
         Some(StoreOrder::Copy) => rules.checks_types(),
-        Some(StoreOrder::Manifest | StoreOrder::Concatenate | StoreOrder::Unpack) => true,
+        Some(StoreOrder::Manifest | StoreOrder::Concatenate | StoreOrder::Compose | StoreOrder::Unpack) => {
+            true
+        }
         // It counts only with one of the methods below.
         Some(StoreOrder::Destination) | None => false,
     };

@@ -366,11 +366,28 @@ fn a_copy_within_the_store_is_refused() {
         ("COPY /b/page\ndestination: /b/k", b""),
         ("PUT /b/k?X-Amz-Copy-Source=/b/page", PNG),
         ("PUT /b/k?partNumber=2&uploadId=u\nx-amz-copy-source: /b/page", b""),
-        ("PUT /b/k\nx-amz-meta-snowball-auto-extract: true", PNG),
     ] {
         assert_eq!(outcome(&in_parts(), head, body), "415 copy", "{head}");
     }
-    assert_eq!(outcome(&size_alone(), "PUT /b/k\nx-amz-meta-snowball-auto-extract: true", PNG), "415 copy");
+}
+
+#[test]
+fn an_order_to_unpack_or_join_files_is_refused_under_any_rule() {
+    for policy in [store(), pictures(), size_alone()] {
+        for head in [
+            "PUT /b/k\nx-amz-meta-snowball-auto-extract: true",
+            "PUT /v1/a/c?extract-archive=tar.gz",
+            "PUT /v1/a/c/k?multipart-manifest=put",
+            "PUT /v1/a/c/k\nx-object-manifest: c/segments",
+            "PUT /b/k?compose",
+        ] {
+            assert_eq!(outcome(&policy, head, PNG), "415 copy", "{head}");
+        }
+        for head in ["POST /mail?compose=1", "POST /files?extract-archive=no"] {
+            assert_eq!(outcome(&policy, head, PNG), "image/png", "{head}");
+        }
+        assert_eq!(outcome(&policy, "DELETE /v1/a/c/k?multipart-manifest=delete", b""), "");
+    }
 }
 
 #[test]
