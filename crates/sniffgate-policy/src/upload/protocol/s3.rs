@@ -62,6 +62,7 @@ fn read_as_store(rules: &Rules, head: Head<'_>) -> Reading {
         if head.method != Method::POST || is_in_parts {
             return Err(needs_protocol("A form that is not a plain POST", r#""form" or "http""#));
         }
+        unseen::is_first_range(head)?;
         return read_with(Form::new(rules, head, Store::Yes)?);
     }
     if is_in_parts {

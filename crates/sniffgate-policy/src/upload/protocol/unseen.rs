@@ -40,7 +40,7 @@ pub(super) fn refuse_unseen(rules: &Rules, head: Head<'_>) -> Result<(), Refusal
 
 /// Whether a range says that more of the file may follow. It refuses a body that goes elsewhere than to the start.
 pub(super) fn is_first_range(head: Head<'_>) -> Result<bool, Refusal> {
-    let is_appended = head.values("x-amz-write-offset-bytes").any(|offset| parse_number(&offset) != Some(0));
+    let is_appended = is_appended(head);
     match (head.headers.contains_key("content-range"), ContentRange::of(head.headers)) {
         (false, _) if !is_appended => Ok(false),
         (true, Some(range)) if !is_appended && range.start == 0 => Ok(range.length != Some(range.end)),
@@ -49,6 +49,18 @@ pub(super) fn is_first_range(head: Head<'_>) -> Result<bool, Refusal> {
             Err(Refusal::new(RefusalReason::Piece, message))
         }
     }
+}
+
+/// Whether a store adds the body, or the pieces that it lists, to bytes that came earlier.
+fn is_appended(head: Head<'_>) -> bool {
+    let says =
+        |name, word: &str| head.parameters(name).any(|value| value.eq_ignore_ascii_case(word.as_bytes()));
+    // Ceph and Alibaba's OSS take `?append&position=`.
+    let positions = head.parameters("position").filter(|_| head.has_parameter("append"));
+    head.values("x-amz-write-offset-bytes").chain(positions).any(|offset| parse_number(&offset) != Some(0))
+        || says("op", "append") // SeaweedFS's filer
+        || says("comp", "appendblock") // Azure
+        || says("comp", "blocklist")
 }
 
 /// A server keeps the coding that an upload in parts starts with, or none, but only a piece's could be undone here.

@@ -145,6 +145,8 @@ fn a_first_piece_is_checked() {
         "PUT /b/k?uploadId=u",
         "PUT /b/k\ncontent-range: bytes 0-99/200",
         "PUT /b/k\nx-amz-write-offset-bytes: 0",
+        "PUT /b/k?append&position=0",
+        "PUT /b/k?position=5&op=create",
     ] {
         assert_eq!(outcome(&in_parts(), head, PNG), "image/png", "{head}");
         assert_eq!(outcome(&in_parts(), head, HTML), "415 type", "{head}");
@@ -183,6 +185,11 @@ fn a_piece_that_a_store_might_keep_as_the_start_of_a_file_is_refused() {
         "PATCH /b/k?partNumber=2&uploadId=u",
         "PUT /b/k\ncontent-range: bytes 5-99/100",
         "PUT /b/k\nx-amz-write-offset-bytes: 5",
+        "PUT /b/k?append&position=5",
+        "PUT /b/k?op=append",
+        "PUT /b/k?comp=appendblock",
+        "PUT /b/k?comp=blocklist",
+        &format!("POST /b/k?op=append\ncontent-type: {FORM_LABEL}"),
         "PUT /b/k?partNumber=1&uploadId=u\ncontent-range: bytes 5-99/100",
         "PUT /b/k?partNumber=2&uploadId=u\ncontent-range: bytes 0-99/100",
         "PUT /b/k?partNumber=1&uploadId=u\nx-amz-write-offset-bytes: 5",
