@@ -90,12 +90,13 @@ fn read_as_store(rules: &Rules, head: Head<'_>) -> Reading {
         }
         read_call(rules, head, Document::of_parts())
     } else if head.is_bodiless() && head.method != Method::PUT {
-        // The start of an upload in parts gives the object its label.
+        // The start of an upload in parts gives the object its label. To Swift, any POST gives it a new one.
         if head.has_parameter("uploads") {
-            rules.files().check_claims(&claims(head)?).map(|()| None)
-        } else {
-            Ok(None)
+            rules.files().check_claims(&claims(head)?)?;
+        } else if head.method == Method::POST {
+            rules.files().check_claims(&head.claims()?)?;
         }
+        Ok(None)
     } else {
         object(rules, head).map(Some)
     }
@@ -104,8 +105,10 @@ fn read_as_store(rules: &Rules, head: Head<'_>) -> Reading {
 /// What a store keeps of the request with the object.
 pub(super) fn claims(head: Head<'_>) -> Result<Claims, Refusal> {
     let mut claims = head.claims()?.keeping(head.label());
-    let has_label =
-        head.has("content-type") && head.values("content-type").all(|label| !label.trim_ascii().is_empty());
+    // On this order, Swift replaces the label by the key's.
+    let has_label = !head.has("x-detect-content-type")
+        && head.has("content-type")
+        && head.values("content-type").all(|label| !label.trim_ascii().is_empty());
     claims.add_key(&head.path(), has_label);
     Ok(claims)
 }

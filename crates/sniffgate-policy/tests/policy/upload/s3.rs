@@ -111,6 +111,8 @@ fn a_missing_empty_or_vague_label_may_be_taken_from_the_key() {
     }
     assert_eq!(outcome(&store(), "PUT /b/a.html?content-type=image/png\ncontent-type: ", PNG), "415 label");
     assert_eq!(outcome(&store(), "PUT /b/a.html\ncontent-type: image/png", PNG), "image/png");
+    let detected = "PUT /b/a.html\ncontent-type: image/png\nx-detect-content-type: true";
+    assert_eq!(outcome(&store(), detected, PNG), "415 label");
     let texts = allowing(&["text/*"]).protocol(Protocol::S3);
     assert_eq!(outcome(&texts, "PUT /b/a.js\ncontent-type: text/plain", TEXT), "415 type");
 }
@@ -199,9 +201,10 @@ fn a_piece_that_a_store_might_keep_as_the_start_of_a_file_is_refused() {
 }
 
 #[test]
-fn the_start_of_an_upload_in_parts_gives_its_label() {
+fn a_post_without_a_body_can_give_an_object_its_label() {
     for (head, expected) in [
         ("POST /b/k?uploads\ncontent-type: image/png", ""),
+        ("POST /b/k\ncontent-type: text/html", "415 label"),
         ("POST /b/k?uploads=\ncontent-type: text/html", "415 label"),
         ("POST /b/k?uploads&content-type=text/html", "415 label"),
         ("POST /b/k?uploads&uploadId=u\ncontent-type: text/html", "415 piece"),
@@ -209,6 +212,7 @@ fn the_start_of_an_upload_in_parts_gives_its_label() {
     ] {
         assert_eq!(outcome(&in_parts(), head, b""), expected, "{head}");
     }
+    assert!(store().check(&request("DELETE /b/k\ncontent-type: text/html"), Some(0)).is_ok());
 }
 
 #[test]
