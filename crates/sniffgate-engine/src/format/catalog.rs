@@ -388,8 +388,7 @@ catalog! {
         aliases "model/vnd.pixar.usd model/usd";
     THREE_MF = Model, "3MF model", "model/3mf", "3mf", [On(ZIP)];
     DWG = Model, "AutoCAD drawing", "image/vnd.dwg", "dwg dwt",
-        [Proof(b"AC10??\0\0\0\0"), Binary(0, b"AC"), Binary(0, b"MC0.")],
-        aliases "image/x-dwg application/acad";
+        [Parsed, Binary(0, b"AC"), Binary(0, b"MC0.")], aliases "image/x-dwg application/acad";
 
     // Data.
 

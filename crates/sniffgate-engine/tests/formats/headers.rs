@@ -95,6 +95,13 @@ fn a_field_may_hold_what_its_format_allows_and_no_more() {
 }
 
 #[test]
+fn a_tar_is_one_whatever_its_first_name_starts_like() {
+    for name in ["AC101/", "AC1015", "CWS/\0", "FWS1/", "ZWS.md", "BMW/\0", "MZ/\0\0", "root\0"] {
+        assert_eq!(proved(&patched("posix.tar", 0, name.as_bytes())), Some("application/x-tar"), "{name}");
+    }
+}
+
+#[test]
 fn the_major_brand_decides_unless_the_others_tell_more() {
     for (brands, expected) in [
         ("mp42", Some("video/mp4")),

@@ -212,9 +212,6 @@ const PROOFS: &[(&[u8], Matcher)] = &[
     (b"\xCE\xFA\xED\xFE", program::mach_o),
     (b"\xCF\xFA\xED\xFE", program::mach_o),
     (b"\xCA\xFE\xBA\xBE", program::universal_or_java),
-    (b"FWS", program::flash),
-    (b"CWS", program::flash),
-    (b"ZWS", program::flash),
     // These are all letters, but long enough that text seldom has to wait for the binary data.
     (b"FUJIFILMCCD-RAW ", |reader| reader.expect_binary().and(Ok(RAF))),
     (b"#!AMR\n", |reader| reader.expect_binary().and(Ok(AMR))),
@@ -224,6 +221,11 @@ const PROOFS: &[(&[u8], Matcher)] = &[
     // These have no magic number at the start.
     (b"", bmff::unbranded),
     (b"", tar::with_portable_name),
+    // These come after tar, whose first name and its padding can look like them: `AC101/` or `CWS/`.
+    (b"AC10", |reader| reader.expect(6, b"\0\0\0\0").and(Ok(DWG))),
+    (b"FWS", program::flash),
+    (b"CWS", program::flash),
+    (b"ZWS", program::flash),
     // These come after the boxes, whose size can look like their start codes.
     (b"\0\0\x01\xBA", mpeg::program_stream),
     (b"\0\0\x01\xB3", mpeg::video_stream),
