@@ -951,7 +951,7 @@ catalog! {
     // A shortcut runs any command.
 
     SHORTCUT = Program, "Windows shortcut", "application/x-ms-shortcut", "lnk",
-        [Magic(b"L\0\0\0\x01\x14\x02\0")];
+        [Proof(b"L\0\0\0\x01\x14\x02\0")];
 
     // Technical drawings, and solids for CAD.
 

@@ -1,6 +1,6 @@
 //! Formats that have no sample file, by the start of their header.
 
-use sniffgate_engine::format::{Family, Format, identify};
+use sniffgate_engine::format::{Family, Format, identify, may_begin_signature};
 
 use crate::containers::packages;
 use crate::{detection, samples};
@@ -44,6 +44,7 @@ const PROVED: &[(&[u8], &str)] = &[
     (b"\0asm\x01\0\0\0", "wasm"),
     (b"dex\n035\0", "dex"),
     (b"CWS\x0a\x10\x27\0\0", "swf"),
+    (b"L\0\0\0\x01\x14\x02\0", "lnk"),
     (b"glTF\x02\0\0\0", "glb"),
     (b"AC1021\0\0\0\0\0", "dwg"),
     (b"SQLite format 3\0", "sqlite"),
@@ -127,6 +128,24 @@ fn a_windows_program_is_proved_if_its_second_header_is_in_sight() {
     assert_eq!(found(&windows_program(128), "avatar.png"), Some(("exe", true)));
     assert_eq!(found(&windows_program(1024), "avatar.png"), Some(("exe", false)));
     assert_eq!(identify(&windows_program(1024), None).map(Format::family), Some(Family::Program));
+}
+
+/// An upload in pieces could otherwise split the header, and pass as unknown data.
+#[test]
+fn every_program_is_proved_and_any_start_of_its_header_is_known_as_one() {
+    let is_program = |format: &Format| format.family() == Family::Program;
+    assert!(Format::ALL.iter().copied().filter(is_program).all(Format::can_be_ruled_out));
+    for (header, _) in
+        PROVED.iter().filter(|(header, _)| identify(header, None).as_ref().is_some_and(is_program))
+    {
+        for start in (1..header.len()).map(|length| &header[..length]) {
+            assert!(
+                identify(start, None).is_some() || may_begin_signature(start),
+                "{}",
+                start.escape_ascii()
+            );
+        }
+    }
 }
 
 #[test]
