@@ -1091,7 +1091,7 @@ catalog! {
     BUFR = Data, "BUFR weather data", "application/x-bufr", "bufr", [BINARY];
     MATLAB = Data, "MATLAB data", "application/x-matlab-data", "mat",
         [Magic(b"MATLAB 5.0 MAT-file"), Magic(b"MATLAB 7.3 MAT-file")];
-    NUMPY = Data, "NumPy array", "application/x-npy", "npy", [Magic(b"\x93NUMPY")],
+    NUMPY = Data, "NumPy array", "application/x-npy", "npy", [Magic(b"\x93NUMPY?\0")],
         aliases "application/x-numpy-data";
     R_DATA = Data, "R data", "application/x-r-data", "rds rdata rda",
         [Inside(GZIP), Inside(XZ), Inside(BZIP2), BINARY];

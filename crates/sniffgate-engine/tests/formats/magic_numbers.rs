@@ -119,6 +119,19 @@ fn a_relative_that_no_decoder_of_the_format_reads_is_not_taken_for_it() {
 }
 
 #[test]
+fn a_header_counts_under_any_window_though_the_data_behind_it_could_be_text() {
+    for (header, extension) in [
+        (&b"\x59\xa6\x6a\x95\0\0\0\x80\0\0\0\x80\0\0\0\x08\0\0\x40\0"[..], "ras"),
+        (b"bplist00\xd2\x01\x02\x03\x0e_\x10\x0f", "plist"),
+        (b"\x93NUMPY\x01\0v\0{'descr': '|u1'}", "npy"),
+    ] {
+        let file = [header, &[0xFF; 9000]].concat();
+        assert_eq!(found(&file, ""), Some((extension, false)));
+        assert_eq!(identify(&file, None).map(Format::extension), Some(extension));
+    }
+}
+
+#[test]
 fn a_scan_without_a_name_is_dicom_if_its_preamble_is_unused() {
     assert_eq!(found(&[&[0; 128][..], b"DICM"].concat(), "IM0001"), Some(("dcm", false)));
 }

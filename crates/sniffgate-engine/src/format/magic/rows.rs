@@ -1,7 +1,7 @@
 //! Finds the magic numbers that stand in the table's rows. Only those with the file's first byte are tried.
 
 use crate::{
-    bytes::{Answer, Prefix, binary::first_binary},
+    bytes::{Answer, Prefix, Window, binary::first_binary},
     format::{
         Format,
         catalog::{ALL, SIGNS},
@@ -23,8 +23,11 @@ pub(super) fn proved(prefix: Prefix<'_>) -> Answer<Option<Format>> {
 /// The format that has a [`Sign::Magic`] at the start of `prefix`.
 pub(in crate::format) fn suggested(prefix: Prefix<'_>) -> Answer<Option<Format>> {
     let Some((format, magic)) = SUGGESTIONS.find(prefix)? else { return Ok(None) };
-    // A log can start with the same letters, and have a stray control byte too.
-    let is_text = first_binary(magic).is_none() && text(prefix)?.is_some();
+    // A log can start with the same letters, and have a stray control byte too. The start is judged by itself as
+    // well, since a larger window would thin out a header's control bytes among white pixels or long strings.
+    let is_text = first_binary(magic).is_none()
+        && text(prefix.within(Window::CLASSIC))?.is_some()
+        && text(prefix)?.is_some();
     Ok((!is_text).then_some(format))
 }
 
