@@ -90,7 +90,7 @@ catalog! {
     JPEG_XR = Image, "JPEG XR image", "image/jxr", "jxr wdp hdp", [Proof(b"II\xBC\x01???\0")],
         aliases "image/vnd.ms-photo";
     EXR = Image, "OpenEXR image", "image/x-exr", "exr", [Proof(b"v/1\x01\x02")], aliases "image/aces";
-    DDS = Image, "DirectDraw texture", "image/vnd.ms-dds", "dds", [Proof(b"DDS \x7C\0\0\0"), Parsed],
+    DDS = Image, "DirectDraw texture", "image/vnd.ms-dds", "dds", [Proof(b"DDS \x7C\0\0\0")],
         misspelt "image/x-dds";
     KTX2 = Image, "KTX 2 texture", "image/ktx2", "ktx2", [Proof(b"\xABKTX 20\xBB\r\n\x1A\n")];
     ICNS = Image, "Apple icon", "image/x-icns", "icns", [Proof(b"icns\0")], misspelt "image/icns";
@@ -330,9 +330,9 @@ catalog! {
         fits "application/x-tar";
     ZSTD = Archive + container, "Zstandard archive", "application/zstd", "zst tzst", [Parsed],
         aliases "application/x-zstd", fits "application/x-tar";
-    LZ4 = Archive + container, "LZ4 archive", "application/x-lz4", "lz4",
-        [Proof(b"\x04\x22\x4D\x18"), Parsed], fits "application/x-tar";
-    LZIP = Archive + container, "lzip archive", "application/lzip", "lz", [Proof(b"LZIP\x01"), Parsed],
+    LZ4 = Archive + container, "LZ4 archive", "application/x-lz4", "lz4", [Proof(b"\x04\x22\x4D\x18")],
+        fits "application/x-tar";
+    LZIP = Archive + container, "lzip archive", "application/lzip", "lz", [Proof(b"LZIP\x01")],
         aliases "application/x-lzip", fits "application/x-tar";
     SEVEN_ZIP = Archive + container, "7z archive", "application/x-7z-compressed", "7z",
         [Proof(b"7z\xBC\xAF\x27\x1C")];
@@ -768,7 +768,6 @@ catalog! {
     Y4M = Video, "YUV4MPEG video", "video/x-yuv4mpeg", "y4m", [Magic(b"YUV4MPEG2 W"), Text(b"YUV4MPEG2")];
     H264 = Video, "H.264 stream", "video/h264", "h264 264", [Binary(0, b"\0\0")];
     H265 = Video, "H.265 stream", "video/h265", "h265 265 hevc", [Binary(0, b"\0\0")];
-    DIRAC = Video, "Dirac video", "video/x-dirac", "dirac", [Magic(b"BBCD\0")];
     BINK = Video, "Bink video", "video/vnd.radgamettools.bink", "bik bk2",
         [Binary(0, b"BIK"), Binary(0, b"KB2")];
     SMACKER = Video, "Smacker video", "video/vnd.radgamettools.smacker", "smk", [Binary(0, b"SMK")];
@@ -976,7 +975,7 @@ catalog! {
     PARASOLID_BINARY = Model, "binary Parasolid model", "model/vnd.parasolid.transmit.binary", "x_b",
         [Text(b"**"), BINARY];
     ACIS = Model, "ACIS model", "application/x-sat", "sat sab",
-        [TextWith(b"ACIS"), TextWith(b"ASM"), TextWith(b"body $"), Binary(0, b"ACIS")];
+        [TextWith(b"ACIS"), TextWith(b"ASM"), TextWith(b"body $"), Binary(0, b"ACIS"), Binary(0, b"ASM")];
     SKETCHUP = Model, "SketchUp model", "application/vnd.sketchup.skp", "skp skb",
         [Magic(b"\xFF\xFE\xFF\x0ES\0k\0e\0t\0c\0h\0U\0p\0")], aliases "application/x-sketchup";
     RHINO = Model, "Rhino model", "model/vnd.3dm", "3dm",
@@ -1036,6 +1035,8 @@ catalog! {
     ALEMBIC = Model, "Alembic scene", "application/x-alembic", "abc", [Magic(b"Ogawa\xFF\0")];
     DRACO = Model, "Draco mesh", "application/vnd.google.draco", "drc",
         [Magic(b"DRACO\x01"), Magic(b"DRACO\x02")];
+    // No model, but it must come after Draco, which is what most `.drc` files are.
+    DIRAC = Video, "Dirac video", "video/x-dirac", "drc vc2", [Magic(b"BBCD\0")];
     U3D = Model, "Universal 3D model", "model/u3d", "u3d", [Magic(b"U3D\0")];
     PRC = Model, "PRC model", "model/prc", "prc", [Binary(0, b"PRC")];
     E57 = Model, "E57 point cloud", "model/e57", "e57", [Magic(b"ASTM-E57")];
@@ -1106,7 +1107,7 @@ catalog! {
         [Text(b"HEADER RECORD"), Binary(0, b"HEADER RECORD")];
     STATA = Data, "Stata data", "application/x-stata-dta", "dta", [Magic(b"<stata_dta><header>"), BINARY];
     JMP = Data, "JMP data", "application/x-jmp-data", "jmp", [BINARY];
-    ROOT = Data, "ROOT data", "application/x-root", "root", [Magic(b"root\0")];
+    ROOT = Data, "ROOT data", "application/x-root", "root", [Magic(b"root\0???\0\0\0")];
     GGUF = Data, "GGUF model weights", "application/x-gguf", "gguf", [Magic(b"GGUF?\0\0\0")];
     NIFTI = Data, "NIfTI scan", "application/x-nifti", "nii", [BINARY], aliases "image/x.nifti";
     NRRD = Data, "NRRD scan", "application/x-nrrd", "nrrd nhdr",

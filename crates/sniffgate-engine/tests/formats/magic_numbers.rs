@@ -61,6 +61,8 @@ const SUGGESTED: &[(&[u8], &str)] = &[
     (b"SIMPLE  =                    T", "fits"),
     (b"\r\n%PDF-1.4\n%", "pdf"),
     (b"\xff\xfe\xff\x0eS\0k\0e\0t\0c\0h\0U\0p\0 \0M\0", "skp"),
+    (b"root\0\0\xf3\xc6\0\0\0\x64", "root"),
+    (b"BBCD\0\0\0\0\x19", "drc"),
     (b"BLENDER-v402REND\x48\0\0\0", "blend"),
     (b"\0\x01\0\0Standard ACE DB\0", "mdb"),
 ];

@@ -41,6 +41,7 @@ fn the_name_chooses_within_the_family_that_the_bytes_show() {
         ("rain.nc", hdf5, "application/x-netcdf"),
         ("roads.dbf", DATA, "application/vnd.dbf"),
         ("water.sdf", b"water\n\n\n  3  2  0  0  0  0  0  0  0  0999 V2000\n", "chemical/x-mdl-sdfile"),
+        ("gear.sab", b"ASM BinaryFile4\x54\x56\0\0", "application/x-sat"),
         ("tune.mod", DATA, "audio/x-mod"),
     ] {
         assert_eq!(chosen(name, bytes), Some(essence), "{name}");

@@ -70,6 +70,7 @@ pub const DECEPTIVE: &[&[u8]] = &[
     b"ply\nformat binary_little_endian 1.0\n",
     b"MATLAB 5.0 MAT-file, Platform: GLNXA64",
     b"root:x:0:0:root:/root:/bin/sh\n",
+    b"root\0daemon\0bin\0",
     b"solid evidence is lacking",
     b"From: the editor\nSubject: this month\n",
     b"  0\nSECTION\n",
