@@ -173,7 +173,8 @@ impl Format {
         self.traits().is_container
     }
 
-    /// Whether this is safe and useful to show: a common raster image, audio, video, HLS, WebVTT, a font or PDF.
+    /// Whether this is safe and useful to show: a common raster image, audio, video or font, HLS, WebVTT, PDF,
+    /// GeoJSON or JSON-LD.
     #[inline]
     pub fn is_passive(self) -> bool {
         self.traits().is_passive

@@ -1,6 +1,6 @@
 //! What holds for any head and any body.
 
-use proptest::{collection::vec, prelude::*, sample::select};
+use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 use sniffgate_engine::{Head, Outcome, Page, Prefix, Profile};
 
 const NAMES: &[&str] = &[
@@ -81,7 +81,12 @@ const BODY_PIECES: &[&[u8]] = &[
 ];
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 2000,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn a_whole_body_has_an_answer_and_no_early_answer_differs(
