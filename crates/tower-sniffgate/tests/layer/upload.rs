@@ -16,7 +16,7 @@ use bytes::Bytes;
 use http::{HeaderMap, Request, Response, Version, request::Builder};
 use http_body::Body;
 use http_body_util::{BodyExt, Empty};
-use proptest::{collection::vec, prelude::*, sample::select};
+use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 use tokio::time::{Instant, error::Elapsed, timeout};
 use tower::{Layer, ServiceExt, service_fn};
 use tower_sniffgate::{
@@ -246,7 +246,12 @@ fn content() -> impl Strategy<Value = Vec<u8>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(24))]
+    #![proptest_config(ProptestConfig {
+        cases: 24,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn a_form_passes_byte_for_byte(contents in vec(content(), 1..3), lost in select(vec![0, 0, 2, 3])) {

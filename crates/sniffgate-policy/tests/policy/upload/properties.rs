@@ -4,7 +4,7 @@ use proptest::{collection::vec, prelude::*, sample::select};
 use sniffgate_policy::{Protocol, UploadPolicy};
 
 use super::{allowing, bodies::*, run_pieces};
-use crate::support::*;
+use crate::{arbitrary::seeded, support::*};
 
 /// Mostly a file that the policies allow, so that forms get past their first part.
 fn content() -> impl Strategy<Value = Vec<u8>> {
@@ -58,7 +58,7 @@ fn assert_cuts_do_not_matter(policy: &UploadPolicy, head: &str, body: &[u8]) {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(96))]
+    #![proptest_config(seeded(96))]
 
     #[test]
     fn a_form_is_cut_at_every_byte(policy in policy(), body in damaged(vec(part(), 0..4).prop_map(|parts| form(&parts)))) {
