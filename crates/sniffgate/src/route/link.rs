@@ -4,10 +4,11 @@
 //! /a%20b.pdf?expires=1798761600&download=Invoice.pdf&signature=HEX
 //! ```
 
+use hex::FromHex;
 use http::HeaderValue;
 use percent_encoding::{percent_decode_str, utf8_percent_encode};
 
-use crate::encoding::{RESERVED, hex};
+use crate::encoding::RESERVED;
 
 /// An HMAC-SHA256.
 pub type Signature = [u8; 32];
@@ -61,7 +62,7 @@ impl Link {
             "" => String::new(),
             name => format!("&download={}", utf8_percent_encode(name, RESERVED)),
         };
-        format!("expires={}{download}&signature={}", self.expires, hex(signature))
+        format!("expires={}{download}&signature={}", self.expires, hex::encode(signature))
     }
 
     /// What is signed.
@@ -94,14 +95,5 @@ fn number(text: &str) -> Option<u64> {
 
 /// Only in lower case, so that a link has one signature.
 fn from_hex(text: &str) -> Option<Signature> {
-    let digit = |byte: u8| char::from(byte).to_digit(16).filter(|_| !byte.is_ascii_uppercase());
-    let mut signature = Signature::default();
-    let (pairs, []) = text.as_bytes().as_chunks() else { return None };
-    if pairs.len() != signature.len() {
-        return None;
-    }
-    for (byte, &[high, low]) in signature.iter_mut().zip(pairs) {
-        *byte = (digit(high)? * 16 + digit(low)?) as u8;
-    }
-    Some(signature)
+    Signature::from_hex(text).ok().filter(|_| !text.contains(char::is_uppercase))
 }

@@ -1,8 +1,9 @@
 //! Normalizes a request's path in every way that an origin might, so that routes can be matched against it.
 
-use std::{borrow::Cow, fmt::Write, iter, mem};
+use std::{borrow::Cow, iter, mem};
 
 use anyhow::ensure;
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 /// A path with every spelling removed that some server ignores: percent-encoding (however often applied),
 /// letter case, line breaks, backslashes, empty segments, the trailing dots and spaces that Windows drops, and
@@ -146,6 +147,7 @@ pub fn upstream_prefix(given: &str) -> anyhow::Result<String> {
 
 /// A configured prefix in its one spelling: percent-encoded where it must be, with no slash at the end.
 fn prefix(given: &str) -> anyhow::Result<String> {
+    const INVISIBLE: &AsciiSet = &CONTROLS.add(b' ');
     ensure!(given.starts_with('/'), "a path starts with a slash, such as /uploads");
     let trimmed = given.strip_suffix('/').unwrap_or(given);
     let folded = Folded::new(trimmed);
@@ -155,11 +157,7 @@ fn prefix(given: &str) -> anyhow::Result<String> {
             && folded.text.matches('/').count() == trimmed.matches('/').count(),
         "a path must have no empty or dot segment, backslash, encoded slash, `;`, `?` or `#`"
     );
-    let mut prefix = String::from(if trimmed.is_empty() { "/" } else { "" });
-    for byte in trimmed.bytes() {
-        if byte.is_ascii_graphic() { prefix.push(byte.into()) } else { write!(prefix, "%{byte:02X}")? }
-    }
-    Ok(prefix)
+    Ok(if trimmed.is_empty() { "/".to_owned() } else { utf8_percent_encode(trimmed, INVISIBLE).collect() })
 }
 
 #[cfg(test)]

@@ -13,7 +13,7 @@ use percent_encoding::{AsciiSet, percent_encode};
 use sniffgate_transport::net::Endpoint;
 
 use super::{credentials::Credentials, provider::Provider};
-use crate::encoding::{RESERVED, hex};
+use crate::encoding::RESERVED;
 
 /// What MinIO and most other stores expect unless they are told otherwise.
 pub const DEFAULT_REGION: &str = "us-east-1";
@@ -74,7 +74,7 @@ impl Signer {
             store,
             head,
             fields,
-            &hex(digest::digest(&digest::SHA256, body).as_ref()),
+            &hex::encode(digest::digest(&digest::SHA256, body)),
         )
     }
 
@@ -110,7 +110,7 @@ impl Signer {
             head.uri = format!("{}?{query}", head.uri.path()).parse().context("the query is too long")?;
         }
 
-        let hash = hex(digest::digest(&digest::SHA256, &request).as_ref());
+        let hash = hex::encode(digest::digest(&digest::SHA256, &request));
         let signature = signature(secret, &scope, &format!("{ALGORITHM}\n{time}\n{scope}\n{hash}"));
         let proof =
             format!("{ALGORITHM} Credential={key_id}/{scope}, SignedHeaders={names}, Signature={signature}");
@@ -122,7 +122,7 @@ impl Signer {
 /// Each part of the scope is signed with the result for the one before, and `text` with the last.
 fn signature(secret: &str, scope: &str, text: &str) -> String {
     let secret = format!("AWS4{secret}").into_bytes();
-    hex(&scope.split('/').chain([text]).fold(secret, |key, part| {
+    hex::encode(scope.split('/').chain([text]).fold(secret, |key, part| {
         hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, &key), part.as_bytes()).as_ref().to_vec()
     }))
 }
