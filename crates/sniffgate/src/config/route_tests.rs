@@ -42,6 +42,7 @@ const WAYS_INTO_UPLOADS: &[&str] = &[
     "/%25%37%35ploads/x",
     "/up%0Aloads/x",
     "/UPLOADS/x",
+    "/upload%C5%BF/x",
     "/uploads;v=1/x",
     "/;x/uploads/x",
     "/uploads./x",

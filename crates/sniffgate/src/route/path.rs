@@ -29,7 +29,7 @@ impl<'a> Folded<'a> {
             let fixed_depth = usize::MAX;
             return Self { text, may_skip: false, fixed_depth, may_climb: false, is_uneven: false };
         }
-        let decoded = decode(path).to_lowercase().replace('\\', "/");
+        let decoded = fold_case(&decode(path)).replace('\\', "/");
         let cuts = [';', '?', '#', '\0'];
         let segments = decoded.split(|c| c == '/' || cuts.contains(&c));
         let may_climb = segments.clone().chain(decoded.split('/')).any(may_be_parent);
@@ -57,6 +57,12 @@ fn is_plain(path: &str) -> bool {
         _ => byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'-' | b'_' | b'.' | b'~'),
     });
     are_bytes_plain && last != b'.'
+}
+
+/// To a disk that ignores case, and to many regular expressions, `ſ` is an `s`. Only its capital shows that.
+fn fold_case(text: &str) -> String {
+    let lower = text.to_lowercase();
+    if lower.is_ascii() { lower } else { lower.to_uppercase().to_lowercase() }
 }
 
 /// What is left of a segment on Windows, if anything is.
@@ -170,6 +176,7 @@ mod tests {
             ("/a/b.c", "/a/b.c", false, false),
             ("/A/IMG_1.JPG", "/a/img_1.jpg", false, false),
             ("/A/%62%2563", "/a/bc", false, false),
+            ("/É/ſıﬁßẞ", "/é/sifissss", false, false),
             ("/a.", "/a", false, false),
             ("/a./b%20", "/a/b", false, false),
             ("/a/./b", "/a/b", false, false),
