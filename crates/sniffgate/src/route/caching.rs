@@ -17,17 +17,16 @@ pub enum Sharing {
 impl Sharing {
     pub fn of<'a>(lines: impl IntoIterator<Item = &'a HeaderValue>) -> Self {
         // `private="Set-Cookie"` counts too, since most caches take it for a plain `private`.
-        let words = lines.into_iter().flat_map(|line| line.as_bytes().split(|byte| b",;=".contains(byte)));
-        let sharing = words.map(|word| match word.trim_ascii() {
-            word if word.eq_ignore_ascii_case(b"no-store") => Self::NoStore,
-            word if word.eq_ignore_ascii_case(b"private") => Self::Private,
+        let sharing = lines.into_iter().flat_map(directives).map(|directive| match directive {
+            _ if directive.is("no-store") => Self::NoStore,
+            _ if directive.is("private") => Self::Private,
             _ => Self::Anyone,
         });
         sharing.max().unwrap_or(Self::Anyone)
     }
 
     pub fn strictest(headers: &HeaderMap) -> Self {
-        Self::of(headers.iter().filter(|(name, _)| is_caching_field(name)).map(|(_, value)| value))
+        Self::of(caching_lines(headers))
     }
 }
 
@@ -51,7 +50,8 @@ const MAX_LIFETIME: u64 = (1 << 31) - 1;
 /// leave the query out of their key, and would then serve the file without a link.
 pub fn limit(headers: &mut HeaderMap, seconds: u64) {
     let stated = stated_lifetime(headers);
-    let is_offered = stated.is_some() || directives(headers).any(|(name, _)| name == "public");
+    let is_public = caching_lines(headers).flat_map(directives).any(|directive| directive.is("public"));
+    let is_offered = is_public || stated.is_some();
     let lifetime = |limit: u64| limit.min(stated.unwrap_or(MAX_LIFETIME)).min(MAX_LIFETIME);
     let field = match Sharing::strictest(headers) {
         Sharing::NoStore => "no-store".to_owned(),
@@ -66,27 +66,42 @@ pub fn limit(headers: &mut HeaderMap, seconds: u64) {
 
 /// The shortest time for which any field lets any cache use the response. What cannot be read counts as none.
 fn stated_lifetime(headers: &HeaderMap) -> Option<u64> {
-    let seconds = |text: &str| text.trim_matches('"').parse().unwrap_or(0);
-    let by_directives = directives(headers).filter_map(|(name, value)| match &*name {
-        "max-age" | "s-maxage" => Some(seconds(value)),
-        "no-cache" => Some(0),
+    let seconds = |text: &[u8]| String::from_utf8_lossy(text).trim_matches('"').parse().unwrap_or(0);
+    let by_directives = caching_lines(headers).flat_map(directives).filter_map(|directive| match directive {
+        _ if directive.is("max-age") || directive.is("s-maxage") => Some(seconds(directive.value)),
+        _ if directive.is("no-cache") => Some(0),
         _ => None,
     });
-    let text = |name| Some(headers.get(name)?.to_str().unwrap_or_default());
     let by_date = || {
-        let left =
-            parse_http_date(text("expires")?).ok().and_then(|end| end.duration_since(SystemTime::now()).ok());
+        let end = parse_http_date(headers.get(header::EXPIRES)?.to_str().unwrap_or_default());
+        let left = end.ok().and_then(|end| end.duration_since(SystemTime::now()).ok());
         Some(left.unwrap_or_default().as_secs())
     };
-    by_directives.min().or_else(by_date).into_iter().chain(text("x-accel-expires").map(seconds)).min()
+    let for_nginx = headers.get("x-accel-expires").map(|line| seconds(line.as_bytes()));
+    by_directives.min().or_else(by_date).into_iter().chain(for_nginx).min()
 }
 
-/// The name, in lower case, and the value of each directive in each caching field.
-fn directives(headers: &HeaderMap) -> impl Iterator<Item = (String, &str)> {
-    let lines = headers.iter().filter(|(name, _)| is_caching_field(name));
-    lines.flat_map(|(_, line)| line.to_str().unwrap_or("no-cache").split(',')).map(|directive| {
-        let (name, value) = directive.split_once('=').unwrap_or((directive, ""));
-        (name.trim().to_ascii_lowercase(), value.trim())
+fn caching_lines(headers: &HeaderMap) -> impl Iterator<Item = &HeaderValue> {
+    headers.iter().filter(|(name, _)| is_caching_field(name)).map(|(_, line)| line)
+}
+
+struct Directive<'a> {
+    name: &'a [u8],
+    /// Empty if it has none.
+    value: &'a [u8],
+}
+
+impl Directive<'_> {
+    fn is(&self, name: &str) -> bool {
+        self.name.eq_ignore_ascii_case(name.as_bytes())
+    }
+}
+
+/// A `;` ends one too. `Surrogate-Control` puts a cache's name after it, and people type it for a comma.
+fn directives(line: &HeaderValue) -> impl Iterator<Item = Directive<'_>> {
+    line.as_bytes().split(|byte| b",;".contains(byte)).map(|directive| {
+        let mut sides = directive.splitn(2, |&byte| byte == b'=').map(<[u8]>::trim_ascii);
+        Directive { name: sides.next().unwrap_or_default(), value: sides.next().unwrap_or_default() }
     })
 }
 
@@ -106,6 +121,10 @@ mod tests {
             ("cache-control: Max-Age=\"7\"", 60, "public, max-age=7"),
             ("cache-control: max-age=x", 60, "private, max-age=0"),
             ("cache-control: public, no-cache", 60, "private, max-age=0"),
+            ("cache-control: no-cache; must-revalidate", 60, "private, max-age=0"),
+            ("cache-control: private; max-age=5", 60, "private, max-age=5"),
+            ("cache-control: private=\"Set-Cookie\", max-age=5", 60, "private, max-age=5"),
+            ("surrogate-control: max-age=5;edge", 60, "public, max-age=5"),
             ("cache-control: private, max-age=999", 60, "private, max-age=60"),
             ("cache-control: max-age=9\ncache-control: s-maxage=5", 60, "public, max-age=5"),
             ("cache-control: public\ncdn-cache-control: private", 60, "private, max-age=60"),
