@@ -10,6 +10,7 @@ use tokio::net::TcpStream;
 use crate::support::*;
 
 const SECRET: &str = "a private text";
+const REFUSAL: &str = "The origin named a file that cannot be served.\n";
 
 /// An application that answers with the fields that the request has under `Say-`, and the status in `Status`.
 fn application() -> Origin {
@@ -82,14 +83,13 @@ fn x_sendfile_names_a_file_by_any_name_of_its_directory_and_reaches_no_client() 
     std::os::unix::fs::symlink("private", files.path().join("current")).unwrap();
     let (application, top) = (application(), files.path().display());
     let proxy = before(&application, "observe", &format!("root = '{top}/private/../current'"));
-    let refusal = "The origin named a file that cannot be served.\n";
     for (file, text) in [
         ("current/a.txt", SECRET),
         ("app/../private//./a.txt", SECRET),
         ("private/%41 é?.txt", "odd"),
-        ("outside.txt", refusal),
-        ("private/../outside.txt", refusal),
-        ("privatea.txt", refusal),
+        ("outside.txt", REFUSAL),
+        ("private/../outside.txt", REFUSAL),
+        ("privatea.txt", REFUSAL),
     ] {
         let response = proxy.connect().begin("GET /", &[&format!("Say-X-Sendfile: {top}/{file}")]).response();
         assert_eq!((&*response.text(), &*response.get("x-sendfile")), (text, ""), "{file}");
@@ -270,7 +270,7 @@ fn a_bad_redirect_gives_502_and_a_line_in_the_log() {
     for (count, (target, field, cause)) in (1..).zip(cases) {
         let response = fetch(&proxy, "GET", target, &[field]);
         assert_eq!((response.status(), &*response.get("cache-control")), (502, "no-store"), "{target}");
-        assert_eq!(response.text(), "The origin named a file that cannot be served.\n");
+        assert_eq!(response.text(), REFUSAL);
         let event = proxy.event("refused an X-Accel-Redirect", count);
         assert!(event["cause"].as_str().unwrap().contains(cause), "{target}: {event}");
     }
@@ -293,6 +293,32 @@ fn a_route_is_named_by_its_host_its_pattern_or_an_at_sign() {
     assert_eq!(fetch(&proxy, "GET", "@files", &[]).text(), "by name");
     assert_eq!(fetch(&proxy, "GET", "/mine/a.txt", &["Host: OTHER.test:80"]).text(), SECRET);
     assert_eq!(fetch(&proxy, "GET", "/mine/a.txt", &[]).status(), 502);
+}
+
+#[test]
+fn a_name_leads_to_its_own_route_whatever_host_and_path_the_client_chooses() {
+    let (ours, theirs) = (directory(&[]), directory(&[("a.txt", b"theirs")]));
+    let routes = format!(
+        "name = '@files'\n{}\n\
+         [[route]]\npath = '/protected/staff'\ninternal = true\n{theirs}\n\
+         [[route]]\npath = '/protected'\nhost = 'unnamed.test'\ninternal = true\n{theirs}\n\
+         [[route]]\npath = '/named'\nhost = 'named.test'\nname = '@theirs'\ninternal = true\n{theirs}\n\
+         [[route]]\npath = '/second'\nhost = 'second.test'\nname = '@theirs'\ninternal = true\n{theirs}",
+        root(&ours),
+        theirs = root(&theirs),
+    );
+    let proxy = before(&application(), "observe", &routes);
+    for (name, host, path, text) in [
+        ("@files", "files.test", "/a.txt", SECRET),
+        ("@files", "files.test", "/staff/a.txt", REFUSAL),
+        ("@files", "unnamed.test", "/a.txt", REFUSAL),
+        ("@theirs", "named.test", "/a.txt", "theirs"),
+        ("@theirs", "second.test", "/a.txt", "theirs"),
+    ] {
+        let fields = [&*format!("Host: {host}"), &format!("Say-X-Accel-Redirect: {name}")];
+        let response = proxy.connect().begin(&format!("GET {path}"), &fields).response();
+        assert_eq!(response.text(), text, "{name} {host}{path}");
+    }
 }
 
 #[test]

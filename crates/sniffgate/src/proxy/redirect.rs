@@ -10,11 +10,7 @@ use tokio::{task::spawn_local, time::timeout};
 use tower_sniffgate::SniffBody;
 
 use super::{origin_body::OriginBody, validate::Valid};
-use crate::{
-    config::Config,
-    route::{Route, Target},
-    text::Printable,
-};
+use crate::{config::Config, route::Target, text::Printable};
 
 static X_ACCEL_REDIRECT: HeaderName = HeaderName::from_static("x-accel-redirect");
 static X_SENDFILE: HeaderName = HeaderName::from_static("x-sendfile");
@@ -148,9 +144,8 @@ impl Asked {
             find_on_disk(value, config, valid)
                 .ok_or("X-Sendfile names a file outside every internal `root`")?
         } else if value.starts_with(b"@") {
-            let path =
-                self.below_named_route(value, &config.routes).ok_or("no internal route has this name")?;
-            find(path.as_bytes(), config, valid)?
+            self.find_by_name(value, config, valid)
+                .ok_or("no internal route of this name takes the client's host and path")?
         } else {
             find(value, config, valid)?
         };
@@ -165,9 +160,13 @@ impl Asked {
     }
 
     /// Like nginx's named location, a route whose `name` starts with `@` gets the path that the client asked for.
-    fn below_named_route(&self, name: &[u8], routes: &[Route]) -> Option<String> {
-        let route = routes.iter().find(|route| route.is_internal && route.name.as_bytes() == name)?;
-        Some([route.path.trim_end_matches('/'), self.target.path()].concat())
+    /// The client chose that path, so it must not lead on to another internal route.
+    fn find_by_name(&self, name: &[u8], config: &Config, valid: &Valid) -> Option<(usize, String)> {
+        let mut routes = config.routes.iter().enumerate().filter(|(_, route)| route.name.as_bytes() == name);
+        routes.find_map(|(named, route)| {
+            let path = [route.path.trim_end_matches('/'), self.target.path()].concat();
+            find(path.as_bytes(), config, valid).ok().filter(|(index, _)| *index == named)
+        })
     }
 }
 
