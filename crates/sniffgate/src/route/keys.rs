@@ -14,11 +14,14 @@ impl Keys {
     /// Each line that is not blank is a key, as it is written. No error quotes one.
     pub fn parse(text: &str) -> anyhow::Result<Self> {
         let mut keys = Vec::new();
-        for (number, line) in (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()) {
-            // As a key, it would be one that a stranger can guess.
+        // Where a new key was put before a file that Windows saved, the byte order mark is on a later line.
+        let lines = text.lines().map(|line| line.trim_start_matches('\u{FEFF}'));
+        for (number, line) in (1..).zip(lines).filter(|(_, line)| !line.trim().is_empty()) {
+            // As a key, either would be one that a stranger can guess.
+            ensure!(!is_comment(line.trim()), "line {number} is a comment, but every line is a key");
             ensure!(
-                !(line.trim_start().starts_with('#') && line.trim().contains(' ')),
-                "line {number} is a comment, but every line is a key"
+                !line.contains("-----BEGIN "),
+                "line {number} begins a PEM block, but every line is a key"
             );
             ensure!(
                 line.len() >= MIN_LENGTH,
@@ -42,6 +45,11 @@ impl Keys {
     }
 }
 
+/// A random key may start with one of these marks too, but has no space.
+fn is_comment(line: &str) -> bool {
+    ["#", ";", "//"].iter().any(|mark| line.starts_with(mark)) && line.contains(' ')
+}
+
 #[cfg(test)]
 mod tests {
     use percent_encoding::percent_decode_str;
@@ -60,6 +68,25 @@ mod tests {
         let link = "/a%20b.pdf?expires=1798761600&download=Invoice.pdf";
         let signature = "4e6d4b8ea38abac78b477066591a607828bd5dd2c979b0d1b1153ad0d008e7af";
         assert!(accepts(&keys, &format!("{link}&signature={signature}")));
+    }
+
+    #[test]
+    fn an_old_key_outlasts_a_new_one_being_put_before_its_byte_order_mark() {
+        let [old, new] = ["o", "/"].map(|letter| letter.repeat(MIN_LENGTH));
+        let link = Link::new(1, b"/a".into(), String::new()).unwrap();
+        let signature = Keys::parse(&old).unwrap().sign(&link);
+        assert!(Keys::parse(&format!("{new}\n\u{FEFF}{old}")).unwrap().verify(&link, &signature));
+    }
+
+    #[test]
+    fn no_line_that_a_stranger_can_guess_is_taken_for_a_key() {
+        for (line, cause) in [
+            ("; The keys of the links to our invoices", "line 1 is a comment"),
+            ("  // The keys of the links to our invoices", "line 1 is a comment"),
+            ("-----BEGIN OPENSSH PRIVATE KEY-----", "line 1 begins a PEM block"),
+        ] {
+            assert!(Keys::parse(line).is_err_and(|error| error.to_string().starts_with(cause)), "{line}");
+        }
     }
 
     proptest! {
