@@ -54,6 +54,7 @@ def test_an_upload_just_before_the_copy_wins(any_bucket, is_minio):
         run = bucket.fix(via=url)
     assert (run.status, run.outcomes) == (1, dict.fromkeys(uploads, "left"))
     assert all("replaced or deleted" in repair["note"] for repair in run.repairs.values())
+    assert "--undo" not in run.messages
     assert bucket.undo()[:2] == (0, {})
     assert bucket.snapshot() | {"deleted": None} == uploaded
     assert "Uploads" not in client.list_multipart_uploads(Bucket=bucket.name)
@@ -209,6 +210,23 @@ def test_a_write_that_arrives_after_its_timeout_can_be_undone(bucket):
     with relay(gateway) as url:
         assert bucket.fix(via=url).outcomes == {"a": "changed"}
     assert len(bucket.store.client.list_object_versions(Bucket=bucket.name)["Versions"]) == 2
+    assert (bucket.undo().outcomes, bucket.snapshot()) == ({"a": "changed"}, before)
+
+
+def test_a_write_that_arrives_after_its_retry_was_refused_can_be_undone(bucket):
+    held = []
+
+    def gateway(request):
+        if not request.is_write:
+            return bucket.store.send(request)
+        held.append(request)
+        return Answer(504, {}) if len(held) == 1 else error(400, "RequestTimeout")
+
+    bucket.put("a")
+    before = bucket.snapshot()
+    with relay(gateway) as url:
+        assert bucket.fix(via=url).outcomes == {"a": "failed"}
+    assert bucket.store.send(held[0]).status == 200
     assert (bucket.undo().outcomes, bucket.snapshot()) == ({"a": "changed"}, before)
 
 

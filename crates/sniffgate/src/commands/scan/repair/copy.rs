@@ -50,10 +50,6 @@ pub async fn copy(object: &Object, plan: &Plan) -> Copied {
     let receipt = answer.as_ref().ok().and_then(Receipt::of);
     let is_conflict =
         answer.as_ref().is_ok_and(|reply| matches!(reply.head.status.as_u16(), 404 | 409 | 412));
-    // Without a refusal from the store itself, it may still be at work. A gateway's 504 is none.
-    let is_refused = answer
-        .as_ref()
-        .is_ok_and(|reply| reply.head.status.is_client_error() || reply.error().code.is_some());
     let failure = || match &answer {
         Ok(reply) => anyhow!("cannot copy it: {}", object.bucket.describe(reply)),
         Err(error) => anyhow!("the copy got no answer: {error:#}"),
@@ -88,7 +84,7 @@ pub async fn copy(object: &Object, plan: &Plan) -> Copied {
     match receipt {
         Some(receipt) if receipt.is_for(&stamp) => Copied::Faulty(stamp, differences),
         _ if stamp != *original || is_conflict => Copied::Not(anyhow!(Replaced)),
-        None if is_refused => Copied::Not(failure()),
+        None if answer.as_ref().is_ok_and(write::is_refusal) => Copied::Not(failure()),
         _ => Copied::Unknown(failure()),
     }
 }

@@ -104,9 +104,11 @@ impl Fix {
         }
 
         let advice = match &self.journal {
-            Some(journal) => how_to_undo(journal, args),
+            Some(journal) if report.has(Outcome::Changed) || report.has(Outcome::Failed) => {
+                how_to_undo(journal, args)
+            }
             None if report.has(Outcome::Planned) => " Nothing was changed: --yes carries it out.".to_owned(),
-            None => String::new(),
+            _ => String::new(),
         };
         let unreadable = summary.count(Finding::Unreadable);
         let status = report.finish(&format!("{summary}\n{}.{advice}", report.totals()), unreadable == 0)?;

@@ -4,7 +4,7 @@
 //! overwrites an upload that is just being stored. With compression on, it also ruins an object whose type
 //! changes in one. The `If-Match` of an upload, whole or in parts, it checks under the lock.
 
-use std::time::Duration;
+use std::{mem, time::Duration};
 
 use anyhow::{Context, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -155,6 +155,8 @@ impl Writer<'_> {
     }
 
     /// Tries again after a passing failure, while the object is as it was.
+    ///
+    /// An attempt with an unknown outcome may still be carried out, so only a success takes its answer's place.
     async fn send(
         &self,
         method: Method,
@@ -172,6 +174,7 @@ impl Writer<'_> {
             self.before.confirm(self.object).await?;
         }
         let mut answer = attempt().await;
+        let mut unknown = None;
         for pause in PAUSES {
             let is_final = |reply: &Reply| is_done(reply) || !(reply.may_pass() || reply.head.status == 200);
             if answer.as_ref().is_ok_and(is_final) {
@@ -181,9 +184,12 @@ impl Writer<'_> {
             if self.before.confirm(self.object).await.is_err() {
                 break;
             }
-            answer = attempt().await;
+            let earlier = mem::replace(&mut answer, attempt().await);
+            if !earlier.as_ref().is_ok_and(is_refusal) {
+                unknown = Some(earlier);
+            }
         }
-        Ok(answer)
+        Ok(if answer.as_ref().is_ok_and(is_done) { answer } else { unknown.unwrap_or(answer) })
     }
 
     fn call(&self, method: Method) -> Call<'_> {
@@ -226,4 +232,9 @@ impl Writer<'_> {
 /// A store may send the status of a copy before it knows the outcome.
 pub fn is_done(reply: &Reply) -> bool {
     reply.head.status.is_success() && reply.error().code.is_none()
+}
+
+/// Whether the store itself has said no. After a gateway's 504, it may still be at work.
+pub fn is_refusal(reply: &Reply) -> bool {
+    reply.head.status.is_client_error() || reply.error().code.is_some()
 }
