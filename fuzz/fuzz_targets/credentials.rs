@@ -7,6 +7,8 @@
 #[allow(dead_code, reason = "the program uses more of it")]
 #[path = "../../crates/sniffgate/src/s3/credentials.rs"]
 mod credentials;
+#[path = "../../crates/sniffgate/src/s3/ini.rs"]
+mod ini;
 #[allow(dead_code, reason = "the program uses more of it")]
 #[path = "../../crates/sniffgate/src/text.rs"]
 mod text;

@@ -96,6 +96,8 @@ fn a_profile_is_found_however_it_is_written() {
         ("credentials", keys.to_owned(), None),
         ("credentials", format!("[Ours]\n{keys}[ours]\nrole_arn = a"), Some(("AWS_DEFAULT_PROFILE", "Ours"))),
         ("config", format!("[profile default]\ns3 =\n  addressing_style = path\n{keys}"), None),
+        ("config", format!("[profile \t default] see [dev]\n{keys}"), None),
+        ("credentials", format!("[default]\n{}", keys.replace("aws_", "export aws_")), None),
         ("config", format!("[profile 'a b']\n{keys}"), Some(("AWS_PROFILE", "a b"))),
         ("config", format!("[profile \"a b\"]\n{keys}"), Some(("AWS_PROFILE", "a b"))),
     ] {

@@ -3,8 +3,8 @@
 use std::env;
 
 use anyhow::{Context, bail, ensure};
-use configparser::ini::Ini;
 
+use super::ini::{self, Section};
 use crate::text;
 
 const KEY_ID: &str = "AWS_ACCESS_KEY_ID";
@@ -25,26 +25,23 @@ impl Credentials {
         Self::from_values(|name| env::var_os(name).map(|value| value.to_string_lossy().into_owned()))
     }
 
-    /// Reads an INI file, as AWS's is. So is a list of the variables, whose lines are the profile `default`.
+    /// Takes a file's only profile, or else `default`.
     pub(super) fn parse(text: &str) -> anyhow::Result<Self> {
-        let mut reader = Ini::new();
-        // A secret may hold `#` and `;`.
-        reader.set_inline_comment_symbols(Some(&[]));
-        let mut profiles = reader.read(text.to_owned()).map_err(anyhow::Error::msg)?;
+        let mut profiles = ini::sections(text)?;
+        profiles.retain(|_, values| !values.is_empty());
         let values = match profiles.len() {
             0 | 1 => profiles.into_values().next().unwrap_or_default(),
             _ => profiles.remove("default").context("it has several profiles, and none is [default]")?,
         };
-        let value_of = |name: &str| {
-            let name = name.to_lowercase();
-            let value = values.get(&name).or_else(|| values.get(&format!("export {name}")))?;
-            Some(as_a_shell_reads(value.as_deref()?).to_owned())
-        };
-        Self::from_values(value_of)?.with_context(|| format!("it sets neither {KEY_ID} nor {SECRET}"))
+        Self::from_section(&values)?.with_context(|| format!("it sets neither {KEY_ID} nor {SECRET}"))
+    }
+
+    pub(super) fn from_section(values: &Section) -> anyhow::Result<Option<Self>> {
+        Self::from_values(|name| values.get(&name.to_lowercase()).cloned())
     }
 
     /// `value_of` is asked by the variables' names.
-    pub(super) fn from_values(value_of: impl Fn(&str) -> Option<String>) -> anyhow::Result<Option<Self>> {
+    fn from_values(value_of: impl Fn(&str) -> Option<String>) -> anyhow::Result<Option<Self>> {
         Self::new(value_of(KEY_ID), value_of(SECRET), value_of(TOKEN))
     }
 
@@ -68,12 +65,6 @@ impl Credentials {
     }
 }
 
-/// A value without its quotes, or a comment after it.
-pub(super) fn as_a_shell_reads(value: &str) -> &str {
-    let value = value.split_once(" #").map_or(value, |(value, _)| value.trim_end());
-    ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(value)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -84,11 +75,24 @@ mod tests {
             "[default]\naws_access_key_id = id\naws_secret_access_key = a#b/c=\n",
             "[other]\naws_access_key_id = no\n; ours\n[ default ]\naws_access_key_id=id\naws_secret_access_key=a#b/c=",
             "[only]\nregion = eu-west-1\naws_access_key_id = id # ours\naws_secret_access_key = a#b/c=",
-            "# ours\nAWS_ACCESS_KEY_ID=id\nAWS_SECRET_ACCESS_KEY=a#b/c=\nAWS_SESSION_TOKEN=\n",
+            "# ours\nAWS_ACCESS_KEY_ID=id\nAWS_SECRET_ACCESS_KEY=a#b/c=\nAWS_SESSION_TOKEN= # none\n",
             "export AWS_ACCESS_KEY_ID=\"id\"\n\n  export AWS_SECRET_ACCESS_KEY='a#b/c='  ",
+            "[default] ; see [dev]\naws_access_key_id = id\t# ours\naws_secret_access_key = a#b/c= ; new\n[dev]\na = b",
+            "[default]\n[only]\naws_access_key_id = 'id' # it's ours\naws_secret_access_key = a#b/c=",
+            "[other]\na = b\n\u{FEFF}[default]\naws_access_key_id = id\naws_secret_access_key = a#b/c=",
         ] {
             let Credentials { key_id, secret, token } = Credentials::parse(text).unwrap();
             assert_eq!((&*key_id, &*secret, token), ("id", "a#b/c=", None), "{text}");
+        }
+    }
+
+    #[test]
+    fn quotes_keep_a_secret_whole() {
+        for (written, secret) in
+            [("'a #b'", "a #b"), ("\"a ;b\" # ours", "a ;b"), ("'a'b'", "a'b"), ("#a", "#a")]
+        {
+            let text = format!("{KEY_ID}=id\n{SECRET}={written}");
+            assert_eq!(Credentials::parse(&text).unwrap().secret, secret);
         }
     }
 

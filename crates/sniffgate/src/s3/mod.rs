@@ -4,6 +4,7 @@
 mod chain;
 mod credentials;
 mod host;
+mod ini;
 mod message;
 mod provider;
 mod signer;
