@@ -13,5 +13,5 @@ pub use self::{
     host::{bucket_of, region_of},
     message::{HidesCaching, error_code, hides_caching, is_about_a_bucket, is_folder, is_signed},
     provider::Provider,
-    signer::{DEFAULT_REGION, Signer, encode_path},
+    signer::{DEFAULT_REGION, Signer, check_region, encode_path},
 };

@@ -34,6 +34,13 @@ pub fn encode_path(decoded: &[u8]) -> String {
     percent_encode(decoded, IN_PATH).to_string()
 }
 
+/// A region becomes part of a signature's scope, and of a host's name.
+pub fn check_region(region: &str) -> anyhow::Result<()> {
+    let is_name = !region.is_empty() && region.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c));
+    ensure!(is_name, "a region is a name such as {DEFAULT_REGION}");
+    Ok(())
+}
+
 #[derive(Clone, PartialEq, Eq)]
 pub struct Signer {
     region: String,
@@ -42,10 +49,7 @@ pub struct Signer {
 
 impl Signer {
     pub fn new(region: &str, provider: Provider) -> anyhow::Result<Self> {
-        ensure!(
-            !region.is_empty() && region.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c)),
-            "a region is a name such as {DEFAULT_REGION}"
-        );
+        check_region(region)?;
         Ok(Self { region: region.to_owned(), provider })
     }
 

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     inspect::Fetcher,
-    s3::{DEFAULT_REGION, Provider, Signer, encode_path},
+    s3::{DEFAULT_REGION, Provider, Signer, check_region, encode_path},
 };
 
 const ENDPOINT_VARIABLES: [&str; 2] = ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"];
@@ -81,8 +81,7 @@ impl StoreArgs {
             endpoint.map(|(source, text)| parse_endpoint(&text).context(format!("invalid {source}")));
         let region = setting("--region", &self.region, ["AWS_REGION", "AWS_DEFAULT_REGION"]);
         let region = region.map_or(DEFAULT_REGION.to_owned(), |(_, region)| region);
-        // It becomes part of a host's name.
-        ensure!(is_name(&region, "-_"), "a region is a name such as {DEFAULT_REGION}");
+        check_region(&region)?;
         let endpoint = endpoint.transpose()?;
         let provider = if self.credential_chain { Some(Provider::chain()?) } else { Provider::variables()? };
         provider.iter().try_for_each(Provider::start)?;
@@ -112,15 +111,11 @@ fn parse_endpoint(text: &str) -> anyhow::Result<Endpoint> {
     Ok(text.parse()?)
 }
 
-fn is_name(text: &str, punctuation: &str) -> bool {
-    text.starts_with(|c: char| c.is_ascii_alphanumeric())
-        && text.chars().all(|c| c.is_ascii_alphanumeric() || punctuation.contains(c))
-}
-
 impl Bucket {
     pub fn new(store: Arc<Store>, name: &str) -> anyhow::Result<Self> {
         ensure!(
-            is_name(name, "-_."),
+            name.starts_with(|c: char| c.is_ascii_alphanumeric())
+                && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c)),
             "a bucket's name has only letters, digits, `-`, `_` and `.`; the store's address goes in --endpoint"
         );
         let (endpoint, root) = match &store.endpoint {
