@@ -48,7 +48,9 @@ fn reported_responses_get_the_expected_guard() {
 
 /// A case's response as `curl -i` saves it. Each character of `lines` stands for one byte.
 pub fn saved(case: &Value, lines: impl Iterator<Item = String>, body: &[u8]) -> Vec<u8> {
-    let fields: String = lines.map(|line| line + "\r\n").collect();
+    // Without a length, an empty body would be taken for one that was not saved.
+    let length = body.is_empty().then(|| "Content-Length: 0".to_owned());
+    let fields: String = lines.chain(length).map(|line| line + "\r\n").collect();
     let head = format!("HTTP/1.1 {} Status\r\n{fields}\r\n", case["status"].as_u64().unwrap_or(200));
     head.chars().map(|c| u8::try_from(c).unwrap()).chain(body.iter().copied()).collect()
 }

@@ -84,6 +84,8 @@ fn no_evidence_is_not_an_empty_file() {
         (204, "Server: a", &b""[..]),
         (304, "Server: a", b""),
         (200, "Content-Length: 7", b""),
+        (200, "Transfer-Encoding: chunked", b""),
+        (200, "Server: a", b""),
         (206, "Content-Range: bytes 9-14/20", b"GIF89a"),
         (206, "Content-Range: bytes 0-1/20", b"GI"),
         (200, "Content-Encoding: compress", b"GIF89a"),
@@ -99,6 +101,7 @@ fn no_evidence_is_not_an_empty_file() {
         let labelled = response(status, &[field, "Content-Type: text/html"], body);
         assert_eq!(json(labelled, &["--http"])["type"], "text/html", "{status} {field}");
     }
+    assert_eq!(json(response(200, &["Content-Length: 0"], ""), &["--http"])["type"], "text/plain");
     let start = response(206, &["Content-Range: bytes 0-5/20"], "GIF89a");
     assert_eq!(json(start, &["--http"])["type"], "image/gif");
 }

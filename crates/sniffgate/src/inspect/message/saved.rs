@@ -61,9 +61,7 @@ impl SavedResponse {
             if head.is_interim() {
                 return Err(malformed(format!("no final response follows the interim {}", head.status)));
             }
-            let promises_body =
-                head.may_have_body() && head.content_length().is_some_and(|length| length > 0);
-            let lacks_body = promises_body && input.peek(0).await?.is_none();
+            let lacks_body = promises_body(&head) && input.peek(0).await?.is_none();
             return Ok(Self {
                 earlier,
                 body: BodyReader::saved(&head, input).await?,
@@ -74,6 +72,13 @@ impl SavedResponse {
         }
         Err(malformed(format!("more than {MAX_EARLIER} responses come before the final one")))
     }
+}
+
+/// An empty file nearly always states its length, so no bytes under no length are what `curl -I` saves. A stream
+/// of events is not waited for, since its first byte may take for ever.
+fn promises_body(head: &RawHead) -> bool {
+    let is_stream = head.get("content-type").is_some_and(|label| label.starts_with(b"text/event-stream"));
+    head.may_have_body() && head.content_length().map_or(!is_stream, |length| length > 0)
 }
 
 /// Where the next response starts, if `head` is one after which curl sends another request. After any other
