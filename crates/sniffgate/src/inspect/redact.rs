@@ -2,7 +2,7 @@
 
 /// A query parameter holds a secret if its name ends in one of these.
 const SECRET_SUFFIXES: [&str; 10] =
-    ["signature", "sig", "token", "credential", "secret", "password", "auth", "apikey", "_key", "keyid"];
+    ["signature", "sig", "token", "credential", "secret", "password", "auth", "key", "keyid", "jwt"];
 
 /// The URL without its user name and password, and with `***` for the values of secret parameters.
 ///
@@ -48,6 +48,7 @@ mod tests {
             ("http://me:secret@a.test/b@c", "http://a.test/b@c"),
             ("http://me:se/c#ret@a.test/", "http://a.test/"),
             ("me:secret@a.test/", "a.test/"),
+            ("/a?key=secret&api-key=secret&jwt=secret", "/a?key=***&api-key=***&jwt=***"),
             ("http://[::1]:80/@me", "http://[::1]:80/@me"),
             (
                 "/a?id=1&X-Amz-Signature=secret&b#access_token=secret",
