@@ -206,6 +206,7 @@ fn files_have_validators_and_ranges() {
         ("-10", 206, length - 10..length),
         ("0-18446744073709551615", 206, 0..length),
         ("0-1,5-6", 200, 0..length),
+        ("5-2", 200, 0..length),
     ] {
         let part = get(&[&format!("Range: bytes={range}")]);
         assert_eq!((part.status(), &*part.get("content-type")), (status, "video/mp4"), "{range}");

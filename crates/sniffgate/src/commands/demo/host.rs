@@ -1,9 +1,8 @@
 //! The careless upload host. Like a real store, it sends whatever label it is told to.
 
-use std::ops::Range;
-
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode, Uri, header};
+use http_range::{HttpRange, HttpRangeParseError};
 
 use super::{
     access,
@@ -25,20 +24,21 @@ pub fn answer<B>(store: &Store, request: &Request<B>) -> HttpResult {
     let field = |name| request.headers().get(name).and_then(|value| value.to_str().ok());
     let is_cached = field(header::IF_NONE_MATCH).is_some_and(|tags| tags == "*" || tags.contains(&tag));
     let range = field(header::RANGE).filter(|_| field(header::IF_RANGE).is_none_or(|wanted| wanted == tag));
+    let ranges = HttpRange::parse(range.unwrap_or_default(), length as u64);
 
-    let (status, body) = match range.and_then(|range| requested_bytes(range, length)) {
+    let (status, body) = match ranges.as_deref() {
         _ if is_cached => (StatusCode::NOT_MODIFIED, Bytes::new()),
-        None => (StatusCode::OK, file.body),
-        Some(span) if span.is_empty() => {
+        Ok([only]) if only.length > 0 => {
+            let (first, last) = (only.start as usize, (only.start + only.length - 1) as usize);
+            headers.insert(header::CONTENT_RANGE, value(&format!("bytes {first}-{last}/{length}"))?);
+            (StatusCode::PARTIAL_CONTENT, file.body.slice(first..=last))
+        }
+        Err(HttpRangeParseError::NoOverlap) => {
             headers.insert(header::CONTENT_RANGE, value(&format!("bytes */{length}"))?);
             (StatusCode::RANGE_NOT_SATISFIABLE, Bytes::new())
         }
-        Some(span) => {
-            let first = span.start;
-            let last = span.end - 1;
-            headers.insert(header::CONTENT_RANGE, value(&format!("bytes {first}-{last}/{length}"))?);
-            (StatusCode::PARTIAL_CONTENT, file.body.slice(span))
-        }
+        // HTTP lets a server ignore any other `Range`.
+        _ => (StatusCode::OK, file.body),
     };
     let mut response = Response::new(body);
     *response.status_mut() = status;
@@ -80,13 +80,4 @@ fn value(text: &str) -> Result<HeaderValue, HttpError> {
         let reason = format!("A label has at most {MAX_LABEL} bytes, and no control characters.");
         HttpError::new(StatusCode::BAD_REQUEST, reason)
     })
-}
-
-/// The bytes that a single range asks for, empty if there are none. Any other `Range` is ignored.
-fn requested_bytes(range: &str, length: usize) -> Option<Range<usize>> {
-    match range.strip_prefix("bytes=")?.split_once('-')? {
-        ("", count) => Some(length.saturating_sub(count.parse().ok()?)..length),
-        (first, "") => Some(first.parse().ok()?..length),
-        (first, last) => Some(first.parse().ok()?..last.parse::<usize>().ok()?.saturating_add(1).min(length)),
-    }
 }
