@@ -9,12 +9,12 @@ import contextlib
 import random
 import re
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 from statistics import median, quantiles
 
-from tools.lab import HOST, ROOT, LabError, Server, free_port, pinned, prepare_process, program
+from tools import runner
+from tools.lab import HOST, ROOT, LabError, Server, free_port, pinned, program
 
 from .peers import SIZES, Bench
 from .proxy import Run, fetch
@@ -77,7 +77,6 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--host", choices=["envoy", "workerd"], action="append", help="default: both")
     arguments = parser.parse_args()
-    prepare_process()
     with contextlib.ExitStack() as stack:
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         bench = Bench(stack, directory, sniffgate="")
@@ -86,7 +85,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except LabError as error:
-        sys.exit(f"error: {error}")
+    runner.call(main)

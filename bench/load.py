@@ -4,12 +4,10 @@ Needs brotli, zstd, prlimit and 20,000 descriptors. Exits with 1 if a file leave
 request fails, or the proxy dies.
 """
 
-import argparse
 import asyncio
 import random
 import re
 import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
@@ -17,7 +15,8 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 
-from tools.lab import HOST, LabError, Server, free_port, prepare_process, program, sniffgate
+from tools import runner
+from tools.lab import HOST, LabError, Server, free_port, program, sniffgate
 
 CAP = 512 << 20
 HUGE = 10 << 30
@@ -187,11 +186,9 @@ async def measure(name: str, binary: str, directory: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", help="the sniffgate to measure (default: build this checkout's)")
+    parser = runner.arguments(__doc__)
     parser.add_argument("--only", default="", metavar="REGEX", help=f"some of: {'; '.join(LOADS)}")
     args = parser.parse_args()
-    prepare_process()
     binary = sniffgate(args.program, release=True)
     with tempfile.TemporaryDirectory() as directory:
         for name in filter(lambda name: re.search(args.only, name), LOADS):
@@ -199,7 +196,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (LabError, OSError, EOFError, subprocess.SubprocessError) as error:
-        sys.exit(f"error: {error!r}")
+    runner.call(main)

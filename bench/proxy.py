@@ -4,7 +4,6 @@ Needs nginx, haproxy, wrk, h2load and openssl. Caddy is measured too, for memory
 The contestants take turns, and a ratio is the median over rounds: below 1, sniffgate is the cheaper.
 """
 
-import argparse
 import contextlib
 import http.client
 import math
@@ -22,7 +21,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median, quantiles
 
-from tools.lab import HOST, LabError, Server, pinned, prepare_process, proc_figure, program, sniffgate
+from tools import runner
+from tools.lab import HOST, LabError, Server, pinned, proc_figure, program, sniffgate
 
 from .chart import bar_chart
 from .peers import SIZES, UPLOAD, Bench
@@ -218,14 +218,12 @@ def idle_memory(bench: Bench, proxy: str) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", help="the sniffgate to measure (default: build this checkout's)")
+    parser = runner.arguments(__doc__)
     parser.add_argument("--rounds", type=int, default=41, help="turns for each contestant; at least 3")
     parser.add_argument("--only", default="", metavar="REGEX", help=f"some of: {'; '.join(CONTESTS)}; idle")
     parser.add_argument("--chart", type=Path, metavar="SVG", help="also draw the ratios to peers")
     parser.add_argument("--max-ratio", type=float, help="fail if a ratio is above this, or none was measured")
     args = parser.parse_args()
-    prepare_process()
     with contextlib.ExitStack() as stack:
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         (directory / "report.lua").write_text(WRK_REPORT)
@@ -245,7 +243,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (LabError, OSError, http.client.HTTPException, subprocess.SubprocessError) as error:
-        sys.exit(f"error: {error}")
+    runner.call(main)

@@ -3,13 +3,13 @@
 Needs minio, boto3 and GNU time.
 """
 
-import argparse
 import subprocess
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tools.lab import prepare_process, program, sniffgate
+from tools import runner
+from tools.lab import program, sniffgate
 from tools.store import KEYS, Store, minio
 
 
@@ -32,12 +32,7 @@ def measure(command: list[str], directory: str) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--program", help="the sniffgate to measure (default: a release build of this checkout)"
-    )
-    scan = [sniffgate(parser.parse_args().program, release=True), "scan"]
-    prepare_process()
+    scan = [sniffgate(runner.arguments(__doc__).parse_args().program, release=True), "scan"]
     with minio() as store:
         for count in (1000, 10_000):
             bucket = f"objects-{count}"
@@ -50,4 +45,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    runner.call(main)

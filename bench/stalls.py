@@ -5,18 +5,16 @@ With --slow-link it instead reads 60 downloads over one HTTP/2 connection at 2 M
 exits with 1 if any is reset.
 """
 
-import argparse
 import contextlib
 import socket
 import ssl
-import struct
-import sys
 import tempfile
 import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from tools import runner
 from tools.http2 import (
     ACK,
     CHROMIUM_WINDOWS,
@@ -28,8 +26,9 @@ from tools.http2 import (
     grant,
     headers,
     preface,
+    read_frame,
 )
-from tools.lab import HOST, LabError, Server, prepare_process, sniffgate
+from tools.lab import HOST, LabError, Server, sniffgate
 
 from .peers import Bench
 
@@ -96,14 +95,13 @@ def slow_link(bench: Bench) -> None:
         received = dict.fromkeys(range(1, 120, 2), 0)
         while (elapsed := time.monotonic() - began) < LINK_SECONDS:
             time.sleep(max(0, sum(received.values()) / LINK_BYTES_PER_SECOND - elapsed))
-            head = link.read(9)
-            if len(head) < 9 or head[3] in (RST_STREAM, GOAWAY):
-                raise LabError(f"a download was cut after {elapsed:.0f} s: {head!r}")
-            kind, flags, stream = struct.unpack(">BBI", head[3:])
-            length = len(link.read(int.from_bytes(head[:3])))
+            arrived = read_frame(link)
+            if not arrived or arrived.kind in (RST_STREAM, GOAWAY):
+                raise LabError(f"a download was cut after {elapsed:.0f} s: {arrived or 'a close'}")
+            kind, flags, stream, payload = arrived
             if kind == SETTINGS and not flags:
                 client.sendall(frame(SETTINGS, ACK, 0))
-            if kind == DATA and length:
+            if kind == DATA and (length := len(payload)):
                 received[stream] += length
                 client.sendall(grant(0, length) + grant(stream, length))
         least, most = min(received.values()) >> 10, max(received.values()) >> 10
@@ -111,11 +109,9 @@ def slow_link(bench: Bench) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", help="the sniffgate to measure (default: build this checkout's)")
+    parser = runner.arguments(__doc__)
     parser.add_argument("--slow-link", action="store_true")
     args = parser.parse_args()
-    prepare_process()
     with contextlib.ExitStack() as stack:
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         bench = Bench(stack, directory, sniffgate(args.program, release=True))
@@ -127,7 +123,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (LabError, OSError) as error:
-        sys.exit(f"error: {error}")
+    runner.call(main)

@@ -14,15 +14,14 @@ import random
 import select
 import signal
 import socket
-import struct
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from tools import http2
-from tools.lab import HOST, LabError, Server, free_port, make_certificate, prepare_process, sniffgate
+from tools import http2, runner
+from tools.lab import HOST, LabError, Server, free_port, make_certificate, sniffgate
 
 from .soak import origin
 from .soak.clients import PATIENCE, Clients, curl
@@ -96,10 +95,9 @@ def http2_connection(connection: socket.socket, waiting: list[Request]) -> Itera
             frames += http2.frame(http2.DATA, http2.END_STREAM, stream, request.body) if request.body else b""
         connection.sendall(frames)
         while streams:
-            if len(head := reader.read(9)) < 9:
+            if not (frame := http2.read_frame(reader)):
                 raise LabError(f"the connection closed with {len(streams)} streams open")
-            kind, flags, stream = struct.unpack(">BBI", head[3:])
-            payload = reader.read(int.from_bytes(head[:3]))
+            kind, flags, stream, payload = frame
             if kind in (http2.SETTINGS, http2.PING) and not flags & http2.ACK:
                 with contextlib.suppress(OSError):  # What has arrived is still read.
                     connection.sendall(http2.frame(kind, http2.ACK, 0, payload * (kind == http2.PING)))
@@ -192,15 +190,13 @@ class Run:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--program", help="the sniffgate to try (default: build this checkout's)")
+    parser = runner.arguments(__doc__)
     parser.add_argument("--upgrades", type=int, default=100)
     parser.add_argument("--load", nargs=4, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.load:
         name, directory, plain, tls = args.load
         return make_load(name, Clients(Path(directory), int(plain), int(tls)))
-    prepare_process()
     with contextlib.ExitStack() as stack:
         run = Run(stack, sniffgate(args.program))
         for _ in os.sched_getaffinity(0):
@@ -212,6 +208,8 @@ def main() -> None:
             run.upgrade(stops_clients=number % 5 == 4)
         statuses = {old.process.wait(PATIENCE) for old in run.proxies[:-1]}
         run.await_requests()
+        if panic := next(filter(None, map(Server.panic, run.proxies)), None):
+            raise LabError(panic)
         outputs = {name: load.output().splitlines() for name, load in run.loads.items()}
     failures = 0
     for name, lines in outputs.items():
@@ -229,7 +227,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main()
-    except (LabError, OSError) as error:
-        sys.exit(f"error: {error}")
+    runner.call(main)

@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Sequence
+from typing import BinaryIO, NamedTuple
 
 DATA, HEADERS, RST_STREAM, SETTINGS, PING, GOAWAY, WINDOW_UPDATE, CONTINUATION = 0, 1, 3, 4, 6, 7, 8, 9
 END_STREAM, ACK, END_HEADERS = 1, 1, 4
@@ -9,6 +10,22 @@ INITIAL_WINDOW_SIZE = 4
 DEFAULT_WINDOW, MAX_FRAME_SIZE = 65535, 16384
 # What Chromium grants to a stream, and to a connection.
 CHROMIUM_WINDOWS = 6 << 20, 15 << 20
+
+
+class Frame(NamedTuple):
+    kind: int
+    flags: int
+    stream: int
+    payload: bytes
+
+
+def read_frame(source: BinaryIO) -> Frame | None:
+    """None if the source ends before the frame does."""
+    if len(head := source.read(9)) < 9:
+        return None
+    size, (kind, flags, stream) = int.from_bytes(head[:3]), struct.unpack(">BBI", head[3:])
+    payload = source.read(size)
+    return Frame(kind, flags, stream, payload) if len(payload) == size else None
 
 
 def frame(kind: int, flags: int, stream: int, payload: bytes = b"") -> bytes:

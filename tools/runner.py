@@ -1,12 +1,16 @@
-"""What the command lines of the checks share: which proxy to try, and how a run ends."""
+"""What the command lines of checks and benchmarks share: which proxy to try, and how a run ends."""
 
 import argparse
+import http.client
 import shlex
+import subprocess
 import sys
 from collections.abc import Callable, Sequence
-from typing import NoReturn
+from typing import NoReturn, TypeVar
 
 from .lab import HOST, LabError, Server, free_port, prepare_process, sniffgate
+
+T = TypeVar("T")
 
 
 def arguments(description: str | None, *, any_proxy: bool = False) -> argparse.ArgumentParser:
@@ -41,12 +45,19 @@ def start_proxy(command: str, upstream: str) -> Server:
     return Server(proxy_argv(command, port, upstream), port)
 
 
-def run(main: Callable[[], Sequence[bool]]) -> NoReturn:
-    """`main` says of each check whether it passed. A run that checked nothing fails."""
+def call(main: Callable[[], T]) -> T:
+    """Exits with a message, and no traceback, if a tool or a server fails."""
     prepare_process()
     try:
-        results = main()
+        return main()
     except LabError as error:
         sys.exit(f"error: {error}")
+    except (OSError, EOFError, http.client.HTTPException, subprocess.SubprocessError) as error:
+        sys.exit(f"error: {error!r}")
+
+
+def run(main: Callable[[], Sequence[bool]]) -> NoReturn:
+    """`main` says of each check whether it passed. A run that checked nothing fails."""
+    results = call(main)
     print(f"{results.count(True)} passed, {results.count(False)} failed")
     sys.exit(0 if results and all(results) else 1)

@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from tools import http2
+from tools.http2 import Frame
 from tools.lab import HOST, Server, free_port, prepare_process, program
 
 BINARY = os.environ["SNIFFGATE"]
@@ -185,13 +186,6 @@ def response(client: socket.socket) -> Response:
     except OSError:
         return Response(0)
     return Response(int(head.split()[1]), bytes(body))
-
-
-class Frame(NamedTuple):
-    kind: int
-    flags: int
-    stream: int
-    payload: bytes
 
 
 class H2:
