@@ -49,6 +49,8 @@ def faults(case: dict[str, Any], address: str) -> Iterator[str]:
     is_inline = not response.getheader("Content-Disposition", "").startswith("attachment")
     is_sandboxed = "sandbox" in response.getheader("Content-Security-Policy", "")
 
+    if response.status != case["status"]:
+        yield f"status {response.status}"
     if body != (b"" if request["method"] == "HEAD" else base64.b64decode(case["body_b64"])):
         yield "the body changed"
     if wanted["content_type"] not in (None, essence):

@@ -27,7 +27,7 @@ while time.monotonic() - began < 16 and not cut:
     cut = cut or (client.is_closed and "closed")
     client.send(grant(1, 16384))
 finish(
-    not cut,
-    f"stream {cut or 'still flowing'} after {time.monotonic() - began:.1f} s and {got} bytes, "
+    not cut and time.monotonic() - last < 3,
+    f"stream {cut or 'open'} after {time.monotonic() - began:.1f} s and {got} bytes, "
     f"{time.monotonic() - last:.2f} s after its last DATA (body = 3s)",
 )

@@ -19,11 +19,13 @@ async def handle(path, head, reader, writer):
         await asyncio.sleep(0)
 
 
-proxy = Proxy(Origin(handle))
+origin = Origin(handle)
+proxy = Proxy(origin)
 before = proxy.rss_mib()
 client = H2(proxy, *CHROMIUM_WINDOWS, rcvbuf=65536)
 client.get("/", streams=8)
 time.sleep(10)
+assert origin.open == 8, f"{origin.open} of the 8 streams are open"
 grown = proxy.rss_mib() - before
 finish(
     grown < 32,

@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from tools.http2 import DATA, END_STREAM, HEADERS, frame, headers
+from tools.http2 import DATA, END_STREAM, frame, headers
 
 from ..rig import H2, Origin, Proxy, finish, ok
 
@@ -29,7 +29,7 @@ began, left, is_answered = time.monotonic(), 1000, False
 while time.monotonic() - began < 8 and not is_answered:
     if left and not (left := left - client.upload(3, left)):
         client.send(frame(DATA, END_STREAM, 3))
-    is_answered = any(kind == HEADERS and stream == 3 for kind, _, stream, _ in client.frames(0.05))
+    is_answered = client.data(0.05) == b"ok"
 finish(
     is_answered,
     f"a 1000-byte POST beside a stalled upload: "

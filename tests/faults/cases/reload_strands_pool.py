@@ -37,6 +37,9 @@ for turn in range(6):
     proxy.process.send_signal(signal.SIGHUP)
     time.sleep(0.3)
 time.sleep(7)
+log = proxy.output()
+assert "reloaded" in log and "not reloaded" not in log, log
+assert origin.open >= len(streams), "a reload closed a stream"
 stranded = proxy.open_files() - before - 2 * len(streams)
 finish(
     stranded < 20,

@@ -14,4 +14,4 @@ try:
     done = subprocess.run([BINARY, "scan", f"{DIR}/0"], capture_output=True, text=True, timeout=10)
 except subprocess.TimeoutExpired:
     finish(False, "one file behind 48 links: still walking after 10 s (2^24 paths)")
-finish(done.returncode in (0, 1), f"ended: {done.stdout.splitlines()[-1:]}")
+finish(done.returncode == 0 and "Scanned 1:" in done.stdout, f"ended: {done.stdout.splitlines()[-1:]}")

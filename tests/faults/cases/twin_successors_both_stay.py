@@ -3,32 +3,25 @@
 The old process is paused while they start, so that both ask before either has its answer.
 """
 
-import atexit
 import signal
-import subprocess
 import time
 
 from tools.lab import free_port
 
-from ..rig import BINARY, Origin, Program, finish
+from ..rig import Origin, Program, finish
 
 port = free_port()
 arguments = ["--workers", "1", "--listen", str(port), "--upstream", Origin().address]
 proxy = Program(arguments, port)
 time.sleep(0.5)
 proxy.process.send_signal(signal.SIGSTOP)
-twins = [
-    subprocess.Popen([BINARY, "serve", *arguments, "--take-over"], stderr=subprocess.DEVNULL)
-    for _ in range(2)
-]
-for twin in twins:
-    atexit.register(twin.kill)
+twins = [Program([*arguments, "--take-over"], port) for _ in range(2)]
 time.sleep(2)
 proxy.process.send_signal(signal.SIGCONT)
 
 
 def running():
-    return [process.poll() is None for process in (proxy.process, *twins)]
+    return [program.process.poll() is None for program in (proxy, *twins)]
 
 
 end = time.monotonic() + 15

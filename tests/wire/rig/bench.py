@@ -35,6 +35,8 @@ class Bench:
                 raise self.origin.bugs[0]
             if not self.proxy_may_exit:
                 self.proxy.expect_alive()
+            panic = self.proxy.panic()
+            expect(not panic, str(panic))
             expect(not self.decoy.accepted, "the proxy connected to the decoy origin")
             expect(
                 not self.origin.malformed, f"the origin was sent invalid HTTP: {self.origin.malformed[:1]}"

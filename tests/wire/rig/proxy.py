@@ -23,8 +23,6 @@ class Proxy(Server):
     def expect_alive(self) -> None:
         status, output = self.process.poll(), self.output()
         expect(status is None, f"the proxy exited with status {status}: {output[-300:]!a}")
-        panic = self.panic()
-        expect(not panic, str(panic))
 
     async def exit_status(self, seconds: float) -> int:
         await eventually(lambda: self.process.poll() is not None, seconds, "the proxy to exit")
