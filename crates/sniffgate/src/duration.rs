@@ -6,7 +6,7 @@ use anyhow::Context;
 pub use sniffgate_policy::MAX_DURATION as MAX;
 use sniffgate_policy::parse_duration;
 
-/// Parses the value of `--timeout`. It cannot be zero, and a bare number means seconds, as it does for curl.
+/// Parses the value of `--timeout` or `--expires`. It cannot be zero, and a bare number means seconds, as it does for curl.
 pub fn parse_timeout_flag(text: &str) -> anyhow::Result<Duration> {
     let duration = match text.parse() {
         Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),

@@ -146,7 +146,7 @@ impl Tracker {
     }
 
     pub fn note_data(&mut self, data: &[u8]) {
-        self.show_preview(|preview, guard| preview.see_data(guard, data));
+        self.show_preview(|preview, _| preview.see_data(data));
         self.count_bytes(data.len());
     }
 
@@ -158,7 +158,7 @@ impl Tracker {
     }
 
     pub fn note_end(&mut self) {
-        self.show_preview(Preview::see_end);
+        self.show_preview(|preview, _| preview.see_end());
         if let Some(line) = &mut self.line {
             line.is_complete = true;
         }
