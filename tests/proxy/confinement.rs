@@ -79,6 +79,7 @@ fn no_field_or_query_names_a_file_outside() {
         ("POST /a?mv.from=/c", "A: b", false),
         ("POST /a?delete", "A: b", false),
         ("GET /a?uploads&prefix=c", "A: b", false),
+        ("GET /a?b;uploads", "A: b", false),
         ("POST /a?uploads", "A: b", true),
         ("POST /a?destination=/home", "A: b", true),
         ("GET /a?versionId=1&prefix=c&delete", "A: b", true),

@@ -194,7 +194,11 @@ fn the_proxy_tells_rack_and_symfony_the_mapping_and_no_client_can() {
     let proxy = before(&application, "observe", &root(&files));
     let forged =
         ["X-Accel-Mapping: /=/x", "X_Accel_Mapping: /=/x", "X-Sendfile-Type: x", "X-Accel-Redirect: /x"];
-    proxy.connect().begin("GET /", &[&forged[..], &["X_Sendfile: /x"]].concat()).response();
+    proxy
+        .connect()
+        .begin("GET /", &[&forged[..], &["X_Sendfile: /x", "X-Requested-With: a"]].concat())
+        .response();
+    assert_eq!(application.last_request().get("x-requested-with"), "a");
     let mut seen = application.last_request().fields;
     seen.retain(|(name, _)| name.contains("accel") || name.contains("sendfile"));
     let mapping = format!("{}/private/=/protected/", files.path().display());
@@ -294,11 +298,18 @@ fn the_body_beside_the_field_is_never_waited_for_and_never_taken_for_a_response(
     wire.send(format!("{head}Content-Length: 2\r\n\r\nhi"));
     assert_eq!(client.response().text(), SECRET);
 
-    // The same connection serves again. Then it states the file's length, as Django does, and is of no more use.
+    // The same connection serves again, also after chunks that take more than one read.
+    client.begin("GET /", &[]);
+    wire.head().unwrap();
+    wire.send(format!("{head}Transfer-Encoding: chunked\r\n\r\nF000\r\n{}\r\n0\r\n\r\n", "a".repeat(0xF000)));
+    assert_eq!(client.response().text(), SECRET);
+
+    // Then it states the file's length, as Django does, and is of no more use.
     client.begin("GET /", &[]);
     wire.head().unwrap();
     wire.send(format!("{head}Content-Length: 14\r\n\r\n"));
     assert_eq!(client.response().text(), SECRET);
+    wire.send(SECRET);
     assert!(wire.is_closed());
 
     client.begin("GET /", &[]);

@@ -1,5 +1,7 @@
 //! Which route a request takes, for routes as a file gives them.
 
+use tempfile::NamedTempFile;
+
 use super::{Config, Options};
 use crate::rejection::Rejection;
 
@@ -15,9 +17,18 @@ fn config(routes: &[&str]) -> Config {
             text += &format!("host='{host}'\n");
         }
     }
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, text).unwrap();
+    load(&text)
+}
+
+fn load(text: &str) -> Config {
+    let file = file_with(text);
     Options { config: Some(file.path().into()), ..Options::default() }.load().unwrap()
+}
+
+fn file_with(text: &str) -> NamedTempFile {
+    let file = NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    file
 }
 
 fn find<'a>(config: &'a Config, host: &str, path: &str) -> Result<&'a str, Rejection> {
@@ -194,6 +205,40 @@ fn a_lax_route_cannot_climb_to_where_a_stricter_one_maps() {
     let config = config(&["app - /app 1 mode='observe'", "files - /files 1 upstream_path='/var/uploads'"]);
     assert_eq!(find(&config, "h", "/app/../var/uploads/x"), Err(Rejection::AmbiguousPath));
     assert_eq!(find(&config, "h", "/app/var/uploads/x;1"), Ok("app"));
+    assert_eq!(find(&config, "h", "/app/a/../b"), Ok("app"));
+}
+
+#[test]
+fn a_link_is_no_way_into_a_route_with_other_keys() {
+    let files = [(); 2].map(|()| file_with(&"k".repeat(32)));
+    let [ours, theirs] = files.each_ref().map(|file| format!("links.key_file='{}'", file.path().display()));
+    let config =
+        config(&[&format!("a - /a 1 {ours}"), &format!("b - /b 1 {ours}"), &format!("c - /c 1 {theirs}")]);
+    assert_eq!(find(&config, "h", "/a/../b"), Ok("a"));
+    assert_eq!(find(&config, "h", "/a/../c"), Err(Rejection::AmbiguousPath));
+}
+
+#[test]
+fn a_private_folder_is_closed_to_just_the_routes_that_could_read_it() {
+    let credentials = file_with("aws_access_key_id = a\naws_secret_access_key = b");
+    let s3 = format!("host_header = 'upstream', s3.credentials_file = '{}'", credentials.path().display());
+    let hidden = "path = '/private', upstream_path = '/b/files/hidden'";
+    for (public, private, path, is_closed) in [
+        ("STORE, path = '/x', upstream_path = '/b'", hidden, "/x/files/hidden/a", true),
+        ("STORE, path = '/x', upstream_path = '/b', methods = 'PUT'", hidden, "/x/files/hidden/a", false),
+        ("upstream = 'other.test', path = '/x', upstream_path = '/b'", hidden, "/x/files/hidden/a", false),
+        ("STORE, path = '/*/files'", hidden, "/b/files/hidden/a", true),
+        ("STORE, path = '/*/files'", hidden, "/c/files/hidden/a", false),
+        ("STORE, path = '/*/files', S3", hidden, "/b/files/hidden/a", true),
+        ("STORE, path = '/x', upstream_path = '/b', S3", "path = '/*/raw', S3", "/x/raw/a", true),
+        ("STORE, path = '/x', upstream_path = '/b'", "path = '/*/raw', S3", "/x/raw/a", false),
+    ] {
+        let routes =
+            format!("route = [{{ name = 'public', {public} }}, {{ STORE, internal = true, {private} }}]");
+        let config = load(&routes.replace("STORE", "upstream = 'store.test'").replace("S3", &s3));
+        let expected = if is_closed { Err(Rejection::Internal) } else { Ok("public") };
+        assert_eq!(find(&config, "h", path), expected, "{routes}: {path}");
+    }
 }
 
 #[test]

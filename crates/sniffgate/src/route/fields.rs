@@ -114,3 +114,27 @@ fn set_vary(value: &HeaderValue, headers: &mut HeaderMap, is_private: bool) {
         _ => headers.remove(header::VARY),
     };
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_field_is_set_or_removed_where_that_loosens_nothing() {
+        for (name, value, from_origin, sent) in [
+            ("vary", "Origin", &[][..], Some("Origin")),
+            ("vary", "", &[("vary", "Cookie")], None),
+            ("cache-control", "max-age=9", &[("cdn-cache-control", "private")], Some("max-age=9")),
+            ("cdn-cache-control", "", &[("cache-control", "private"), ("cdn-cache-control", "public")], None),
+        ] {
+            let mut fields = Fields::default();
+            fields.add(name, value).unwrap();
+            let mut response = Response::new(());
+            for &(name, value) in from_origin {
+                response.headers_mut().insert(name, HeaderValue::from_static(value));
+            }
+            fields.apply(&mut response);
+            assert_eq!(response.headers().get(name).map(|value| value.to_str().unwrap()), sent, "{name}");
+        }
+    }
+}

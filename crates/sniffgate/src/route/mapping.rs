@@ -99,6 +99,8 @@ mod tests {
             ("/files", "/b/c", "/files/..a/b../.", "/b/c/..a/b../."),
             ("/files", "/", "/files?", "/?"),
             ("/files", "/", "/files/a", "/a"),
+            // This target has no path at all.
+            ("/", "/", "files.test", "/"),
             ("/u/:id", "/b", "/u/12345/a.png", "/b/a.png"),
             ("/*/{repo}/raw", "/", "/a%2Fb/c/raw/d/", "/d/"),
         ] {

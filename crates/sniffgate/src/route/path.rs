@@ -197,6 +197,11 @@ mod tests {
     }
 
     #[test]
+    fn an_ordinary_path_is_not_copied() {
+        assert!(matches!(Folded::new("/a/b-1_2~.c").text, Cow::Borrowed(_)));
+    }
+
+    #[test]
     fn prefixes_end_where_segments_do() {
         assert_eq!(prefixes("/a/bc").collect::<Vec<_>>(), ["", "/a", "/a/bc"]);
         assert_eq!(prefixes("//a/").collect::<Vec<_>>(), ["", "/", "//a", "//a/"]);
