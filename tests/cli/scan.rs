@@ -87,9 +87,7 @@ fn ordinary_files_are_no_findings() {
     ]);
     let samples = project("crates/sniffgate-engine/tests/samples");
     let (status, lines) = scan(&[site.path(), &samples]);
-    // No common table of extensions knows WavPack, so that sample has no label.
-    let findings = json!({"red.svg": ["script"], "silence.wv": ["mislabelled"]});
-    assert_eq!((status, by_name(&lines, "findings")), (1, findings));
+    assert_eq!((status, by_name(&lines, "findings")), (1, json!({"red.svg": ["script"]})));
     assert_eq!(scan(&[site.path()]), (0, Vec::new()));
     assert_eq!(scan(&[site.path(), Path::new("--all")]).1.len(), 9);
 }

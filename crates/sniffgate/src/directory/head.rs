@@ -6,6 +6,7 @@ use http::{HeaderMap, HeaderValue, Method, Request, Response, StatusCode, header
 
 use super::{
     conditions::Validators,
+    label::label_for,
     range::{self, Selection},
     version::Version,
 };
@@ -16,7 +17,7 @@ const FIELDS: usize = 12;
 /// In place of a body it has the part of the file that is to be sent, if any is.
 pub fn answer(request: &Request<()>, path: &Path, version: Version) -> Response<Option<Range<u64>>> {
     let validators = Validators::of(version);
-    let label = mime_guess::from_path(path).first_raw().unwrap_or("application/octet-stream");
+    let label = label_for(path).unwrap_or("application/octet-stream");
     let is_get = request.method() == Method::GET;
     let mut fields = HeaderMap::with_capacity(FIELDS);
 

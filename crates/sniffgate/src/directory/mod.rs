@@ -9,6 +9,7 @@ mod conditions;
 mod confined;
 mod file;
 mod head;
+mod label;
 mod pool;
 mod range;
 mod reader;
@@ -25,7 +26,7 @@ use http::{Request, Response, StatusCode};
 use percent_encoding::percent_decode_str;
 use sniffgate_transport::net::descriptors::with_room;
 
-pub use self::body::FileBody;
+pub use self::{body::FileBody, label::label_for};
 use self::{cached::LocalRoot, file::OpenFile, pool::Pool, reader::Reader};
 use crate::text::Printable;
 
