@@ -54,6 +54,11 @@ impl Endpoint {
         Ok(Self { is_https, authority, host: Host::named(&name.to_str()), name, port })
     }
 
+    /// The port that was written, or else the scheme's.
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
     /// The value of `Host` in a request to it.
     pub fn host_field(&self) -> HeaderValue {
         HeaderValue::from_str(self.authority.as_str()).expect("an authority is visible ASCII")

@@ -123,7 +123,7 @@ impl World {
         let network = (self.stores.clone(), Rc::clone(&machine), Rc::clone(&has_exited));
         let connector = move |upstream: &Upstream| -> Connector {
             let (stores, machine, has_exited) = network.clone();
-            let store = Rc::clone(&stores[usize::from(upstream.endpoint.authority.port_u16().unwrap()) - 1]);
+            let store = Rc::clone(&stores[usize::from(upstream.endpoint.port()) - 1]);
             Box::new(move || {
                 let end = if has_exited.get() {
                     Err(io::ErrorKind::NetworkDown.into())
