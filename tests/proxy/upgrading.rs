@@ -117,6 +117,25 @@ fn a_draining_process_gives_way_to_any_successor() {
 }
 
 #[test]
+fn one_port_can_have_a_listener_for_ipv4_and_another_for_ipv6() {
+    let origin = Origin::sending("ok");
+    for by_reload in [false, true] {
+        // It keeps a port free for its successor.
+        let old = Proxy::before(&origin, "");
+        let ipv4 = format!("[[listener]]\naddress = '{}'\n{}", old.address, config(&origin, ""));
+        let ipv6 = format!("[::]:{}", old.address.port());
+        let both = format!("{ipv4}\n[[listener]]\naddress = '{ipv6}'");
+        let new =
+            Proxy::with_flags(if by_reload { &ipv4 } else { &both }, &mut sniffgate(), &["--take-over"]);
+        if by_reload {
+            new.reload(&both);
+        }
+        assert_eq!(new.event("listening", 2)["address"], ipv6);
+        assert_eq!(new.get("/").text(), "ok");
+    }
+}
+
+#[test]
 fn a_successor_that_cannot_start_changes_nothing() {
     let mut old = Proxy::before(&Origin::sending("old"), "");
     let foreign = TcpListener::bind("127.0.0.1:0").unwrap();

@@ -14,10 +14,20 @@ pub const BACKLOG: u32 = 4096;
 
 /// Listens on an address, which an error names.
 pub fn bind(address: SocketAddr) -> io::Result<TcpListener> {
+    bind_among(address, &[])
+}
+
+/// As [`bind`], for one of several addresses. `[::]` takes IPv4 clients too, unless they have an address of their
+/// own on its port.
+pub fn bind_among(address: SocketAddr, all: &[SocketAddr]) -> io::Result<TcpListener> {
+    let shares_port = |other: &SocketAddr| other.is_ipv4() && other.port() == address.port();
     let listen = || {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         // On Windows this option would let two programs share the port.
         socket.set_reuseaddr(cfg!(unix))?;
+        if address.is_ipv6() && address.port() != 0 && all.iter().any(shares_port) {
+            tcp::leave_ipv4(&socket)?;
+        }
         socket.bind(address)?;
         socket.listen(BACKLOG)
     };

@@ -16,7 +16,7 @@ mod tcp;
 pub use self::{
     buffer::Buffer,
     endpoint::{Connector, Endpoint, InvalidEndpoint},
-    listener::{BACKLOG, accept, adopt, bind},
+    listener::{BACKLOG, accept, adopt, bind, bind_among},
     pipe::Pipe,
     socket::Socket,
     stream::{Stream, Transport},

@@ -5,7 +5,10 @@ use std::{
     task::{Context, Poll, ready},
 };
 
-use tokio::{io::Interest, net::TcpStream};
+use tokio::{
+    io::Interest,
+    net::{TcpSocket, TcpStream},
+};
 
 /// Sets the options that every connection of ours has.
 pub fn configure(tcp: &TcpStream) -> io::Result<()> {
@@ -14,6 +17,15 @@ pub fn configure(tcp: &TcpStream) -> io::Result<()> {
     #[cfg(target_os = "linux")]
     let _ = socket2::SockRef::from(tcp).set_tcp_notsent_lowat(128 << 10);
     tcp.set_nodelay(true)
+}
+
+/// Keeps an IPv6 socket off its port in IPv4, which Linux would otherwise let no other socket have.
+pub(super) fn leave_ipv4(
+    #[cfg_attr(not(target_os = "linux"), expect(unused))] socket: &TcpSocket,
+) -> io::Result<()> {
+    #[cfg(target_os = "linux")]
+    socket2::SockRef::from(socket).set_only_v6(true)?;
+    Ok(())
 }
 
 /// Takes back the limit of [`configure`] on unsent bytes. That limit makes a fast download cost a sixth more.

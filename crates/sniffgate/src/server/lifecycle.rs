@@ -1,6 +1,6 @@
 //! Starts the proxy, reloads its configuration, and drains it on a stop.
 
-use std::{sync::Arc, time::Duration};
+use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use sniffgate_transport::net::descriptors;
 use tokio::{
@@ -52,8 +52,7 @@ impl Server {
         let config = Arc::new(config);
         let signals = Signals::new()?;
         let phase = watch::Sender::new(Phase::Serving);
-        let addresses = config.listeners.iter().map(|listener| listener.address).chain(config.process.admin);
-        let mut succession = Succession::new(take_over, addresses, &phase)?;
+        let mut succession = Succession::new(take_over, addresses_in(&config), &phase)?;
         let admin = config.process.admin.map(|address| succession.open(address)).transpose()?;
         let metrics = Arc::new(Metrics::new()?);
         let health = HealthBoard::default();
@@ -84,7 +83,7 @@ impl Server {
     }
 
     /// Where it listens, with the ports that the system chose.
-    pub fn addresses(&self) -> impl Iterator<Item = std::net::SocketAddr> {
+    pub fn addresses(&self) -> impl Iterator<Item = SocketAddr> {
         self.listeners.addresses()
     }
 
@@ -115,7 +114,8 @@ impl Server {
         let load = move || options.load().and_then(|config| config.find_credentials().map(|()| config));
         let mut config = spawn_blocking(load).await??;
         config.check_dates()?;
-        self.listeners.configure(&config, |address| Port::bind(address, &self.phase))?;
+        let addresses = addresses_in(&config);
+        self.listeners.configure(&config, |address| Port::bind(address, &addresses, &self.phase))?;
         log_warnings(&config);
         if config.process != self.config.process {
             warn!("workers, admin, and the log's format and level change only with a restart");
@@ -166,6 +166,10 @@ impl Server {
         }
         self.shared.workers.stop().await;
     }
+}
+
+fn addresses_in(config: &Config) -> Vec<SocketAddr> {
+    config.listeners.iter().map(|listener| listener.address).chain(config.process.admin).collect()
 }
 
 fn log_warnings(config: &Config) {

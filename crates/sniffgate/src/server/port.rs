@@ -24,8 +24,13 @@ pub struct Port {
 }
 
 impl Port {
-    pub fn bind(address: SocketAddr, phase: &watch::Sender<Phase>) -> anyhow::Result<Self> {
-        let listener = net::bind(address)?;
+    /// `all` has every address that the process is to listen on.
+    pub fn bind(
+        address: SocketAddr,
+        all: &[SocketAddr],
+        phase: &watch::Sender<Phase>,
+    ) -> anyhow::Result<Self> {
+        let listener = net::bind_among(address, all)?;
         let address = listener.local_addr()?;
         let offer = Offer::new(address).unwrap_or_else(|cause| {
             warn!(%address, %cause, "no successor will be able to take this address over");
@@ -62,6 +67,7 @@ pub enum TakeOver {
 /// Opens the ports of a starting process. If it is dropped unfinished, the predecessors carry on.
 pub struct Succession {
     take_over: TakeOver,
+    addresses: Vec<SocketAddr>,
     phase: watch::Sender<Phase>,
     predecessors: Vec<Predecessor>,
     turns: Vec<Turn>,
@@ -71,26 +77,26 @@ impl Succession {
     /// Blocks while another process is starting on any of the addresses.
     pub fn new(
         take_over: TakeOver,
-        addresses: impl Iterator<Item = SocketAddr>,
+        addresses: Vec<SocketAddr>,
         phase: &watch::Sender<Phase>,
     ) -> anyhow::Result<Self> {
         let mut turns = Vec::new();
         // All take them in one order, so that no two wait for each other.
-        for address in addresses.filter(|address| address.port() != 0).collect::<BTreeSet<_>>() {
+        for &address in addresses.iter().filter(|address| address.port() != 0).collect::<BTreeSet<_>>() {
             turns.extend(Turn::wait(address).with_context(|| format!("cannot listen on {address}"))?);
         }
-        Ok(Self { take_over, phase: phase.clone(), predecessors: Vec::new(), turns })
+        Ok(Self { take_over, addresses, phase: phase.clone(), predecessors: Vec::new(), turns })
     }
 
     pub fn open(&mut self, address: SocketAddr) -> anyhow::Result<Port> {
         let failure = || format!("cannot listen on {address}");
-        match Port::bind(address, &self.phase) {
+        match Port::bind(address, &self.addresses, &self.phase) {
             Err(error) if is_in_use(&error) => {}
             outcome => return outcome,
         }
         let Some((predecessor, listener, offer)) = Predecessor::ask(address).with_context(failure)? else {
             // Its holder is another program, or has let go just now.
-            return Port::bind(address, &self.phase);
+            return Port::bind(address, &self.addresses, &self.phase);
         };
         ensure!(
             predecessor.is_draining || self.take_over == TakeOver::FromAny,
