@@ -30,7 +30,8 @@ mod system {
     use crate::directory::confined::TO_READ;
 
     /// The magic numbers of ext4, XFS, Btrfs, F2FS and tmpfs. Others, such as NFS and FUSE, may wait for a server in
-    /// `open`, `fstat` and `close`, even for a name that is cached.
+    /// `open`, `fstat` and `close`, even for a name that is cached. tmpfs refuses a [`read`] that may not wait, so only
+    /// its files' opening stays on the worker.
     const LOCAL: [u32; 5] = [0xEF53, 0x5846_5342, 0x9123_683E, 0xF2F5_2010, 0x0102_1994];
     /// Finds a directory without asking its file system to open it.
     const TO_FIND: OFlags = OFlags::PATH.union(OFlags::DIRECTORY).union(OFlags::CLOEXEC);
