@@ -1,7 +1,7 @@
 //! The framing against hyper's client, on generated responses that are cut at every byte.
 
 use http::Method;
-use proptest::{collection::vec, prelude::*, sample::select};
+use proptest::{collection::vec, prelude::*, sample::select, test_runner::RngSeed};
 
 use super::super::readers::{Received, hypers, ours};
 
@@ -68,6 +68,12 @@ fn without_framing(mut received: Received) -> Received {
 }
 
 proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(0x5EED),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
     #[test]
     fn a_valid_response_reads_as_in_hyper(method in methods(), response in valid_responses()) {
         let expected = without_framing(hypers(&method, &response).unwrap());
