@@ -4,7 +4,7 @@ use std::{
     io, mem,
     ops::Range,
     pin::Pin,
-    task::{Context, Poll},
+    task::{Context, Poll, ready},
     time::Duration,
 };
 
@@ -131,7 +131,7 @@ impl Body for UpstreamBody {
                     _ => None,
                 });
             };
-            let (data, end) = std::task::ready!(reader.poll_read(cx));
+            let (data, end) = ready!(reader.poll_read(cx));
             self.data = data;
             if let Some(end) = end {
                 self.finish(end);
@@ -174,7 +174,7 @@ impl DirectBody for UpstreamBody {
         let mut moved = 0;
         if let Then::Read(reader) = &mut self.then {
             let end;
-            (moved, end) = std::task::ready!(reader.poll_splice(cx, pipe));
+            (moved, end) = ready!(reader.poll_splice(cx, pipe));
             if let Some(end) = end {
                 self.finish(end);
             }
@@ -200,7 +200,7 @@ impl Reader {
                 return Poll::Ready(self.decode(buffer, 0..length));
             }
             Poll::Ready(Err(error)) => self.end_at_close(Some(error)),
-            Poll::Pending => Err(std::task::ready!(self.poll_failure(cx))),
+            Poll::Pending => Err(ready!(self.poll_failure(cx))),
         };
         Poll::Ready((Bytes::new(), Some(end)))
     }
@@ -216,7 +216,7 @@ impl Reader {
                 return Poll::Ready((moved, self.decoder.has_ended().then_some(Ok(None))));
             }
             Poll::Ready(Err(error)) => self.end_at_close(Some(error)),
-            Poll::Pending => Err(std::task::ready!(self.poll_failure(cx))),
+            Poll::Pending => Err(ready!(self.poll_failure(cx))),
         };
         Poll::Ready((0, Some(end)))
     }

@@ -46,7 +46,7 @@ impl Exchange {
         self.upload.as_ref().map_or(UploadState::Sent, Upload::state)
     }
 
-    /// A buffer, and how many bytes were read into it, up to `limit`. None means that the origin has closed.
+    /// A buffer, and how many bytes were read into it, up to `limit`. Zero means that the origin has closed.
     pub fn poll_read(&mut self, cx: &mut Context<'_>, limit: usize) -> Poll<io::Result<(Buffer, usize)>> {
         let mut buffer = Buffer::take()?;
         let mut unfilled = ReadBuf::new(&mut buffer[..limit]);
