@@ -8,7 +8,11 @@ use sniffgate_engine::{Answer, Prefix, Window};
 use super::SkipReason;
 use crate::{
     decode::{Decoder, Reservation},
-    header::{Decoding, ResponseFields, content_encoding, content_range::Extent},
+    header::{
+        Decoding, ResponseFields,
+        content_encoding::{self, Signature},
+        content_range::Extent,
+    },
     settings::Settings,
 };
 
@@ -32,7 +36,7 @@ enum State {
     Coded(Box<Decoder>, Reservation),
     /// The coding may have been undone already. If the body opens with this signature it has not, and is read
     /// in the other state.
-    MaybeCoded(&'static [u8], Box<State>),
+    MaybeCoded(Signature, Box<State>),
     Answered,
     Stopped(SkipReason),
 }
@@ -148,7 +152,7 @@ impl PrefixReader {
                 }
             }
             State::MaybeCoded(signature, coded) if !data.is_empty() => {
-                let is_coded = data.iter().zip(*signature).all(|(byte, expected)| byte == expected);
+                let is_coded = signature(data);
                 self.found_decoded = !is_coded;
                 self.state =
                     if is_coded { mem::replace(coded, State::Answered) } else { State::Plain(Vec::new()) };

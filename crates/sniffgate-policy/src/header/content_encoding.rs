@@ -39,14 +39,32 @@ impl Decoding {
     }
 }
 
-/// What a body opens with while it is in its one coding. Brotli has no signature.
-pub(crate) fn signature(headers: &HeaderMap) -> Option<&'static [u8]> {
+/// Whether a body's first piece, which is not empty, opens as a coding does.
+pub(crate) type Signature = fn(&[u8]) -> bool;
+
+/// That of the body's one coding. Brotli has none, and neither has `deflate` without its zlib header.
+pub(crate) fn signature(headers: &HeaderMap) -> Option<Signature> {
     match &*lowercase_line(headers)? {
-        b"gzip" | b"x-gzip" => Some(b"\x1F\x8B"),
-        b"deflate" => Some(b"\x78"),
-        b"zstd" => Some(b"\x28\xB5\x2F\xFD"),
+        b"gzip" | b"x-gzip" => Some(|piece| opens_like(piece, b"\x1F\x8B")),
+        b"deflate" => Some(|piece| match *piece {
+            [method, flags, ..] => is_zlib_header(method, flags),
+            _ => piece == b"\x78",
+        }),
+        b"zstd" => Some(|piece| {
+            let is_skippable_frame = matches!(piece, [0x50..=0x5F, 0x2A, 0x4D, 0x18, ..]);
+            is_skippable_frame || opens_like(piece, b"\x28\xB5\x2F\xFD")
+        }),
         _ => None,
     }
+}
+
+fn opens_like(piece: &[u8], magic: &[u8]) -> bool {
+    piece.iter().zip(magic).all(|(byte, expected)| byte == expected)
+}
+
+/// Method 8, a window of at most 32 KiB, no preset dictionary, and the check bits (RFC 1950).
+pub(crate) fn is_zlib_header(method: u8, flags: u8) -> bool {
+    method & 0x8F == 8 && flags & 0x20 == 0 && u16::from_be_bytes([method, flags]).is_multiple_of(31)
 }
 
 fn lowercase_line(headers: &HeaderMap) -> Option<Vec<u8>> {

@@ -284,6 +284,9 @@ fn a_body_that_its_client_may_have_decoded_is_read_once() {
 #[test]
 fn an_exchange_tells_whether_a_body_has_come_decoded() {
     let packed = encode("gzip", PNG);
+    // `pzstd` opens with a skippable frame, and zlib names a smaller window if it is given one.
+    let after_a_skip = [b"\x50\x2A\x4D\x18\0\0\0\0", &*encode("zstd", PNG)].concat();
+    let small_window = [b"\x48\x89", &encode("deflate", PNG)[2..]].concat();
     for (decoding, coding, body, is_decoded, served) in [
         (Decoding::Fetch, "gzip", PNG, true, "image/png"),
         (Decoding::Fetch, "GZIP, br", PNG, true, "image/png"),
@@ -294,6 +297,9 @@ fn an_exchange_tells_whether_a_body_has_come_decoded() {
         (Decoding::Fetch, "zstd", &encode("zstd", PNG), false, "image/png"),
         (Decoding::Unknown, "gzip", PNG, true, "image/png"),
         (Decoding::Unknown, "gzip", &packed, false, "image/png"),
+        (Decoding::Unknown, "zstd", &after_a_skip, false, "image/png"),
+        (Decoding::Unknown, "deflate", &small_window, false, "image/png"),
+        (Decoding::Unknown, "deflate", b"x,y\n1,2\n", true, "text/plain"),
         (Decoding::Never, "gzip", PNG, false, OCTETS),
     ] {
         let (mut exchange, _) = Exchange::begin(&guard().build(), &mut get());

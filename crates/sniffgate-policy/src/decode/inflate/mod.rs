@@ -18,6 +18,7 @@ use miniz_oxide::inflate::{
 
 pub(super) use self::size::Counter;
 use super::{Codec, Output, Progress};
+use crate::header::content_encoding::is_zlib_header;
 
 /// Each block has its code tables built anew, and an empty one takes only ten bits. So a stream may have this many
 /// blocks, which is eight for each byte of the default window.
@@ -171,9 +172,4 @@ impl Codec for Inflate {
     fn memory_in_use(&self) -> usize {
         size_of::<Self>()
     }
-}
-
-/// Method 8, a window of at most 32 KiB, no preset dictionary, and the check bits.
-fn is_zlib_header(method: u8, flags: u8) -> bool {
-    method & 0x8F == 8 && flags & 0x20 == 0 && u16::from_be_bytes([method, flags]).is_multiple_of(31)
 }
