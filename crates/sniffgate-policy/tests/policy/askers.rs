@@ -170,11 +170,12 @@ fn no_cdn_may_keep_the_answer_to_a_signed_request() {
 }
 
 #[test]
-fn other_credentials_are_a_browsers() {
+fn other_credentials_and_destinations_get_the_usual_answer() {
     let vague = || labelled(OCTETS);
     for origin in [
         vague().asked_with("authorization", "Bearer AWS4-HMAC-SHA256"),
         vague().asked_with("authorization", "Basic YTpi"),
+        vague().asked_with("sec-fetch-dest", "image"),
         vague().at("/a?X-Amz-Algorithm=AWS4-HMAC-SHA256&X-Amz-Signature=1").asked_with("accept", "*/*"),
     ] {
         let sent = origin.sends(&guard(), PNG);

@@ -95,7 +95,8 @@ fn only_a_request_for_a_window_keeps_the_mark_of_a_probe() {
         (marked().asked_with("range", "bytes=0-511"), true),
         (marked(), false),
         (marked().asked_with("range", "bytes=0-"), false),
-        (marked().asked_with("range", "bytes=0-99999"), false),
+        (marked().asked_with("range", "bytes=0-8191"), true),
+        (marked().asked_with("range", "bytes=0-8192"), false),
         (marked().asked_with("range", "bytes=0-+9"), false),
         (marked().asked_with("range", "bytes=0-511").asked_with("if-range", "\"old\""), false),
     ] {
