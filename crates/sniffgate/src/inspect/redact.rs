@@ -1,8 +1,21 @@
 //! Removes passwords and tokens from a URL before it is printed.
 
-/// A query parameter holds a secret if its name ends in one of these.
-const SECRET_SUFFIXES: [&str; 10] =
-    ["signature", "sig", "token", "credential", "secret", "password", "auth", "key", "keyid", "jwt"];
+/// A query parameter holds a secret if its name ends in one of these. A bare `key` is more often an object's, without
+/// which a report would not say which file it means.
+const SECRET_SUFFIXES: [&str; 12] = [
+    "signature",
+    "sig",
+    "token",
+    "credential",
+    "secret",
+    "password",
+    "auth",
+    "apikey",
+    "_key",
+    "-key",
+    "keyid",
+    "jwt",
+];
 
 /// The URL without its user name and password, and with `***` for the values of secret parameters.
 ///
@@ -48,7 +61,7 @@ mod tests {
             ("http://me:secret@a.test/b@c", "http://a.test/b@c"),
             ("http://me:se/c#ret@a.test/", "http://a.test/"),
             ("me:secret@a.test/", "a.test/"),
-            ("/a?key=secret&api-key=secret&jwt=secret", "/a?key=***&api-key=***&jwt=***"),
+            ("/a?key=a.png&api-key=secret&jwt=secret", "/a?key=a.png&api-key=***&jwt=***"),
             ("http://[::1]:80/@me", "http://[::1]:80/@me"),
             (
                 "/a?id=1&X-Amz-Signature=secret&b#access_token=secret",

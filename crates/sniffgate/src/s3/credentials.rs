@@ -77,7 +77,7 @@ mod tests {
             "[only]\nregion = eu-west-1\naws_access_key_id = id # ours\naws_secret_access_key = a#b/c=",
             "# ours\nAWS_ACCESS_KEY_ID=id\nAWS_SECRET_ACCESS_KEY=a#b/c=\nAWS_SESSION_TOKEN= # none\n",
             "export AWS_ACCESS_KEY_ID=\"id\"\n\n  export AWS_SECRET_ACCESS_KEY='a#b/c='  ",
-            "[default] ; see [dev]\naws_access_key_id = id\t# ours\naws_secret_access_key = a#b/c= ; new\n[dev]\na = b",
+            "[default] ; see [dev]\naws_access_key_id = id\t# ours\naws_secret_access_key = 'a#b/c=' ; new\n[dev]\na = b",
             "[default]\n[only]\naws_access_key_id = 'id' # it's ours\naws_secret_access_key = a#b/c=",
             "[other]\na = b\n\u{FEFF}[default]\naws_access_key_id = id\naws_secret_access_key = a#b/c=",
         ] {
@@ -87,10 +87,14 @@ mod tests {
     }
 
     #[test]
-    fn quotes_keep_a_secret_whole() {
-        for (written, secret) in
-            [("'a #b'", "a #b"), ("\"a ;b\" # ours", "a ;b"), ("'a'b'", "a'b"), ("#a", "#a")]
-        {
+    fn a_secret_may_hold_the_marks_of_a_comment() {
+        for (written, secret) in [
+            ("'a #b'", "a #b"),
+            ("\"a ;b\" # ours", "a ;b"),
+            ("'a'b'", "a'b"),
+            ("#a", "#a"),
+            ("a ;b", "a ;b"),
+        ] {
             let text = format!("{KEY_ID}=id\n{SECRET}={written}");
             assert_eq!(Credentials::parse(&text).unwrap().secret, secret);
         }

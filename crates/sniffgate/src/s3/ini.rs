@@ -38,7 +38,7 @@ fn tidy_title(line: &str) -> String {
     }
 }
 
-/// A value without its quotes, or a comment after it.
+/// A value without its quotes, or a comment after it. Outside quotes a `;` starts none, as AWS's tools have it.
 fn plain_value(value: &str) -> &str {
     // The reader has taken the blank from `TOKEN= # none`.
     if value.starts_with("# ") {
@@ -50,7 +50,7 @@ fn plain_value(value: &str) -> &str {
         rest.match_indices(quote).find(is_last).map(|(end, _)| &rest[..end])
     };
     ['"', '\''].into_iter().find_map(in_quotes).unwrap_or_else(|| {
-        let mut before_marks = value.match_indices(['#', ';']).map(|(at, _)| &value[..at]);
+        let mut before_marks = value.match_indices('#').map(|(at, _)| &value[..at]);
         before_marks.find(|before| before.ends_with(char::is_whitespace)).map_or(value, str::trim_end)
     })
 }
