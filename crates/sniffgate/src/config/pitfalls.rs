@@ -145,14 +145,14 @@ fn on_origin(origin: &Endpoint, config: &Config) -> Option<String> {
     let host = origin.authority.host();
     let may_be_own = host.eq_ignore_ascii_case("localhost")
         && config.listeners.iter().map(|listener| listener.address).any(|address| {
-            address.port() == port(origin) && (address.ip().is_loopback() || address.ip().is_unspecified())
+            address.port() == origin.port() && (address.ip().is_loopback() || address.ip().is_unspecified())
         });
     if may_be_own || is_own_listener(origin, config) {
         Some(format!("{origin} is where this proxy listens, so requests may loop"))
     } else if config.process.admin.is_some_and(|admin| reaches(origin, admin)) {
         Some(format!("{origin} is this proxy's admin address, so anyone could read its metrics"))
     } else {
-        match (origin.is_https, port(origin)) {
+        match (origin.is_https, origin.port()) {
             (true, 80) => Some(format!("{origin} speaks TLS to the usual port of plain HTTP")),
             (false, 443) => Some(format!("{origin} speaks plain HTTP to the usual port of TLS")),
             _ => None,
@@ -174,9 +174,5 @@ fn reaches(origin: &Endpoint, address: SocketAddr) -> bool {
         Err(_) => return false,
     };
     let takes_loopback = address.ip().is_unspecified() && address.is_ipv4() == ip.is_ipv4();
-    address.port() == port(origin) && (address.ip() == ip || (takes_loopback && ip.is_loopback()))
-}
-
-fn port(origin: &Endpoint) -> u16 {
-    origin.authority.port_u16().unwrap_or(if origin.is_https { 443 } else { 80 })
+    address.port() == origin.port() && (address.ip() == ip || (takes_loopback && ip.is_loopback()))
 }

@@ -101,11 +101,9 @@ impl<'a> Site<'a> {
 
     /// nginx joins the name that it was asked by, which may be the client's, to the port that it listens on.
     fn is(&self, origin: &Endpoint, client: Option<&Authority>) -> bool {
-        let port =
-            |authority: &Authority, is_https| authority.port_u16().unwrap_or(if is_https { 443 } else { 80 });
+        let port = self.authority.port_u16().unwrap_or(if self.is_https { 443 } else { 80 });
         let has_name = |other: &Authority| other.host().eq_ignore_ascii_case(self.authority.host());
         self.authority == origin.authority
-            || (port(&self.authority, self.is_https) == port(&origin.authority, origin.is_https)
-                && (has_name(&origin.authority) || client.is_some_and(has_name)))
+            || (port == origin.port() && (has_name(&origin.authority) || client.is_some_and(has_name)))
     }
 }
