@@ -14,7 +14,7 @@ use super::{
     value::{FieldValue, List, Setting},
 };
 use crate::{
-    route::{Fields, InternalRoots, Keys, Methods, Route, Router, SentHost, path},
+    route::{Fields, InternalRoots, Keys, Methods, Route, Router, SentHost, Server, path},
     telemetry::Log,
     text,
     watched::Watched,
@@ -147,12 +147,14 @@ impl Loader<'_> {
         // The application has chosen the file, and the client must not choose the site or the bucket by its `Host`.
         let sent_host =
             if route.internal && route.host_header.is_none() { SentHost::Upstream } else { sent_host };
+        let server = |&index: &usize| Server::of(&self.destinations.upstreams[index].endpoint);
         Ok(Route {
             name: name.unwrap_or_else(|| format!("{}{path}", host.as_deref().unwrap_or_default())),
             host,
             path,
             is_internal: route.internal,
             links: self.links(route)?,
+            servers: upstreams.iter().map(server).collect(),
             upstreams,
             methods: self.methods(route, only_reads)?,
             headers: self.headers(route)?,

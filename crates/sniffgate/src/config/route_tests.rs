@@ -242,6 +242,24 @@ fn a_private_folder_is_closed_to_just_the_routes_that_could_read_it() {
 }
 
 #[test]
+fn another_spelling_of_the_origin_opens_no_private_folder() {
+    for (public, private, is_closed) in [
+        ("store.test", "http://Store.test:80/", true),
+        ("store.test.", "store.test", true),
+        ("localhost:9000", "127.0.0.1:9000", true),
+        ("[::1]:9000", "localhost:9000", true),
+        ("localhost:9000", "localhost:9001", false),
+    ] {
+        let config = load(&format!(
+            "[[route]]\nupstream = '{public}'\n\
+             [[route]]\nupstream = '{private}'\npath = '/private'\nupstream_path = '/hidden'\ninternal = true"
+        ));
+        let expected = if is_closed { Err(Rejection::Internal) } else { Ok("/") };
+        assert_eq!(find(&config, "h", "/hidden/a"), expected, "{public} {private}");
+    }
+}
+
+#[test]
 fn a_wildcard_matches_one_segment_and_a_literal_beats_it() {
     let config = config(&[
         "root - / 1",

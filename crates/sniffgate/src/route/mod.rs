@@ -29,7 +29,7 @@ pub use self::{
     link::Link,
     mapping::Mapping,
     methods::Methods,
-    overlap::{Overlap, overlaps},
+    overlap::{Overlap, Server, overlaps},
     router::Router,
     target::{Target, spell},
 };
@@ -47,6 +47,8 @@ pub struct Route {
     pub links: Option<Watched<Keys>>,
     /// Indices in the configuration's upstreams, in rising order. Routes to one origin share its connections.
     pub upstreams: Vec<usize>,
+    /// What those upstreams lead to. Two routes may name one server in different ways.
+    pub servers: Vec<Server>,
     /// The directory that is served, if there are no upstreams.
     pub root: Option<PathBuf>,
     /// Without one, the origin gets the path as it came.

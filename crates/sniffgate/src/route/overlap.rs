@@ -7,6 +7,7 @@ use std::{
 };
 
 use percent_encoding::percent_encode;
+use sniffgate_transport::net::Endpoint;
 
 use super::{Route, path};
 use crate::encoding::RESERVED;
@@ -20,6 +21,24 @@ pub enum Overlap {
     Beside,
     /// By every path: both routes serve one folder.
     Whole,
+}
+
+/// An origin, however its address is spelt: `store` is `store:80`, and `localhost` is `127.0.0.1`.
+#[derive(PartialEq, Eq)]
+pub struct Server {
+    host: String,
+    port: u16,
+}
+
+impl Server {
+    pub fn of(origin: &Endpoint) -> Self {
+        let host = origin.authority.host().to_ascii_lowercase();
+        let host = match host.trim_end_matches('.') {
+            "127.0.0.1" | "0.0.0.0" | "[::1]" | "[::]" => "localhost",
+            other => other,
+        };
+        Self { host: host.to_owned(), port: origin.port() }
+    }
 }
 
 /// Each public route's index, with a private route that it overlaps.
@@ -72,7 +91,7 @@ fn on_disk(route: &Route, names: &BTreeSet<PathBuf>) -> Vec<Overlap> {
 
 /// The way through an origin that both routes have.
 fn at_origin(public: &Route, private: &Route) -> Option<Overlap> {
-    let shares_origin = public.upstreams.iter().any(|origin| private.upstreams.contains(origin));
+    let shares_origin = public.servers.iter().any(|server| private.servers.contains(server));
     // A store that wants credentials refuses by itself whoever comes without.
     let has_leave = public.s3.is_some() || private.s3.is_none();
     if !(shares_origin && has_leave) {
