@@ -34,13 +34,14 @@ pub enum TransferCoding {
 }
 
 impl Hop {
-    /// Takes the hop-by-hop fields out of a head.
-    pub fn take(headers: &mut HeaderMap) -> Self {
+    /// Takes the hop-by-hop fields out of a head. `Connection` cannot name a field that `stays`.
+    pub fn take(headers: &mut HeaderMap, stays: impl Fn(&HeaderName) -> bool) -> Self {
         let mut hop = Self::default();
         while let Some(name) = headers.keys().find(|name| is_hop_by_hop(name)).cloned() {
             headers.get_all(&name).iter().for_each(|value| hop.read(&name, value.as_bytes()));
             headers.remove(name);
         }
+        hop.named.retain(|name| !stays(name));
         hop.remove_named(headers);
         hop
     }

@@ -71,7 +71,7 @@ pub(super) fn forget_host(headers: &mut HeaderMap) {
 }
 
 /// CGI and its heirs read `_` in a name as `-`.
-fn is_about_earlier_hops(name: &HeaderName) -> bool {
+pub(super) fn is_about_earlier_hops(name: &HeaderName) -> bool {
     let name = name.as_str();
     name == "forwarded"
         || name.starts_with('x') && {

@@ -3,6 +3,7 @@
 use http::{HeaderMap, HeaderValue, Method, Uri, Version, header, request::Parts};
 use sniffgate_transport::message::hop::{self, Hop, TransferCoding};
 
+use super::forwarded::is_about_earlier_hops;
 use crate::rejection::Rejection;
 
 /// The longest DNS name, with its final dot.
@@ -27,7 +28,8 @@ pub fn validate(head: &mut Parts) -> Result<Valid, Rejection> {
         return Err(Rejection::Connect);
     }
     let host = host(head)?;
-    let hop = Hop::take(&mut head.headers);
+    // HAProxy passes a client's `Connection` on, which must not take away what HAProxy has said of that client.
+    let hop = Hop::take(&mut head.headers, is_about_earlier_hops);
     if hop.coding == TransferCoding::Unsupported {
         return Err(Rejection::TransferCoding);
     }
@@ -86,5 +88,25 @@ fn join_cookies(headers: &mut HeaderMap) {
         && let Ok(cookie) = HeaderValue::from_bytes(&crumbs.join(&b"; "[..]))
     {
         headers.insert(header::COOKIE, cookie);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use http::Request;
+
+    use super::*;
+
+    #[test]
+    fn connection_cannot_remove_what_a_proxy_says_of_its_client() {
+        let request = Request::get("http://files.test/")
+            .header("connection", "X-Forwarded-For, X-Real-IP, X-Other")
+            .header("x-forwarded-for", "192.0.2.1")
+            .header("x-real-ip", "192.0.2.1")
+            .header("x-other", "1");
+        let (mut head, ()) = request.body(()).unwrap().into_parts();
+        assert!(validate(&mut head).is_ok());
+        let is_left = ["x-forwarded-for", "x-real-ip", "x-other"].map(|name| head.headers.contains_key(name));
+        assert_eq!(is_left, [true, true, false]);
     }
 }
