@@ -62,7 +62,11 @@ fn is_plain(path: &str) -> bool {
 /// To a disk that ignores case, and to many regular expressions, `ſ` is an `s`. Only its capital shows that.
 fn fold_case(text: &str) -> String {
     let lower = text.to_lowercase();
-    if lower.is_ascii() { lower } else { lower.to_uppercase().to_lowercase() }
+    if lower.is_ascii() {
+        return lower;
+    }
+    // They take `İ` for an `i` too, while its lower case keeps the dot as a mark of its own.
+    lower.to_uppercase().to_lowercase().replace("i\u{307}", "i")
 }
 
 /// What is left of a segment on Windows, if anything is.
@@ -176,7 +180,7 @@ mod tests {
             ("/a/b.c", "/a/b.c", false, false),
             ("/A/IMG_1.JPG", "/a/img_1.jpg", false, false),
             ("/A/%62%2563", "/a/bc", false, false),
-            ("/É/ſıﬁßẞ", "/é/sifissss", false, false),
+            ("/É/ſıİ\u{212A}ﬁßẞ", "/é/siikfissss", false, false),
             ("/a.", "/a", false, false),
             ("/a./b%20", "/a/b", false, false),
             ("/a/./b", "/a/b", false, false),
