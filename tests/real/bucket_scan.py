@@ -6,29 +6,21 @@ import os
 import subprocess
 import unittest
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 from typing import Any
 
-import boto3  # type: ignore[import-untyped]
+from tests.real.clients import KEY_ID, SECRET, STORE, s3
+from tools.samples import sample
 
-SAMPLES = Path(__file__).parents[2] / "crates/sniffgate-engine/tests/samples"
-PICTURE = (SAMPLES / "red.png").read_bytes()
-DRAWING = (SAMPLES / "red.svg").read_bytes()
+PICTURE, DRAWING = sample("red.png"), sample("red.svg")
 PAGE = b"<html><script>alert(1)</script>"
-STORE = f"http://{os.environ['STORE']}"
-KEYS = {
-    "AWS_ACCESS_KEY_ID": os.environ["MINIO_ROOT_USER"],
-    "AWS_SECRET_ACCESS_KEY": os.environ["MINIO_ROOT_PASSWORD"],
-}
+KEYS = {"AWS_ACCESS_KEY_ID": KEY_ID, "AWS_SECRET_ACCESS_KEY": SECRET}
 
-store = boto3.client(
-    "s3", endpoint_url=STORE, region_name="us-east-1", **{name.lower(): value for name, value in KEYS.items()}
-)
+store = s3(STORE)
 
 
 def scan(address: str, variables: dict[str, str] = KEYS) -> tuple[int, dict[str, Any]]:
     """The exit status, and the entries by their keys."""
-    command = [os.environ["SNIFFGATE"], "scan", address, "--endpoint", STORE, "--json", "--all"]
+    command = [os.environ["SNIFFGATE"], "scan", address, "--endpoint", f"http://{STORE}", "--json", "--all"]
     result = subprocess.run(command, env=variables, capture_output=True, check=False)
     entries = [json.loads(line) for line in result.stdout.splitlines()]
     by_key = {entry["source"].removeprefix("s3://").partition("/")[2]: entry for entry in entries}

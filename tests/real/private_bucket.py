@@ -1,20 +1,13 @@
 """Fills the buckets of `private_bucket.rs`. Each argument is a key, and its object's text too."""
 
-import os
 import sys
 from pathlib import Path
 
-import boto3  # type: ignore[import-untyped]
+from tests.real.clients import STORE, s3
 
 SAMPLES = Path(__file__).parents[2] / "crates/sniffgate/src/commands/demo/samples"
 
-store = boto3.client(
-    "s3",
-    endpoint_url=f"http://{os.environ['STORE']}",
-    region_name="us-east-1",
-    aws_access_key_id=os.environ["MINIO_ROOT_USER"],
-    aws_secret_access_key=os.environ["MINIO_ROOT_PASSWORD"],
-)
+store = s3(STORE)
 for bucket in ("hidden-name", "other"):
     store.create_bucket(Bucket=bucket)
 store.put_object(Bucket="other", Key="a.txt", Body=b"confidential")

@@ -4,12 +4,10 @@ import os
 import subprocess
 import unittest
 
-import boto3  # type: ignore[import-untyped]
-
+from tests.real.clients import KEY_ID, SECRET, STORE, s3
 from tools.samples import sample
 
-KEY, SECRET = os.environ["MINIO_ROOT_USER"], os.environ["MINIO_ROOT_PASSWORD"]
-STORE, PROXY = (f"http://{os.environ[name]}" for name in ("STORE", "PROXY"))
+PROXY = os.environ["PROXY"]
 FIELDS = ("ContentType", "ContentDisposition", "CacheControl", "ContentLanguage", "ETag")
 OBJECTS = {
     "untyped": (sample("red.png"), {}),
@@ -26,16 +24,15 @@ OBJECTS = {
 }
 
 
-def remote(name: str, endpoint: str) -> dict[str, str]:
-    settings = {"TYPE": "s3", "PROVIDER": "Minio", "ENDPOINT": endpoint}
-    settings |= {"ACCESS_KEY_ID": KEY, "SECRET_ACCESS_KEY": SECRET}
+def remote(name: str, server: str) -> dict[str, str]:
+    settings = {"TYPE": "s3", "PROVIDER": "Minio", "ENDPOINT": f"http://{server}"}
+    settings |= {"ACCESS_KEY_ID": KEY_ID, "SECRET_ACCESS_KEY": SECRET}
     return {f"RCLONE_CONFIG_{name}_{key}": value for key, value in settings.items()}
 
 
 class Sync(unittest.TestCase):
     def test_every_label_and_disposition_arrives_as_it_was_stored(self) -> None:
-        keys = {"aws_access_key_id": KEY, "aws_secret_access_key": SECRET}
-        store = boto3.client("s3", endpoint_url=STORE, region_name="us-east-1", **keys)
+        store = s3(STORE)
         for bucket in ("source", "copy"):
             store.create_bucket(Bucket=bucket)
         for key, (body, fields) in OBJECTS.items():

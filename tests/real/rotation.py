@@ -7,22 +7,12 @@ tag `oldest` is at most N, and anyone may set that tag.
 """
 
 import json
-import os
 import sys
 from pathlib import Path
 
-import boto3  # type: ignore[import-untyped]
+from tests.real.clients import STORE, s3, session
 
-store, sts = (
-    boto3.client(
-        service,
-        endpoint_url=f"http://{os.environ['STORE']}",
-        region_name="us-east-1",
-        aws_access_key_id=os.environ["MINIO_ROOT_USER"],
-        aws_secret_access_key=os.environ["MINIO_ROOT_PASSWORD"],
-    )
-    for service in ("s3", "sts")
-)
+store, sts = s3(STORE), session().client("sts", endpoint_url=f"http://{STORE}")
 
 
 def allow(action: str, **more: object) -> str:

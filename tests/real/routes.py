@@ -8,43 +8,12 @@ import json
 import os
 import tarfile
 import unittest
-from http.client import HTTPConnection, HTTPMessage
-from typing import Any, NamedTuple
 
-import boto3  # type: ignore[import-untyped]
-from botocore.config import Config  # type: ignore[import-untyped]
+from tests.real.clients import STORE, ask, s3
 
-KIND, STORE, PROXY, RECIPE = (os.environ[name] for name in ("KIND", "STORE", "PROXY", "RECIPE"))
+KIND, PROXY, RECIPE = (os.environ[name] for name in ("KIND", "PROXY", "RECIPE"))
 
-
-class Reply(NamedTuple):
-    status: int
-    headers: HTTPMessage
-    body: bytes
-
-
-def ask(server: str, line: str, headers: dict[str, str] | None = None, body: bytes | None = None) -> Reply:
-    method, target = line.split()
-    connection = HTTPConnection(server, timeout=30)
-    connection.request(method, target, body, headers or {})
-    response = connection.getresponse()
-    reply = Reply(response.status, response.headers, response.read())
-    connection.close()
-    return reply
-
-
-def client(server: str) -> Any:
-    return boto3.client(
-        "s3",
-        endpoint_url=f"http://{server}",
-        region_name="us-east-1",
-        aws_access_key_id=os.environ["MINIO_ROOT_USER"],
-        aws_secret_access_key=os.environ["MINIO_ROOT_PASSWORD"],
-        config=Config(signature_version="s3v4", s3={"addressing_style": "path"}),
-    )
-
-
-store = client(STORE)
+store = s3(STORE)
 
 
 def put(bucket: str, key: str, body: bytes, **options: str) -> None:
@@ -104,7 +73,7 @@ class UnderUpstreamPath(unittest.TestCase):
             self.assertEqual(has("inbox", "beside") and not has("inbox", "unpacked"), is_intact, server)
 
     def test_a_signed_client_works(self) -> None:
-        signed = client(PROXY)
+        signed = s3(PROXY)
         signed.head_bucket(Bucket="inbox")
         signed.get_bucket_location(Bucket="inbox")
         signed.put_object(Bucket="inbox", Key="a b+c", Body=b"signed")
@@ -114,7 +83,7 @@ class UnderUpstreamPath(unittest.TestCase):
         self.assertFalse(has("inbox", "d"))
 
     def test_a_presigned_form_is_posted_to_the_folders_own_address(self) -> None:
-        form = client(PROXY).generate_presigned_post("inbox", "posted")
+        form = s3(PROXY).generate_presigned_post("inbox", "posted")
         part = '--b\r\nContent-Disposition: form-data; name="{}"{}\r\n\r\n{}\r\n'.format
         body = "".join(part(name, "", value) for name, value in form["fields"].items())
         body += part("file", '; filename="a"', "words") + "--b--\r\n"
@@ -128,7 +97,7 @@ class UnderUpstreamPath(unittest.TestCase):
             ("files.test", "/named", "files.test"),
             (STORE, "/own-name", "files.test"),
         ]:
-            url = client(signed_for).generate_presigned_url("get_object", {"Bucket": "uploads", "Key": "key"})
+            url = s3(signed_for).generate_presigned_url("get_object", {"Bucket": "uploads", "Key": "key"})
             line = f"GET {route}/key?{url.partition('?')[2]}"
             self.assertEqual(ask(PROXY, line, {"Host": host}).body, b"our own", route)
             self.assertEqual(ask(PROXY, line.replace("/key", "/kez"), {"Host": host}).status, 403, route)
