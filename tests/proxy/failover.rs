@@ -13,6 +13,7 @@ use std::{
 
 use tokio::net::TcpSocket;
 
+use super::load::{reader, under_load};
 use crate::support::*;
 
 /// With one worker, the origins take turns in their order.
@@ -237,25 +238,17 @@ fn killing_one_of_two_origins_under_load_fails_no_get_and_it_is_used_again_once_
     let settings = config(&[address, survivor.address], "").replace("workers = 1", "workers = 2");
     let proxy = Proxy::with_config(&settings, &mut sniffgate());
 
-    let is_over = Arc::new(AtomicBool::new(false));
-    let clients = [(); 8].map(|()| {
-        let (mut wire, is_over) = (proxy.connect(), Arc::clone(&is_over));
-        thread::spawn(move || {
-            while !is_over.load(Relaxed) {
-                assert_eq!(wire.get("/a.txt").text(), "hello");
-            }
-        })
-    });
     let wait_for_the_victim =
         || eventually("its turn", || (proxy.get("/a.txt").get("from") == "victim").then_some(()));
-    wait_for_the_victim();
-    drop(victim);
-    proxy.expect_metric(&state(address, 0));
-    proxy.reload(&settings);
-    proxy.event("reloaded", 1);
-    let _back = start("victim", &address.to_string());
-    wait_for_the_victim();
-    proxy.expect_metric(&state(address, 1));
-    is_over.store(true, Relaxed);
-    clients.into_iter().for_each(|client| client.join().unwrap());
+    under_load([(); 8].map(|()| reader(&proxy, "/a.txt", b"hello")), || {
+        wait_for_the_victim();
+        drop(victim);
+        proxy.expect_metric(&state(address, 0));
+        proxy.reload(&settings);
+        proxy.event("reloaded", 1);
+        let back = start("victim", &address.to_string());
+        wait_for_the_victim();
+        proxy.expect_metric(&state(address, 1));
+        back
+    });
 }

@@ -3,12 +3,11 @@
 use std::{
     net::{SocketAddr, TcpListener, TcpStream},
     process::Command,
-    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
-    thread,
 };
 
 use rustix::process::Signal;
 
+use super::load::under_load;
 use crate::support::*;
 
 fn config(origin: &Origin, mode: &str) -> String {
@@ -106,15 +105,6 @@ fn during_the_drain_delay_new_connections_are_still_served() {
     assert_eq!(proxy.program.wait().code(), Some(0));
 }
 
-/// Stops the load when the test ends, even by a panic.
-pub struct Stop<'a>(pub &'a AtomicBool);
-
-impl Drop for Stop<'_> {
-    fn drop(&mut self) {
-        self.0.store(true, Relaxed);
-    }
-}
-
 #[test]
 #[ignore = "needs haproxy"]
 fn replicas_behind_haproxy_restart_and_reload_without_a_failed_request() {
@@ -146,26 +136,23 @@ fn replicas_behind_haproxy_restart_and_reload_without_a_failed_request() {
         ["x-forwarded-for", "x-forwarded-proto", "x-real-ip"].map(|name| origin.last_request().get(name));
     assert_eq!(seen, ["127.0.0.1, 127.0.0.1", "http", ""]);
 
-    let (is_over, answered) = (AtomicBool::new(false), AtomicUsize::new(0));
-    thread::scope(|scope| {
-        let _stop = Stop(&is_over);
-        for method in ["GET", "POST", "PUT", "POST"] {
-            let (is_over, answered) = (&is_over, &answered);
-            scope.spawn(move || {
-                let mut client = Wire::connect(at(18080));
-                for number in (0..1_000_000).take_while(|_| !is_over.load(Relaxed)) {
-                    client.begin(&format!("{method} /"), &["Content-Length: 7"]).send(format!("{number:07}"));
-                    let response = client.response();
-                    assert_eq!((response.status(), response.text()), (200, format!("{number:07}")));
-                    answered.fetch_add(1, Relaxed);
-                }
-            });
+    let clients = ["GET", "POST", "PUT", "POST"].map(|method| {
+        let (mut client, mut number) = (Wire::connect(at(18080)), 0);
+        move || {
+            number += 1;
+            client.begin(&format!("{method} /"), &["Content-Length: 7"]).send(format!("{number:07}"));
+            let response = client.response();
+            assert_eq!((response.status(), response.text()), (200, format!("{number:07}")));
         }
-        let await_load = |proxy: &Proxy| {
-            eventually("requests", || {
-                (!proxy.metrics().contains("request_duration_seconds_count 0")).then_some(())
-            })
-        };
+    });
+    let await_load = |proxy: &Proxy| {
+        eventually("requests", || {
+            let metrics = proxy.metrics();
+            let (_, count) = metrics.split_once("request_duration_seconds_count ")?;
+            (!count.starts_with('0')).then_some(())
+        })
+    };
+    under_load(clients, || {
         for turn in [0, 1, 0, 1] {
             replicas.iter().for_each(await_load);
             let replica = &mut replicas[turn];
@@ -177,7 +164,6 @@ fn replicas_behind_haproxy_restart_and_reload_without_a_failed_request() {
         }
         replicas.iter().for_each(await_load);
     });
-    println!("{} requests, none failed", answered.into_inner());
 }
 
 #[test]

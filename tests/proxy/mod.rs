@@ -15,6 +15,7 @@ mod internal;
 mod lifecycle;
 mod limits;
 mod links;
+pub mod load;
 mod reports;
 mod reuse;
 mod route_keys;

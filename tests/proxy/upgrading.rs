@@ -2,13 +2,12 @@
 
 use std::{
     net::TcpListener,
-    sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
-    thread,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
 };
 
 use rustix::process::Signal;
 
-use super::lifecycle::Stop;
+use super::load::under_load;
 use crate::support::*;
 
 fn config(origin: &Origin, timeouts: &str) -> String {
@@ -27,41 +26,36 @@ fn upgrades_under_load_fail_no_request() {
     let config = config(&origin, "drain_delay = '1h'");
     let mut proxy = Proxy::with_config(&config, &mut sniffgate());
     let (address, admin) = (proxy.address, proxy.admin);
-    let (is_over, answered) = (&AtomicBool::new(false), &AtomicUsize::new(0));
-    thread::scope(|scope| {
-        let _stop = Stop(is_over);
-        scope.spawn(|| {
-            while !is_over.load(Relaxed) {
-                assert_eq!(Wire::connect(admin).get("/readyz").status(), 200);
+    let answered = &AtomicUsize::new(0);
+    let monitor = || assert_eq!(Wire::connect(admin).get("/readyz").status(), 200);
+    // A POST is never sent twice, so no retry can hide a failure.
+    let clients = ["keep-alive", "keep-alive", "close", "close"].map(|connection| {
+        let (mut client, mut number) = (Wire::connect(address), 0);
+        move || {
+            number += 1;
+            let fields = ["Content-Length: 7", &format!("Connection: {connection}")];
+            client.begin("POST /", &fields).send(format!("{number:07}"));
+            let response = client.response();
+            assert_eq!((response.status(), response.text()), (200, format!("{number:07}")));
+            answered.fetch_add(1, Relaxed);
+            if response.get("connection") == "close" {
+                client = Wire::connect(address);
             }
-        });
-        // A POST is never sent twice, so no retry can hide a failure.
-        for connection in ["keep-alive", "keep-alive", "close", "close"] {
-            scope.spawn(move || {
-                let mut client = Wire::connect(address);
-                for number in (0..1_000_000).take_while(|_| !is_over.load(Relaxed)) {
-                    let fields = ["Content-Length: 7", &format!("Connection: {connection}")];
-                    client.begin("POST /", &fields).send(format!("{number:07}"));
-                    let response = client.response();
-                    assert_eq!((response.status(), response.text()), (200, format!("{number:07}")));
-                    answered.fetch_add(1, Relaxed);
-                    if response.get("connection") == "close" {
-                        client = Wire::connect(address);
-                    }
-                }
-            });
         }
-        let await_load = || {
-            let before = answered.load(Relaxed);
-            eventually("requests", || (answered.load(Relaxed) > before + 100).then_some(()));
-        };
+    });
+    let await_load = || {
+        let before = answered.load(Relaxed);
+        eventually("requests", || (answered.load(Relaxed) > before + 100).then_some(()));
+    };
+    let upgrade_three_times = || {
         for _ in 0..3 {
             await_load();
             let successor = successor_of(&proxy, &config, &["--take-over"]);
             assert_eq!(std::mem::replace(&mut proxy, successor).program.wait().code(), Some(0));
         }
         await_load();
-    });
+    };
+    under_load([monitor], || under_load(clients, upgrade_three_times));
 }
 
 #[test]

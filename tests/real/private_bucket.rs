@@ -1,13 +1,6 @@
 //! A route with `s3` before MinIO, with credentials that would allow everything.
 
-use std::{
-    fs,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    thread,
-};
+use std::fs;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -15,7 +8,10 @@ use super::{
     minio::{CREDENTIALS, Minio},
     python,
 };
-use crate::support::*;
+use crate::{
+    proxy::load::{reader, under_load},
+    support::*,
+};
 
 const KEYS: [&str; 9] = [
     "a.txt",
@@ -129,27 +125,15 @@ fn killing_one_of_two_stores_under_load_fails_no_get() {
     let proxy = before(&[&victim, &survivor], CREDENTIALS[1].1);
     let state = format!("origin_up{{origin=\"http://{}\"}}", victim.address);
 
-    let is_over = Arc::new(AtomicBool::new(false));
     let large: Vec<u8> = (0..251).cycle().take(251 * 4000).collect();
-    let clients = [
-        ("/a.txt", b"a.txt".to_vec()),
-        ("/a.txt", b"a.txt".to_vec()),
-        ("/large", large.clone()),
-        ("/large", large),
-    ]
-    .map(|(path, expected)| {
-        let (mut wire, is_over) = (proxy.connect(), Arc::clone(&is_over));
-        assert!(wire.get(path).body == expected);
-        thread::spawn(move || {
-            while !is_over.load(Relaxed) {
-                assert!(wire.get(path).body == expected, "{path}");
-            }
-        })
+    let objects = [("/a.txt", &b"a.txt"[..]), ("/large", &large)].repeat(2);
+    let mut clients: Vec<_> = objects.iter().map(|(path, body)| reader(&proxy, path, body)).collect();
+    clients.iter_mut().for_each(|read| read());
+    let _back = under_load(clients, || {
+        let back = victim.crash(|| proxy.expect_metric(&format!("{state} 0")));
+        proxy.expect_metric(&format!("{state} 1"));
+        back
     });
-    let _back = victim.crash(|| proxy.expect_metric(&format!("{state} 0")));
-    proxy.expect_metric(&format!("{state} 1"));
-    is_over.store(true, Relaxed);
-    clients.into_iter().for_each(|client| client.join().unwrap());
     drop(survivor);
     assert_eq!(proxy.get("/a.txt").text(), "a.txt");
 }

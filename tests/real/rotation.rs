@@ -2,18 +2,16 @@
 
 use std::{
     fs,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering::Relaxed},
-    },
-    thread,
     time::{Duration, SystemTime},
 };
 
 use super::{minio::Minio, python};
-use crate::support::{
-    aws::{Answer, Aws},
-    *,
+use crate::{
+    proxy::load::{reader, under_load},
+    support::{
+        aws::{Answer, Aws},
+        *,
+    },
 };
 
 const KEYS: usize = 4;
@@ -61,27 +59,15 @@ fn keys_rotate_under_load_by_file_and_by_the_chain_with_no_failed_request() {
     let proxy = Proxy::with_config(&config.concat(), &mut aws.in_a_container());
     assert_eq!(proxy.get("/forgotten/a.txt").text(), "text");
 
-    let is_over = Arc::new(AtomicBool::new(false));
-    let clients = ["/file/a.txt", "/file/a.txt", "/chain/a.txt", "/chain/a.txt"].map(|path| {
-        let (mut wire, is_over) = (proxy.connect(), Arc::clone(&is_over));
-        thread::spawn(move || {
-            loop {
-                let is_last = is_over.load(Relaxed);
-                assert_eq!(wire.get(path).text(), "text", "{path}");
-                if is_last {
-                    break;
-                }
-            }
-        })
+    let paths = ["/file/a.txt", "/file/a.txt", "/chain/a.txt", "/chain/a.txt"];
+    under_load(paths.map(|path| reader(&proxy, path, b"text")), || {
+        for (number, keys) in keys.iter().enumerate().skip(1) {
+            offer(keys);
+            proxy.event("found credentials", number + 1);
+            // The proxy is given no time to notice the file.
+            write("rotated", keys);
+            revoke_all_before(&minio, number);
+        }
     });
-    for (number, keys) in keys.iter().enumerate().skip(1) {
-        offer(keys);
-        proxy.event("found credentials", number + 1);
-        // The proxy is given no time to notice the file.
-        write("rotated", keys);
-        revoke_all_before(&minio, number);
-    }
-    is_over.store(true, Relaxed);
-    clients.into_iter().for_each(|client| client.join().unwrap());
     assert_eq!(proxy.get("/forgotten/a.txt").status(), 403);
 }
