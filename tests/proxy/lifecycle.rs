@@ -130,11 +130,14 @@ fn replicas_behind_haproxy_restart_and_reload_without_a_failed_request() {
     let _haproxy = Program::spawn(Command::new("haproxy").arg("-db").arg("-f").arg(file.path()));
     eventually("HAProxy to listen", || TcpStream::connect(at(18080)).ok());
 
-    let forged = ["X-Forwarded-For: 192.0.2.1", "X-Forwarded-Proto: https", "X-Real-IP: 192.0.2.1"];
-    assert_eq!(Wire::connect(at(18080)).begin("GET /", &forged).response().status(), 200);
-    let seen =
-        ["x-forwarded-for", "x-forwarded-proto", "x-real-ip"].map(|name| origin.last_request().get(name));
-    assert_eq!(seen, ["127.0.0.1, 127.0.0.1", "http", ""]);
+    let forged = ["X-Forwarded-For", "X_Forwarded_For", "X-Forwarded-Proto", "X-Real-IP"];
+    let claims = forged.map(|name| format!("{name}: 192.0.2.1"));
+    let status_with = |fields: &[&str]| Wire::connect(at(18080)).begin("GET /", fields).response().status();
+    assert_eq!(status_with(&claims.each_ref().map(String::as_str)), 200);
+    let seen = forged.map(|name| origin.last_request().get(&name.to_lowercase()));
+    assert_eq!(seen, ["127.0.0.1, 127.0.0.1", "", "http", ""]);
+    // This would have the proxy drop the address that HAProxy wrote.
+    assert_eq!(status_with(&["Connection: X-Forwarded-For"]), 400);
 
     let clients = ["GET", "POST", "PUT", "POST"].map(|method| {
         let (mut client, mut number) = (Wire::connect(at(18080)), 0);
