@@ -11,9 +11,10 @@ use std::{
     time::Duration,
 };
 
-use tokio::net::TcpSocket;
-
-use super::load::{reader, under_load};
+use super::{
+    load::{reader, under_load},
+    outages::{closed_port, hang_up, state},
+};
 use crate::support::*;
 
 /// With one worker, the origins take turns in their order.
@@ -24,18 +25,6 @@ fn config(origins: &[SocketAddr], rest: &str) -> String {
 
 fn before(origins: &[SocketAddr], rest: &str) -> Proxy {
     Proxy::with_config(&config(origins, rest), &mut sniffgate())
-}
-
-/// A port that is ours, and refuses connections.
-fn closed_port() -> (TcpSocket, SocketAddr) {
-    let socket = TcpSocket::new_v4().unwrap();
-    socket.bind("127.0.0.1:0".parse().unwrap()).unwrap();
-    let address = socket.local_addr().unwrap();
-    (socket, address)
-}
-
-fn state(origin: SocketAddr, is_up: u8) -> String {
-    format!("origin_up{{origin=\"http://{origin}\"}} {is_up}")
 }
 
 fn write(proxy: &Proxy, method: &str) -> Wire {
@@ -138,8 +127,8 @@ fn a_broken_download_goes_on_from_the_next_origin_only_with_the_rest_of_the_same
     }
 }
 
-/// An origin that sends at most `most` bytes of each answer, and then dies.
-fn mortal(file: &[u8], tag: &'static str, most: usize) -> Origin {
+/// An origin that sends at most `most` bytes of each answer, and then hangs up.
+fn breaking_off(file: &[u8], tag: &'static str, most: usize) -> Origin {
     let file = file.to_vec();
     Origin::serving(move |request, wire| {
         let range = request.get("range");
@@ -152,21 +141,25 @@ fn mortal(file: &[u8], tag: &'static str, most: usize) -> Origin {
             size - start
         ));
         wire.send(&file[start..size.min(start + most)]);
-        *wire = Wire::new(std::io::empty());
+        hang_up(wire);
     })
 }
 
 #[test]
-fn a_download_that_moves_on_outlives_any_number_of_deaths_and_takes_nothing_from_another_version() {
+fn a_download_that_moves_on_outlives_any_number_of_breaks_and_takes_nothing_from_another_version() {
     let (file, other): (Vec<u8>, _) = ((0..251).cycle().take(900_000).collect(), vec![0; 900_000]);
-    let origins = [mortal(&file, "1", 50_000), mortal(&other, "2", 900_000), mortal(&file, "1", 50_000)];
+    let origins = [
+        breaking_off(&file, "1", 50_000),
+        breaking_off(&other, "2", 900_000),
+        breaking_off(&file, "1", 50_000),
+    ];
     let proxy = before(&origins.each_ref().map(|origin| origin.address), "");
     assert!(proxy.get("/a").body == file);
 }
 
 #[test]
 fn a_download_that_does_not_move_on_is_given_up_once_each_origin_has_been_asked() {
-    let origins = [(); 2].map(|()| mortal(&[0; 9000], "1", 0));
+    let origins = [(); 2].map(|()| breaking_off(&[0; 9000], "1", 0));
     let proxy = before(&origins.each_ref().map(|origin| origin.address), "");
     assert!(proxy.connect().begin("GET /a", &[]).message().is_err());
     let asked = |origin: &Origin| origin.requests().iter().filter(|request| request.target() == "/a").count();

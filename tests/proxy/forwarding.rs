@@ -1,5 +1,6 @@
 //! What the origin sees of a request, and the client of a response.
 
+use super::outages::closed_port;
 use crate::support::*;
 
 #[test]
@@ -164,7 +165,8 @@ fn an_origin_that_fails_gives_an_annotated_502() {
         let response = client.response();
         assert_eq!((response.status(), &*response.get("sniffed-type")), (502, "text/plain"), "{answer}");
     }
-    let down = Proxy::with_config("[[route]]\nupstream = '127.0.0.1:1'", &mut sniffgate());
+    let (_port, closed) = closed_port();
+    let down = Proxy::with_config(&format!("[[route]]\nupstream = '{closed}'"), &mut sniffgate());
     assert_eq!(down.get("/").text(), "The origin could not be reached.\n");
     down.expect_metric(r#"origin_errors_total{kind="connect"} 1"#);
 }

@@ -9,10 +9,11 @@ use std::{
     time::{Duration, Instant},
 };
 
+use super::outages::{hang_up, state};
 use crate::support::*;
 
 /// Well past the second for which an origin may be quiet.
-const WHILE: Duration = Duration::from_millis(1500);
+const TOO_LONG: Duration = Duration::from_millis(1500);
 
 /// With one worker, the origins take turns in their order. No timeout ends within a test's patience.
 fn before(first: &Origin, second: &Origin) -> Proxy {
@@ -27,10 +28,6 @@ fn answering_probes(answer: impl Fn(&Message, &mut Wire) + Send + Sync + 'static
         "/" => wire.reply(200, &[], ""),
         _ => answer(request, wire),
     })
-}
-
-fn hang_up(wire: &mut Wire) {
-    *wire = Wire::new(std::io::empty());
 }
 
 /// Sends as much of an upload of five bytes as `part` has.
@@ -48,7 +45,7 @@ fn four_reads(proxy: &Proxy) -> String {
 fn a_slow_upload_is_not_held_against_its_origin() {
     let proxy = before(&Origin::sending("a"), &Origin::sending("b"));
     let mut slow = upload(&proxy, "he");
-    thread::sleep(WHILE);
+    thread::sleep(TOO_LONG);
     assert_eq!(four_reads(&proxy), "baba");
     slow.send("llo");
     assert_eq!(slow.response().text(), "a");
@@ -58,7 +55,7 @@ fn a_slow_upload_is_not_held_against_its_origin() {
 fn an_upload_that_its_client_breaks_off_is_not_held_against_its_origin() {
     let proxy = before(&Origin::sending("a"), &Origin::sending("b"));
     let broken = upload(&proxy, "he");
-    thread::sleep(WHILE / 3);
+    thread::sleep(TOO_LONG / 3);
     drop(broken);
     proxy.expect_metric("open_connections 0");
     assert_eq!([(); 4].map(|()| upload(&proxy, "hello").response().text()).concat(), "baba");
@@ -71,10 +68,10 @@ fn an_origin_may_hang_up_on_a_client_that_stalls() {
     let mut stalled = upload(&proxy, "he");
     let (mut wire, _) = first.accept();
     wire.exactly(2).unwrap();
-    thread::sleep(WHILE);
+    thread::sleep(TOO_LONG);
     drop(wire);
     assert_eq!(stalled.response().status(), 502);
-    proxy.expect_metric(&format!("origin_up{{origin=\"http://{}\"}} 1", first.address));
+    proxy.expect_metric(&state(first.address, 1));
 
     assert_eq!(upload(&proxy, "hello").response().text(), "b");
     let _next = upload(&proxy, "hello");
@@ -109,7 +106,7 @@ fn a_slow_read_does_not_bring_down_an_origin_that_knows_no_options() {
     let mut patient = proxy.connect();
     patient.begin("GET /slow", &[]);
     eventually("the request", || picky.requests().pop());
-    thread::sleep(WHILE);
+    thread::sleep(TOO_LONG);
     assert_eq!(proxy.get("/a").text(), "b");
     eventually("its turn", || proxy.get("/a").body.is_empty().then_some(()));
     assert!(!proxy.program.stderr().contains("the origin is back"));
@@ -124,7 +121,7 @@ fn an_origin_that_answers_only_probes_is_passed_over_while_its_readers_still_wai
         wire
     });
     for _ in 0..2 {
-        thread::sleep(WHILE);
+        thread::sleep(TOO_LONG);
         assert_eq!(four_reads(&proxy), "bbbb");
     }
 }
@@ -140,7 +137,7 @@ fn an_origin_that_takes_no_writes_is_passed_over_while_its_writer_still_waits() 
     let _patient = upload(&proxy, "hello");
     eventually("the upload", || first.requests().pop());
     eventually("it to answer a read", || (proxy.get("/a").text() == "a").then_some(()));
-    thread::sleep(WHILE);
+    thread::sleep(TOO_LONG);
     assert_eq!([(); 2].map(|()| upload(&proxy, "hello").response().text()).concat(), "bb");
 }
 
@@ -151,7 +148,7 @@ fn an_origin_whose_bodies_stall_is_passed_over_once_a_client_gives_up() {
     let proxy = before(&first, &Origin::sending("b"));
     let mut impatient = proxy.connect();
     impatient.begin("GET /a", &[]).head().unwrap();
-    thread::sleep(WHILE);
+    thread::sleep(TOO_LONG);
     drop(impatient);
     proxy.expect_metric("open_connections 0");
     assert_eq!(four_reads(&proxy), "bbbb");
@@ -166,9 +163,9 @@ fn a_trial_whose_client_stalls_does_not_keep_an_origin_out() {
     });
     let proxy = before(&first, &Origin::sending("b"));
     assert_eq!(upload(&proxy, "hello").response().status(), 502);
-    thread::sleep(2 * WHILE);
+    thread::sleep(2 * TOO_LONG);
     let _trial = upload(&proxy, "he");
-    thread::sleep(WHILE / 3);
+    thread::sleep(TOO_LONG / 3);
     let began = Instant::now();
     eventually("its turn", || (upload(&proxy, "hello").response().text() == "a").then_some(()));
     assert!(began.elapsed() < PATIENCE / 2, "it came back only when it had hung up on the trial");

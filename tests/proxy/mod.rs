@@ -16,6 +16,7 @@ mod lifecycle;
 mod limits;
 mod links;
 pub mod load;
+pub mod outages;
 mod reports;
 mod reuse;
 mod route_keys;

@@ -9,7 +9,10 @@ use super::{
     python,
 };
 use crate::{
-    proxy::load::{reader, under_load},
+    proxy::{
+        load::{reader, under_load},
+        outages::state,
+    },
     support::*,
 };
 
@@ -123,15 +126,15 @@ fn killing_one_of_two_stores_under_load_fails_no_get() {
         store.run_client(python("private_bucket.py").arg("a.txt"));
     }
     let proxy = before(&[&victim, &survivor], CREDENTIALS[1].1);
-    let state = format!("origin_up{{origin=\"http://{}\"}}", victim.address);
+    let address = victim.address;
 
     let large: Vec<u8> = (0..251).cycle().take(251 * 4000).collect();
     let objects = [("/a.txt", &b"a.txt"[..]), ("/large", &large)].repeat(2);
     let mut clients: Vec<_> = objects.iter().map(|(path, body)| reader(&proxy, path, body)).collect();
     clients.iter_mut().for_each(|read| read());
     let _back = under_load(clients, || {
-        let back = victim.crash(|| proxy.expect_metric(&format!("{state} 0")));
-        proxy.expect_metric(&format!("{state} 1"));
+        let back = victim.crash(|| proxy.expect_metric(&state(address, 0)));
+        proxy.expect_metric(&state(address, 1));
         back
     });
     drop(survivor);
