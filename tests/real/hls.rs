@@ -4,7 +4,7 @@ use std::{fs, process::Command};
 
 use super::{
     chromium::Chromium,
-    uploads::{Site, Upload},
+    site::{Site, Upload},
 };
 
 const DEFAULT_LABELS: [&[&str]; 3] = [

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::{
     chromium::Chromium,
-    uploads::{Site, Upload},
+    site::{Site, Upload},
 };
 
 /// Tells the top page which address it came from, even out of an origin of its own.

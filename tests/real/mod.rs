@@ -1,5 +1,5 @@
-//! The program with a real object store and a real browser. `minio`, `weed`, `chromium`, `nginx`, `rclone` and
-//! `python3` must be on `PATH`, with the packages of `requirements.txt`.
+//! The program with a real object store and a real browser. `minio`, `weed`, `chromium`, `nginx`, `rclone`,
+//! `ffmpeg`, `curl` and `python3` must be on `PATH`, with the packages of `requirements.txt`.
 
 mod chromium;
 mod demo_changes;
@@ -15,8 +15,8 @@ mod private_bucket;
 mod rotation;
 mod routes;
 mod seaweedfs;
+mod site;
 mod store;
-mod uploads;
 
 use std::process::Command;
 

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::{
     chromium::Chromium,
-    uploads::{Site, Upload},
+    site::{Site, Upload},
 };
 use crate::support::*;
 
