@@ -121,15 +121,15 @@ fn a_body_that_stalls_anywhere_is_given_up() {
 fn event_streams_and_upgraded_connections_have_a_limit_of_their_own() {
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, "[timeouts]\nstream = '200ms'");
-    for answer in [
-        format!("{ENDLESS}Content-Type: Text/Event-Stream; charset=utf-8\r\n\r\n"),
-        "HTTP/1.1 101 Switching Protocols\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\r\n".to_owned(),
-    ] {
+    let upgrade = "HTTP/1.1 101 Switching Protocols\r\nConnection: upgrade\r\nUpgrade: websocket\r\n\r\n";
+    let events = format!("{ENDLESS}Content-Type: Text/Event-Stream; charset=utf-8\r\n\r\n");
+    for (answer, status) in [(&*events, 200), (upgrade, 101)] {
         let mut client = proxy.connect();
         client.begin("GET /", &["Connection: upgrade", "Upgrade: websocket"]);
         let (mut server, _) = origin.accept();
         server.send(answer);
-        assert!(client.head().unwrap().status() <= 200 && client.is_closed() && server.is_closed());
+        assert_eq!(client.head().unwrap().status(), status);
+        assert!(client.is_closed() && server.is_closed());
     }
 }
 
@@ -155,7 +155,7 @@ fn a_wait_for_bytes_or_for_decoder_memory_ends_in_a_guarded_response() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn running_out_of_descriptors_passes() {
+fn service_resumes_after_descriptors_have_run_out() {
     use rustix::process::{Resource, Rlimit, prlimit};
 
     let proxy = Proxy::before(&Origin::sending("ok"), "");

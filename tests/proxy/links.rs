@@ -197,7 +197,7 @@ fn no_other_route_gets_round_the_link() {
 }
 
 #[test]
-fn a_root_beside_its_configuration_closes_nothing_else() {
+fn a_root_that_holds_the_configuration_hides_that_file_and_no_other_path() {
     let origin = Origin::sending("origin");
     let config = format!(
         "[[route]]\nroot = '.'\n[[route]]\npath = '/api'\nupstream = '{}'\nmethods = ['GET']",
@@ -246,7 +246,7 @@ fn no_route_serves_a_secret_of_the_configuration() {
 }
 
 #[test]
-fn a_page_may_ask_for_leave_without_a_link() {
+fn a_cors_preflight_needs_no_link() {
     let site = Site::new("upstream = '127.0.0.1:1'\nheaders = { Access-Control-Allow-Origin = '*' }");
     let fields = ["Origin: http://a.test", "Access-Control-Request-Method: GET"];
     assert_eq!(site.proxy.connect().begin("OPTIONS /a", &fields).response().status(), 204);
@@ -273,6 +273,7 @@ fn no_field_lets_a_cache_outlast_the_link() {
         let seconds =
             field.strip_prefix("public, max-age=").and_then(|rest| rest.strip_suffix(", must-revalidate"));
         match status {
+            // Ten seconds are taken off, for which Varnish goes on serving what is stale.
             200 | 304 => assert!((500..590).contains(&seconds.expect(&field).parse().unwrap()), "{field}"),
             _ => assert_eq!(field, "private, max-age=0, must-revalidate", "{status}"),
         }

@@ -19,17 +19,17 @@ fn one_origin_connection_carries_every_kind_of_response() {
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, "");
     let (mut client, mut server) = warmed(&origin, &proxy);
-    for answer in [
-        "HTTP/1.1 204 No Content\r\n\r\n",
-        "HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok",
-        "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n",
-        "HTTP/1.1 304 Not Modified\r\n\r\n",
-        "HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n",
+    for (answer, status) in [
+        ("HTTP/1.1 204 No Content\r\n\r\n", 204),
+        ("HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok", 200),
+        ("HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\n", 200),
+        ("HTTP/1.1 304 Not Modified\r\n\r\n", 304),
+        ("HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n", 404),
     ] {
         client.begin("POST /", &["Content-Length: 2"]).send("hi");
         assert_eq!(server.message().unwrap().text(), "hi");
         server.send(answer);
-        assert!(client.response().status() >= 200);
+        assert_eq!(client.response().status(), status);
     }
     assert!(!origin.has_new_connection());
 }

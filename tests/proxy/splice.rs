@@ -110,7 +110,7 @@ fn a_client_that_asked_for_a_close_gets_it() {
 
 #[test]
 #[ignore = "needs a kernel with splice(2), pipes of 1 MiB and /proc"]
-fn an_origin_that_cuts_it_short_or_stalls_cuts_the_client_off() {
+fn an_origin_that_breaks_off_or_stalls_cuts_the_client_off() {
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, "[log]\naccess = true\n[timeouts]\nbody = '3s'");
     let Download { mut client, mut server } = Download::start(&origin, &proxy, &[], SIZE);
@@ -197,7 +197,7 @@ fn an_upload_moves_on_while_its_spliced_response_waits_for_the_client() {
 
 #[test]
 #[ignore = "needs a kernel with splice(2), pipes of 1 MiB and /proc"]
-fn sigterm_lets_it_finish() {
+fn sigterm_lets_a_spliced_download_finish() {
     let origin = Origin::manual();
     let mut proxy = Proxy::before(&origin, "[timeouts]\ndrain = '1h'");
     let mut download = Download::start(&origin, &proxy, &[], SIZE);
@@ -233,7 +233,7 @@ fn downloads_beyond_the_limit_on_pipes_are_copied() {
 }
 
 #[test]
-fn bodies_around_each_size_at_which_the_way_changes_arrive_whole_on_one_connection() {
+fn bodies_around_each_size_where_buffering_or_splicing_changes_arrive_whole_on_one_connection() {
     let origin = Origin::manual();
     let proxy = Proxy::before(&origin, "");
     let Download { mut client, mut server } = Download::answered(&origin, &proxy, &[], 0);

@@ -144,7 +144,7 @@ fn what_the_page_calls_broken_is_broken_in_the_browser() {
         wait_for_report(&mut browser, sample);
         assert_eq!(texts(&mut browser, "#origin .badge")[0], badge);
         let link = browser.evaluate("document.querySelector('#origin a').href");
-        browser.visit(link.as_str().unwrap());
+        assert_eq!(browser.visit(link.as_str().unwrap()).outcome, "shown", "{link}");
         browser.wait_until(proof);
     }
 }

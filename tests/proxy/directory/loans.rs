@@ -106,10 +106,12 @@ fn an_append_does_not_hide_a_few_bytes_that_change_with_it() {
 #[test]
 fn a_client_that_is_slow_to_take_the_last_pages_is_waited_for_and_one_that_stops_is_not() {
     let (_root, _file, proxy) = serve("[timeouts]\nbody = '2s'\n[log]\naccess = true");
-    let (mut slow, _stopped) = (paused(&proxy, 1 << 20), paused(&proxy, 1 << 20));
+    // The slow one comes last, so that it does not time out while the other is being set up.
+    let (_stopped, mut slow) = (paused(&proxy, 1 << 20), paused(&proxy, 1 << 20));
     for _ in 0..32 {
         slow.exactly(32 << 10).unwrap();
         sleep(Duration::from_millis(100));
     }
-    proxy.event("request", 2);
+    let were_complete = [1, 2].map(|count| proxy.event("request", count)["complete"] == true);
+    assert!(were_complete.contains(&true), "the slow one was cut");
 }
