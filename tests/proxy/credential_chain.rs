@@ -140,7 +140,7 @@ fn a_read_that_finds_no_keys_has_them_looked_up_at_once() {
 }
 
 #[test]
-fn keys_are_renewed_unasked_and_with_the_token_of_the_day() {
+fn keys_are_renewed_unasked_and_with_the_token_that_its_file_holds_by_then() {
     let (aws, store) = (Aws::answering(Answer::keys("one", HOUR)), store());
     let mut command = aws.in_a_container();
     aws.write("token", "stale");
@@ -255,14 +255,14 @@ fn no_reload_or_successor_trades_a_working_server_for_one_without_credentials() 
 
     #[cfg(target_os = "linux")]
     {
+        let has_threads_for_credentials = || {
+            let threads = fs::read_dir(format!("/proc/{}/task", proxy.program.pid())).unwrap().flatten();
+            let mut names = threads.flat_map(|thread| fs::read_to_string(thread.path().join("comm")));
+            names.any(|name| matches!(name.trim(), "credentials" | "watch"))
+        };
+        assert!(has_threads_for_credentials());
         proxy.reload(&without_chain(&store));
-        let threads = || fs::read_dir(format!("/proc/{}/task", proxy.program.pid())).unwrap().flatten();
-        let is_ours = |name: String| matches!(name.trim(), "credentials" | "watch");
-        eventually("its threads to end", || {
-            threads()
-                .all(|thread| !fs::read_to_string(thread.path().join("comm")).is_ok_and(is_ours))
-                .then_some(())
-        });
+        eventually("those threads to end", || (!has_threads_for_credentials()).then_some(()));
     }
 }
 

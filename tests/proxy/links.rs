@@ -67,9 +67,11 @@ fn the_command_signs_what_the_proxy_accepts() {
     let site = Site::new("path = '/files'\nroot = 'DIR'");
     let name = "a b+c%41é#?.html";
     fs::write(site.directory.path().join(name), HTML).unwrap();
+    // The expiry is rounded up, so that a link lasts at least as long as was asked.
+    let soonest = in_seconds(3601);
     let link = site.link(&["--expires", "1h", "--download", "Ré \"1\"+&.html", &format!("/files/{name}")]);
     let expires = link.split(['=', '&']).nth(1).unwrap();
-    assert!((&*in_seconds(3500)..=&*in_seconds(3601)).contains(&expires), "{link}");
+    assert!((&*soonest..=&*in_seconds(3601)).contains(&expires), "{link}");
     let signature = sign(KEY, expires, &format!("/files/{name}"), "Ré \"1\"+&.html");
     let encoded = "R%C3%A9%20%221%22%2B%26.html";
     let path = "/files/a%20b%2Bc%2541%C3%A9%23%3F.html";
