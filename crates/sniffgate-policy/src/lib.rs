@@ -51,6 +51,6 @@ pub use settings::{MAX_DURATION, parse_duration};
 #[doc(hidden)]
 pub use {
     header::{ContentRange, is_caching_field, is_guarded_field, strong_etag},
-    types::{is_event_stream, never_waits_for},
+    types::is_event_stream,
     upload::{StoreOrder, is_address},
 };

@@ -214,15 +214,11 @@ impl TypeClass {
         }
     }
 
+    /// Whether the response is never held back for its bytes, because they may be long in coming: an event stream,
+    /// gRPC, NDJSON, or any multipart type but `multipart/form-data`.
     pub(crate) fn never_waits(self) -> bool {
         matches!(self, Self::Multipart | Self::Stream { .. })
     }
-}
-
-/// Whether a response with this label is never held back for its bytes, because they may be long in coming:
-/// an event stream, gRPC, NDJSON, or any multipart type but `multipart/form-data`.
-pub fn never_waits_for(label: &MimeType<'_>) -> bool {
-    MediaType::of(label).class.never_waits()
 }
 
 /// Whether a response is labelled as server-sent events, which may rightly stay silent for long.

@@ -5,7 +5,7 @@ mod name;
 
 use std::borrow::Cow;
 
-pub use self::class::{is_event_stream, never_waits_for};
+pub use self::class::is_event_stream;
 pub(crate) use self::{
     class::{MediaType, TypeClass},
     name::{extension_of, extension_of_path},

@@ -10,8 +10,8 @@ use http::{HeaderMap, Request, Response};
 use http_body::Frame;
 use http_body_util::StreamBody;
 use proptest::{option, prelude::*, sample::select, test_runner::RngSeed};
-use sniffgate_engine::{MimeType, Profile};
-use sniffgate_policy::{Decision, Mode, Policy, never_waits_for};
+use sniffgate_engine::Profile;
+use sniffgate_policy::{Decision, Mode, Policy};
 use tokio::runtime::Builder;
 use tower::{Layer, ServiceExt, service_fn};
 use tower_sniffgate::SniffLayer;
@@ -172,8 +172,7 @@ fn assert_same_answer(case: &Case, profile: Profile) {
     assert_eq!((supplied, prediction.rule), (decision.supplied_type(), decision.rule()), "{profile}");
     // A browser also sniffs the middle of a file and waits on a stream, and has its own ways with a bad coding.
     // `explain` follows it there, where the Layer gives no verdict.
-    let mime_type = supplied.and_then(|label| MimeType::parse(label.as_bytes()).ok());
-    let is_stream = mime_type.is_some_and(|mime_type| never_waits_for(&mime_type));
+    let is_stream = matches!(supplied, Some("text/event-stream" | "multipart/x-mixed-replace"));
     let layer_abstains = decision.sniffed_type().is_none() && (is_stream || !case.is_ordinary);
     let sees_more = BROWSERS.contains(&profile) && layer_abstains;
     if !sees_more {
