@@ -136,8 +136,9 @@ fn replicas_behind_haproxy_restart_and_reload_without_a_failed_request() {
     assert_eq!(status_with(&claims.each_ref().map(String::as_str)), 200);
     let seen = forged.map(|name| origin.last_request().get(&name.to_lowercase()));
     assert_eq!(seen, ["127.0.0.1, 127.0.0.1", "", "http", ""]);
-    // This would have the proxy drop the address that HAProxy wrote.
-    assert_eq!(status_with(&["Connection: X-Forwarded-For"]), 400);
+    // HAProxy passes this on, as if the address that it wrote were for the next hop alone.
+    assert_eq!(status_with(&["Connection: X-Forwarded-For"]), 200);
+    assert_eq!(origin.last_request().get("x-forwarded-for"), "127.0.0.1, 127.0.0.1");
 
     let clients = ["GET", "POST", "PUT", "POST"].map(|method| {
         let (mut client, mut number) = (Wire::connect(at(18080)), 0);
