@@ -71,6 +71,14 @@ impl Refusal {
         Self { essence: Some(essence.to_owned()), ..self }
     }
 
+    /// Tells which of a form's files is meant. The verdict on a type has said so already.
+    pub(super) fn in_field(self, field: &str) -> Self {
+        match self.reason {
+            RefusalReason::Type => self,
+            _ => Self { message: format!("{} The file is in the field {field:?}.", self.message), ..self },
+        }
+    }
+
     pub(super) fn worded(self, wording: Wording) -> Self {
         Self { wording, ..self }
     }

@@ -338,6 +338,20 @@ fn the_size_limit_is_for_each_file_and_the_fields_have_their_own() {
 }
 
 #[test]
+fn a_refusal_names_the_field_of_its_file_once() {
+    let short_text = allowing(&["text/plain"]).max_size(3);
+    for (policy, part) in [
+        (pictures(), file("second", "a", OCTETS, HTML)),
+        (pictures(), file("second", "a", "text/html", PNG)),
+        (pictures().max_size(9), file("second", "a", OCTETS, PNG)),
+        (short_text, file("second", "a", OCTETS, b"four")),
+    ] {
+        let message = message(&policy, &post(), &form(&[field("first", "a"), part]));
+        assert_eq!(message.matches(r#"in the field "second""#).count(), 1, "{message}");
+    }
+}
+
+#[test]
 fn a_fields_name_stays_text_in_a_message() {
     let body = form(&[file("a\x1b[2J\u{202e}", "a", OCTETS, HTML)]);
     assert!(

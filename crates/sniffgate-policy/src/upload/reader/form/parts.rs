@@ -31,6 +31,7 @@ pub(super) struct Parts {
 #[derive(Debug, Default)]
 struct Part {
     file: Option<FileCheck>,
+    field: String,
     size: u64,
     is_object: bool,
 }
@@ -67,7 +68,8 @@ impl Parts {
         }
 
         let rule = own_rule.unwrap_or_else(|| rules.files());
-        rule.check_claims(&claims)?;
+        let field = String::from_utf8_lossy(&head.name[..head.name.len().min(MAX_NAME)]).into_owned();
+        rule.check_claims(&claims).map_err(|refusal| refusal.in_field(&field))?;
         if head.is_encoded && rule.allow.is_some() {
             let message =
                 "A part of the form cannot be checked: it has a transfer encoding or a content coding.";
@@ -82,12 +84,11 @@ impl Parts {
         };
         let object = if rule.allow.is_some() { self.object_fields.object(head)? } else { None };
         let is_object = object.is_some();
-        let field = String::from_utf8_lossy(&head.name[..head.name.len().min(MAX_NAME)]).into_owned();
         let file = File {
-            part: Some(FormPart { index, field }),
+            part: Some(FormPart { index, field: field.clone() }),
             ..object.unwrap_or(File { claims, no_file_if, ..File::default() })
         };
-        self.current = Part { file: Some(FileCheck::new(rules, rule, file)?), size: 0, is_object };
+        self.current = Part { file: Some(FileCheck::new(rules, rule, file)?), field, size: 0, is_object };
         Ok(())
     }
 
@@ -95,13 +96,15 @@ impl Parts {
     pub(super) fn feed(&mut self, rules: &Rules, data: &[u8]) -> Result<Option<FoundFile>, Refusal> {
         self.object_fields.feed(data);
         self.current.size += data.len() as u64;
-        let found = self.current.file.as_mut().map_or(Ok(None), |file| file.feed(data))?;
+        let found = self.current.file.as_mut().map_or(Ok(None), |file| file.feed(data));
+        let found = found.map_err(|refusal| refusal.in_field(&self.current.field))?;
         self.size_of_fields(rules).map(|_| found)
     }
 
     /// Says that the part has ended. Gives its file if only that shows it to be allowed.
     pub(super) fn end(&mut self, rules: &Rules) -> Result<Option<FoundFile>, Refusal> {
-        let found = self.current.file.as_mut().map_or(Ok(None), FileCheck::end)?;
+        let found = self.current.file.as_mut().map_or(Ok(None), FileCheck::end);
+        let found = found.map_err(|refusal| refusal.in_field(&self.current.field))?;
         self.fields_size = self.size_of_fields(rules)?;
         self.object_fields.check_late_fields(&rules.of_field("file").unwrap_or_else(|| rules.files()))?;
         self.current = Part::default();
