@@ -11,15 +11,23 @@ use http::Request;
 use sniffgate_fuzz::upload::verdict;
 use sniffgate_policy::{Protocol, UploadPolicy};
 
-static POLICIES: LazyLock<Vec<UploadPolicy>> = LazyLock::new(|| {
-    let policy = UploadPolicy::new().allow(["*/*"]).unwrap().max_size(600);
-    [Protocol::Http, Protocol::S3, Protocol::Tus].map(|protocol| policy.clone().protocol(protocol)).into()
-});
+const PROTOCOLS: [Protocol; 4] = [Protocol::Http, Protocol::S3, Protocol::Tus, Protocol::Form];
+
+static POLICY: LazyLock<UploadPolicy> =
+    LazyLock::new(|| UploadPolicy::new().allow(["*/*"]).unwrap().max_size(600));
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let [protocol, piece, message @ ..] = input else { return };
     let Some((request, body)) = parse(message).filter(|(_, body)| !body.is_empty()) else { return };
-    let policy = &POLICIES[usize::from(*protocol) % POLICIES.len()];
+    let protocol = PROTOCOLS[usize::from(*protocol) % PROTOCOLS.len()];
+    let policy = &POLICY.clone().protocol(protocol);
+    // Only `form` lets a body pass unread.
+    if matches!(policy.check(&request, Some(body.len() as u64)), Ok(None)) {
+        assert_eq!(protocol, Protocol::Form);
+        let labels = request.headers().get_all("content-type");
+        assert!(labels.iter().all(|label| !label.as_bytes().to_ascii_lowercase().starts_with(b"multipart")));
+        return;
+    }
     let Ok(found) = verdict(policy, &request, body, usize::from(*piece) + 1) else { return };
     for file in &found {
         assert!(!["text/html", "text/xml", "image/svg+xml", "text/javascript"].contains(&file.essence()));
