@@ -179,7 +179,7 @@ fn with_letters_swapped(essence: &str) -> Option<Format> {
         letters.sort_unstable();
         letters
     };
-    let is_known = !kind::is_unlisted(essence) || kind::is_registered(essence);
+    let is_known = kind::is_registered(essence);
     // Among hundreds of rare types, two may have the same letters by chance.
     let mut common = Format::ALL.iter().copied().filter(|format| format.can_be_ruled_out());
     common.find(|format| !is_known && sorted(format.essence()) == sorted(essence))

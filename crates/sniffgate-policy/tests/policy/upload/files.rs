@@ -24,6 +24,13 @@ fn a_name_can_come_from_a_field_the_query_or_the_path() {
 }
 
 #[test]
+fn a_found_file_has_the_first_name_that_is_not_empty() {
+    let mut check = pictures().check(&request("PUT /c.png?filename=&name=b.png"), None).unwrap().unwrap();
+    check.feed(PNG).unwrap();
+    assert_eq!(check.found()[0].name(), Some("b.png"));
+}
+
+#[test]
 fn a_name_that_would_have_any_bytes_served_as_a_page_is_refused() {
     for head in
         ["PUT /a.html", "POST /?filename=a.HTM", "POST /?filename=a.png&name=a.js", "POST /?name=a.html.+"]
@@ -54,6 +61,9 @@ fn an_endpoint_refuses_what_a_store_or_a_tus_server_would_read_differently() {
         ("POST /a?uploads\ncontent-type: text/html", b"", "415 label"),
         ("POST /files\nupload-metadata: filetype dGV4dC9odG1s", b"", "415 label"),
         ("PUT /a\ncontent-range: bytes 0-2/9", b"<ht", "415 piece"),
+        ("PATCH /a\nupload-offset: 0", b"<ht", "415 piece"),
+        ("PUT /a?partNumber=1&uploadId=u", b"<ht", "415 piece"),
+        ("POST /files\nupload-length: 9", b"<ht", "415 piece"),
         // None of these has a body skipped or unframed.
         ("PUT /a\ncontent-range: bytes 0-2/3", b"<ht", "text/plain"),
         ("PUT /a\ncontent-range: bytes 0-99/200", PNG, "image/png"),
@@ -195,11 +205,14 @@ fn a_refusal_names_its_cause_and_stands() {
     ] {
         assert!(message(&policy, "PUT /a", body).starts_with(&format!("The file is not allowed: {name} (")));
     }
+    let script = message(&policy, "POST /a.js", TEXT);
+    assert!(script.starts_with("The file is not allowed: script ("), "{script}");
     assert_eq!(message(&policy, "PUT /a", &[0; 101]), "The upload is larger than the limit of 100 bytes.");
 
     let mut check = policy.check(&request("PUT /a"), None).unwrap().unwrap();
     let refusal = check.feed(HTML).unwrap_err();
     assert_eq!((check.feed(PNG), check.end(), check.cleared()), (Err(refusal.clone()), Err(refusal), 0));
+    assert_eq!(check.would_refuse(), None);
 }
 
 #[test]
@@ -237,6 +250,7 @@ fn an_entry_that_could_never_match_is_an_error() {
         "application/pfd",
         "imgae/png",
         "imgae/*",
+        "picture/large",
         "image/p*",
         "image/png; q=1",
         "image/png, image/gif",
@@ -245,6 +259,7 @@ fn an_entry_that_could_never_match_is_an_error() {
         let error = UploadPolicy::new().allow([entry]).unwrap_err();
         assert!(error.to_string().starts_with(&format!("{entry:?} cannot be allowed: ")), "{error}");
     }
+    assert!(UploadPolicy::new().allow(["multipart/related"]).is_ok());
 }
 
 #[test]

@@ -334,7 +334,14 @@ fn the_size_limit_is_for_each_file_and_the_fields_have_their_own() {
     let with_fields = |size: usize| form(&[field("a", "b"), picture(), field("a", vec![b'x'; size - 1])]);
     assert!(run_pieces(&policy, &post(), None, &[&with_fields(16 << 20)]).verdict.is_ok());
     assert!(message(&policy, &post(), &with_fields((16 << 20) + 1)).contains("limit of 16777216 bytes"));
-    assert_eq!(policy.check(&request(&post()), Some(1 << 30)).unwrap_err().status(), 413);
+}
+
+#[test]
+fn a_form_that_is_longer_than_all_its_limits_together_is_refused_by_its_head() {
+    let check = |length| UploadPolicy::new().max_size(100).check(&request(&post()), Some(length));
+    let longest = 1000 * (100 + (16 << 10)) + (16 << 20);
+    assert!(check(longest).is_ok());
+    assert_eq!(check(longest + 1).unwrap_err().status(), 413);
 }
 
 #[test]

@@ -2,7 +2,8 @@
 
 use std::io::Write;
 
-use sniffgate_policy::{Protocol, RefusalReason, UploadPolicy};
+use http::Method;
+use sniffgate_policy::{Protocol, RefusalReason, StoreOrder, UploadPolicy};
 
 use super::{allowing, bodies::*, message, outcome, pictures, request, run_pieces, store};
 use crate::support::*;
@@ -34,7 +35,7 @@ fn a_call_that_stores_no_object_passes() {
         ("PUT /b/k?legal-hold", b"\xEF\xBB\xBF<LegalHold/>\n"),
         ("POST /b?delete", b"<Delete><Object><Key>a</Key></Object></Delete>"),
         ("POST /b/k?select-type=2&select", b"<SelectObjectContentRequest/>"),
-        ("PUT /b\nhost: 127.0.0.1:9000", b""),
+        ("PUT /bucket\nhost: 127.0.0.1:9000", b""),
         ("PUT /b/\nhost: s3.example.com", b"<CreateBucketConfiguration></CreateBucketConfiguration>"),
         ("PUT /\nhost: b.s3.example.com", b"<CreateBucketConfiguration/>"),
         ("PUT /b/photos/?x-id=PutObject", b""),
@@ -69,6 +70,13 @@ fn what_only_resembles_a_call_is_judged_as_an_object() {
     assert_eq!(outcome(&store(), "PUT /name\nhost: localhost", PNG), "image/png");
     assert_eq!(outcome(&store(), "PUT /name\nhost: localhost", HTML), "415 type");
     assert_eq!(outcome(&store(), "PUT /a.png\nhost: localhost", b""), "415 type");
+    let texts = allowing(&["text/plain"]).protocol(Protocol::S3);
+    assert_eq!(outcome(&texts, "PUT /name\nhost: localhost", HTML), "415 type");
+    assert_eq!(outcome(&store(), "POST /name\nhost: localhost", b"<CreateBucketConfiguration/>"), "415 type");
+    for (length, expected) in [(1024, ""), (1025, "415 type")] {
+        let padded = format!("{:length$}", "<CreateBucketConfiguration/>");
+        assert_eq!(outcome(&store(), "PUT /name\nhost: localhost", padded.as_bytes()), expected);
+    }
     let unfinished = b"<CreateBucketConfiguration><script>";
     assert_eq!(outcome(&store(), "PUT /name\nhost: localhost", unfinished), "415 type");
 }
@@ -81,6 +89,10 @@ fn a_calls_document_can_carry_nothing_that_would_run_if_it_were_stored() {
         "<Tagging><Script>alert(1)</Script></Tagging>",
         "<Tagging><img src='a' onerror='a'/></Tagging>",
         "<Tagging><a xmlns='http://www.w3.org/1999/xhtml'/></Tagging>",
+        "<Tagging><a xmlns='http://www.w&#51;.org/1999/xhtml'/></Tagging>",
+        "<Tagging version='\"'/>",
+        "ab<Tagging/>",
+        "<Tagging/><",
         "<Tagging><!--><script>--></Tagging>",
         "<?xml-stylesheet href='a'?><Tagging/>",
         "<Tagging/><Tagging/>",
@@ -92,8 +104,56 @@ fn a_calls_document_can_carry_nothing_that_would_run_if_it_were_stored() {
     assert_eq!(outcome(&store(), "PUT /b/k?tagging\ncontent-type: text/html", TAGS), "415 label");
     let makes_an_object = b"<RestoreRequest><OutputLocation/></RestoreRequest>";
     assert_eq!(outcome(&store(), "POST /b/k?restore", makes_an_object), "400 malformed");
-    let endless = [b"<Tagging>", &vec![b' '; 4 << 20][..]].concat();
-    assert!(message(&store(), "PUT /b/k?tagging", &endless).contains("limit of 4194304 bytes"));
+    for (length, expected) in [(1024, ""), (1025, "400 malformed")] {
+        let long_tag = format!("<{:length$}></Tagging>", "Tagging");
+        assert_eq!(outcome(&store(), "PUT /b/k?tagging", long_tag.as_bytes()), expected);
+    }
+}
+
+#[test]
+fn a_calls_document_may_have_4_mib() {
+    let mut check = store().check(&request("PUT /b/k?tagging"), None).unwrap().unwrap();
+    assert_eq!(check.feed(&[b"<Tagging>", &vec![b' '; (4 << 20) - 9][..]].concat()), Ok(()));
+    assert!(check.feed(b" ").unwrap_err().to_string().contains("limit of 4194304 bytes"));
+}
+
+#[test]
+fn a_body_that_may_be_read_in_two_ways_is_held_until_its_verdict_and_no_longer() {
+    let presumed = pictures().max_size(9000).default_protocol(Protocol::S3);
+    let coded = encode("gzip", PNG);
+    for (head, start, is_cleared) in [
+        ("PUT /name\nhost: localhost", &b"<Create"[..], false),
+        ("PUT /name\nhost: localhost", &PNG[..2], false),
+        ("PUT /name\nhost: localhost", PNG, true),
+        ("PUT /b/k\ncontent-encoding: gzip", &coded[..5], false),
+        ("PUT /b/k\ncontent-encoding: gzip", &coded, true),
+    ] {
+        let mut check = presumed.check(&request(head), None).unwrap().unwrap();
+        check.feed(start).unwrap();
+        assert_eq!(check.cleared(), if is_cleared { start.len() as u64 } else { 0 }, "{head}");
+    }
+    let mut check = presumed.check(&request("PUT /b/k\ncontent-encoding: gzip"), None).unwrap().unwrap();
+    let too_large = encode("gzip", &[PNG, &[0; 9000]].concat());
+    assert_eq!(check.feed(&too_large).unwrap_err().reason(), RefusalReason::Size);
+}
+
+#[test]
+fn a_refusal_has_the_code_by_which_sdks_decide_whether_to_try_again() {
+    let refusal =
+        |policy: UploadPolicy, head, body| run_pieces(&policy, head, None, &[body]).verdict.unwrap_err();
+    let waiting = store().check(&request("PUT /b/k"), None).unwrap().unwrap();
+    for (refusal, code) in [
+        (refusal(store().max_size(1), "PUT /b/k", PNG), "EntityTooLarge"),
+        (refusal(store(), "PUT /b/k?tagging", HTML), "InvalidRequest"),
+        (
+            refusal(store().decoder_memory(0), "PUT /b/k\ncontent-encoding: gzip", b"\x1F\x8B\x08\0"),
+            "SlowDown",
+        ),
+        (waiting.stalled(), "RequestTimeout"),
+        (waiting.broke_off(), "IncompleteBody"),
+    ] {
+        assert!(refusal.into_response().body().contains(&format!("<Code>{code}</Code>")), "{code}");
+    }
 }
 
 #[test]
@@ -134,6 +194,11 @@ fn what_another_kind_of_server_would_read_differently_is_refused_with_the_key_to
         assert_eq!(outcome(&in_parts(), &head, body), "415 protocol", "{head}");
         assert!(message(&size_alone(), &head, body).contains("needs protocol = "), "{head}");
     }
+    // Some clients put a form's label on every request.
+    let bodiless =
+        |method| store().check(&request(&format!("{method} /b/k\ncontent-type: {FORM_LABEL}")), Some(0));
+    assert!(bodiless("DELETE").is_ok());
+    assert_eq!(bodiless("PUT").unwrap_err().reason(), RefusalReason::Protocol);
 }
 
 #[test]
@@ -238,6 +303,8 @@ fn a_form_gives_its_object_a_key_a_label_and_a_coding() {
         (vec![key("a"), label("text/html"), object("a", PNG)], "415 label"),
         (vec![key("a"), label("image/png\r\ntext/html"), object("a", PNG)], "415 label"),
         (vec![key("a"), label("text/${filename}"), object("dir/html", PNG)], "415 label"),
+        (vec![key("a"), label("text/${filename}"), object("ht\\ml", PNG)], "415 label"),
+        (vec![field("key", "a".repeat(1024)), object("a", PNG)], "image/png"),
         (vec![key("a.html"), object("a.png", PNG)], "415 label"),
         (vec![key("a.html"), label(""), object("a.png", PNG)], "415 label"),
         (vec![key("a.${filename}"), object("dir/svg", PNG)], "415 label"),
@@ -510,6 +577,7 @@ fn every_order_to_copy_move_or_link_is_refused_if_types_are_checked() {
         assert_eq!(outcome(&pictures(), head, b""), "415 copy", "{head}");
         assert!(run_pieces(&UploadPolicy::new().max_size(9), head, Some(0), &[]).verdict.is_ok(), "{head}");
     }
+    assert_eq!(StoreOrder::of(&Method::POST, "destination"), Some(StoreOrder::Destination));
     assert_eq!(outcome(&pictures(), "POST /a.png?destination=/next", PNG), "image/png");
     assert_eq!(outcome(&store(), "PUT /a.png\nx-amz-meta-copy-source: camera", PNG), "image/png");
     assert!(message(&store(), "POST /a?%0A-copy-source=b", b"").contains(r"\n-copy-source"));
