@@ -200,7 +200,7 @@ fn kind_of_text(essence: &str) -> Option<&'static str> {
 
 /// A magic number that proves nothing must not shut a file out of a list that takes unknown data.
 fn passes_as_unknown(format: Format) -> bool {
-    !format.can_be_ruled_out() && format.family() != Family::Program
+    !format.can_be_ruled_out()
 }
 
 /// Whether a file of a type that the table lacks may be built on the format that was found, or only resemble it.

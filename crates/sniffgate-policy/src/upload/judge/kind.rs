@@ -99,14 +99,10 @@ pub(super) fn listed_extension(extension: &str) -> Option<Extension> {
 pub(super) fn type_of_extension(extension: &str) -> Option<&'static str> {
     let listed = listed_extension(extension)
         .and_then(|listed| listed.text().map(TextFormat::essence).or(listed.format().map(Format::essence)));
-    let guessed = mime_guess::from_ext(extension).first_raw();
-    let is_text = listed_extension(extension).is_some_and(|listed| listed.text().is_some());
     match extension {
         // To the engine these are source code like any other.
         "js" | "mjs" | "cjs" => Some(JAVASCRIPT),
-        // A server that goes by its own table may serve as XML what the engine has another type for.
-        _ if !is_text && guessed.is_some_and(|guessed| Kind::of(guessed).runs()) => guessed,
-        _ => listed.or(guessed),
+        _ => listed.or_else(|| mime_guess::from_ext(extension).first_raw()),
     }
 }
 

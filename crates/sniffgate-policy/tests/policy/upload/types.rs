@@ -1,8 +1,8 @@
 //! The judgement: which files an entry of `allow` admits, by their bytes, names and labels.
 
-use sniffgate_policy::Window;
+use sniffgate_policy::{Format, Window};
 
-use super::{allowing, bodies::*, outcome, request};
+use super::{allowing, bodies::*, outcome, request, store};
 use crate::support::*;
 
 const ELF: &[u8] = b"\x7fELF\x02\x01\x01\0\0\0\0\0\0\0\0\0";
@@ -44,7 +44,10 @@ fn bytes_that_prove_a_format_decide() {
         ("application/vnd.ms-project", "a.mpp", OCTETS, PDF, REFUSED),
         (GPX, "a.gpx", GPX, ZIP, REFUSED),
         (OCTETS, "a", OCTETS, BINARY, OCTETS),
+        ("binary/octet-stream", "a", OCTETS, BINARY, OCTETS),
+        (OCTETS, "a", OCTETS, PNG, REFUSED),
         (OCTETS, "a", OCTETS, ELF, REFUSED),
+        ("application/pdf", "a.whl", "application/pdf", b"junk\n%PDF-1.4\n", REFUSED),
         ("application/pdf", "a.pdf", OCTETS, b"junk\n%PDF-1.4\n", "application/pdf"),
         ("application/pdf", "a.pdf", OCTETS, b"<html><script>alert(1)</script>%PDF-1.4\n", REFUSED),
     ]);
@@ -105,12 +108,43 @@ fn a_type_that_the_tables_lack_goes_by_its_extension_or_its_label() {
         ("application/vnd.ms-project", "a.mpp", OCTETS, OLE, "application/vnd.ms-project"),
         ("image/x-gimp-gbr", "a.gbr", OCTETS, BINARY, "image/x-gimp-gbr"),
         (visio, "a.vsdx", OCTETS, ZIP, "application/vnd.ms-visio.drawing"),
+        ("application/x-director", "a.cxt", OCTETS, BINARY, "application/x-director"),
+        ("application/mbox", "a.mbx", OCTETS, BINARY, "application/mbox"),
+        ("application/xhtml+xml", "a.xhtml", OCTETS, TRACK, "application/xhtml+xml"),
         (GPX, "a.gpx", "text/xml", TRACK, GPX),
         (GPX, "a.gpx", GPX, TEXT, REFUSED),
         (GPX, "a.gpx", GPX, SVG, REFUSED),
         (GPX, "a.gpx", GPX, b"<?xml version='1.0'?><x:html xmlns:x='http://www.w3.org/1999/xhtml'>", REFUSED),
         (GPX, "a.gpx", "image/svg+xml", TRACK, "415 label"),
     ]);
+}
+
+#[test]
+fn a_label_that_the_tables_lack_needs_bytes_of_its_family() {
+    let (video, ape) = (sample("red.mkv"), b"MAC \x96\x0f\0\0");
+    type Files<'a> = &'a [&'a [u8]];
+    let families: [(&str, Files<'_>, Files<'_>); 6] = [
+        ("application/vnd.example+zip", &[ZIP], &[BINARY, TRACK]),
+        ("application/vnd.ms-visio.template.main+xml", &[ZIP, TRACK], &[BINARY]),
+        ("application/vnd.ms-package.3dmanufacturing-3dmodel+xml", &[ZIP], &[BINARY]),
+        ("application/x-sh", &[TEXT], &[BINARY]),
+        ("application/x-example", &[ZIP, OLE, ape], &[ELF, SVG, PDF, &video]),
+        ("audio/x-example", &[&video], &[ZIP]),
+    ];
+    for (essence, fitting, others) in families {
+        fitting.iter().for_each(|bytes| assert_rows(&[(essence, "blob", essence, bytes, essence)]));
+        others.iter().for_each(|bytes| assert_rows(&[(essence, "blob", essence, bytes, REFUSED)]));
+    }
+}
+
+#[test]
+fn no_format_hides_that_a_server_takes_its_extension_for_a_page() {
+    for extension in Format::ALL.iter().flat_map(|format| format.extensions()) {
+        let guessed = mime_guess::from_ext(extension).first_raw().unwrap_or_default();
+        if ["/xml", "+xml", "/html", "/javascript"].iter().any(|end| guessed.ends_with(end)) {
+            assert_eq!(outcome(&store(), &format!("PUT /b/a.{extension}"), PNG), "415 label", "{extension}");
+        }
+    }
 }
 
 #[test]
@@ -134,6 +168,7 @@ fn a_wildcard_admits_all_under_it_that_does_not_run() {
         ("*/*", "a.js", OCTETS, TEXT, "415 label"),
         ("application/*", "a.zip", OCTETS, ZIP, "application/zip"),
         ("application/*", "a.txt", "text/plain", TEXT, REFUSED),
+        ("application/*", "blob", "application/x-sh", TEXT, "text/plain"),
         ("text/*", "a.ics", OCTETS, TEXT, "text/calendar"),
         ("text/*", "a.txt", "text/plain", BINARY, REFUSED),
         ("model/*", "a.stl", OCTETS, BINARY, "model/stl"),
@@ -214,6 +249,7 @@ fn markup_is_text_only_where_nothing_would_serve_it_as_a_page() {
     assert_rows(&[
         ("text/plain", "App.vue", OCTETS, b"<template>\n", "text/plain"),
         ("text/plain", "blob", OCTETS, b"<template>\n", REFUSED),
+        ("text/plain", "a.whl", "text/plain", HTML, REFUSED),
         ("text/plain", "blob", OCTETS, b"<3 you", "text/plain"),
         ("text/plain", "blob", OCTETS, b"<ann@example.com> wrote:", "text/plain"),
     ]);
