@@ -20,6 +20,10 @@ fn size_alone() -> UploadPolicy {
     UploadPolicy::new().max_size(100).protocol(Protocol::S3)
 }
 
+fn post_form(policy: &UploadPolicy, parts: &[Part]) -> String {
+    outcome(policy, &format!("POST /b\ncontent-type: {FORM_LABEL}"), &form(parts))
+}
+
 #[test]
 fn a_call_that_stores_no_object_passes() {
     let grant = r#"<?xml version="1.0" encoding="UTF-8"?>
@@ -335,6 +339,43 @@ fn a_form_gives_its_object_a_key_a_label_and_a_coding() {
 }
 
 #[test]
+fn a_part_with_a_file_name_is_no_label_field() {
+    let texts = allowing(&["text/plain"]).protocol(Protocol::S3);
+    let (key, object) = (field("key", "a.html"), file("file", "a.txt", "", TEXT));
+    let posted = |label| post_form(&texts, &[key.clone(), label, object.clone()]);
+    assert_eq!(posted(field("Content-Type", "text/plain")), "text/plain");
+    assert_eq!(posted(file("Content-Type", "b.txt", "text/plain", b"text/plain")), "400 malformed");
+}
+
+#[test]
+fn swift_takes_the_label_and_coding_of_every_file_from_a_forms_fields() {
+    let (swift, picture) = (field("max_file_count", "1"), file("file1", "a.png", "image/png", PNG));
+    for (fields, expected) in [
+        (vec![field("content-type", "image/png")], "image/png"),
+        (vec![field("content-type", "text/html")], "415 label"),
+        (vec![field("Content-Type", "text/html--\r\n")], "415 label"),
+        (vec![field("content-type", "text/html"), field("content-type ", "image/png")], "400 malformed"),
+        (vec![field("content-encoding", "br")], "415 encoding"),
+    ] {
+        let of_application = [&fields[..], std::slice::from_ref(&picture)].concat();
+        let of_swift = [&fields[..], &[swift.clone(), picture.clone()]].concat();
+        for policy in [store(), pictures()] {
+            assert_eq!(post_form(&policy, &of_swift), expected, "{}", form(&fields).escape_ascii());
+            assert_eq!(post_form(&policy, &of_application), "image/png");
+        }
+        assert_eq!(post_form(&size_alone(), &of_swift), "image/png");
+    }
+}
+
+#[test]
+fn what_follows_a_file_passes_if_it_changes_nothing_that_is_checked() {
+    let (key, picture) = (|| field("key", "a"), || file("file", "a.png", "image/png", PNG));
+    assert_eq!(post_form(&store(), &[picture(), file("file", "", OCTETS, b"")]), "image/png");
+    assert_eq!(post_form(&size_alone(), &[picture(), key()]), "image/png");
+    assert_eq!(post_form(&size_alone(), &[key(), field("file", PNG), field("file", PNG)]), "415 protocol");
+}
+
+#[test]
 fn what_follows_the_object_in_a_form_cannot_change_it() {
     let (key, object) = (|| field("key", "a"), || file("file", "a.png", "image/png", PNG));
     let label = |label| field("Content-Type", label);
@@ -347,18 +388,19 @@ fn what_follows_the_object_in_a_form_cannot_change_it() {
         (vec![object(), field("key", "a.html")], "415 protocol"),
         (vec![key(), object(), field("Content-Encoding", "gzip")], "415 protocol"),
         (vec![key(), field("file", PNG), field("file", PNG)], "415 protocol"),
+        // SeaweedFS needs no key.
+        (vec![object(), field("file", PNG)], "415 protocol"),
+        (vec![label("text/html"), object()], "415 label"),
+        (vec![field("Content-Encoding", "br"), object()], "415 encoding"),
         (vec![key(), field("file", PNG), file("file", "", OCTETS, PNG)], "415 protocol"),
         (vec![key(), field("file", PNG), (field("file", "").0 + "; filename*=gbk''a", PNG.into())], "415 protocol"),
     ];
-    let posted = |policy: UploadPolicy, parts: &[Part]| {
-        outcome(&policy, &format!("POST /b\ncontent-type: {FORM_LABEL}"), &form(parts))
-    };
     for (parts, expected) in cases {
-        assert_eq!(posted(store(), &parts), expected, "{}", form(&parts).escape_ascii());
+        assert_eq!(post_form(&store(), &parts), expected, "{}", form(&parts).escape_ascii());
         // Under `http` it takes a signature to show that the form is for a store.
-        assert!(posted(pictures(), &parts).starts_with("image/png"));
+        assert!(post_form(&pictures(), &parts).starts_with("image/png"));
         for signer in ["X-Amz-Credential", "AWSAccessKeyId"] {
-            assert_eq!(posted(pictures(), &[&parts[..], &[field(signer, "a")]].concat()), expected);
+            assert_eq!(post_form(&pictures(), &[&parts[..], &[field(signer, "a")]].concat()), expected);
         }
     }
 }

@@ -1,7 +1,8 @@
 //! A form for S3, whose part `file` is the object. Fields before it give the object's key, label and coding.
 //!
 //! S3 and MinIO stop reading at the object. SeaweedFS reads the whole form first, so later fields count there too,
-//! and it joins the values of several fields named `file`.
+//! it joins the values of several fields named `file`, and it needs no key. Swift's forms have none either: it
+//! stores every file, with the label and coding of the fields before it.
 
 use std::{borrow::Cow, collections::BTreeMap};
 
@@ -32,6 +33,9 @@ const FAN_OUT: &str = "x-minio-fanout-list";
 /// The fields that name the signer of a form, in versions 4 and 2 of S3's signatures.
 const SIGNERS: [&str; 2] = ["x-amz-credential", "awsaccesskeyid"];
 
+/// Swift takes no file from a form without this field.
+const SWIFT_FIELD: &str = "max_file_count";
+
 /// Whether the origin is an object store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::upload) enum Store {
@@ -50,6 +54,7 @@ pub(super) struct ObjectFields {
     /// Whether one came twice, was too long, had a transfer encoding, or was spelt so that a store may overlook it.
     is_unclear: bool,
     is_signed: bool,
+    is_for_swift: bool,
     after_object: Option<AfterObject>,
 }
 
@@ -57,8 +62,11 @@ pub(super) struct ObjectFields {
 #[derive(Debug, Default)]
 struct AfterObject {
     has_label: bool,
-    /// Whether there was a key, a coding, or more of the file.
-    changes_object: bool,
+    has_key_or_coding: bool,
+    /// Whether the current part is a field named `file`.
+    is_in_file_field: bool,
+    /// Whether such a field had bytes. A file input that was left empty adds nothing to the object.
+    has_more_of_file: bool,
 }
 
 impl ObjectFields {
@@ -69,6 +77,7 @@ impl ObjectFields {
             current: None,
             is_unclear: false,
             is_signed: false,
+            is_for_swift: false,
             after_object: None,
         }
     }
@@ -81,18 +90,24 @@ impl ObjectFields {
         if let Some(name) = self.current {
             self.is_unclear |= self.values.insert(name, Vec::new()).is_some() || head.is_encoded;
             self.is_unclear |= !head.name.eq_ignore_ascii_case(name.as_bytes());
+            // With a file name it is no field to SeaweedFS or Swift.
+            self.is_unclear |= name != KEY && !head.file_names.is_empty();
         }
+        self.is_for_swift |= head.is_named(SWIFT_FIELD);
         self.is_signed |= SIGNERS.iter().any(|name| head.is_named(name));
         if let Some(after) = &mut self.after_object {
-            let is_more_of_file = head.is_named("file") && !head.has_sure_file_name;
             after.has_label |= self.current == Some(LABEL);
-            after.changes_object |= is_more_of_file || matches!(self.current, Some(KEY | CODING));
+            after.has_key_or_coding |= matches!(self.current, Some(KEY | CODING));
+            after.is_in_file_field = head.is_named("file") && !head.has_sure_file_name;
         } else if head.is_named("file") {
             self.after_object = Some(AfterObject::default());
         }
     }
 
     pub(super) fn feed(&mut self, data: &[u8]) {
+        if let Some(after) = &mut self.after_object {
+            after.has_more_of_file |= after.is_in_file_field && !data.is_empty();
+        }
         if let Some(value) = self.current.and_then(|name| self.values.get_mut(name)) {
             self.is_unclear |= value.len() + data.len() > MAX_VALUE;
             value.extend(data.iter().take(MAX_VALUE - value.len()));
@@ -103,12 +118,40 @@ impl ObjectFields {
     pub(super) fn check_late_fields(&self, rule: &FileRule) -> Result<(), Refusal> {
         let is_for_store = self.store == Store::Yes || self.is_signed;
         let Some(after) = self.after_object.as_ref().filter(|_| is_for_store) else { return Ok(()) };
-        if after.changes_object || (after.has_label && self.is_unclear) {
+        let changes_type = after.has_key_or_coding || (after.has_label && self.is_unclear);
+        if after.has_more_of_file || (changes_type && rule.allow.is_some()) {
             let message = r#"A form for a store must give its key, label and coding once, before its one file. For an application, the check needs protocol = "form"."#;
             return Err(Refusal::new(RefusalReason::Protocol, message));
+        } else if !self.values.contains_key(KEY) {
+            return self.check_without_key(rule);
         }
         let label = self.values.get(LABEL).filter(|_| after.has_label);
         rule.check_claims(&Claims::new(None::<&[u8]>, label))
+    }
+
+    /// Refuses fields that Swift would put in place of the label and coding of a file under this `rule`.
+    pub(super) fn check_swift_fields(&self, rule: &FileRule) -> Result<(), Refusal> {
+        if self.is_for_swift { self.check_without_key(rule) } else { Ok(()) }
+    }
+
+    /// Checks the label and coding of a form whose file is not judged as an [`object`](Self::object).
+    fn check_without_key(&self, rule: &FileRule) -> Result<(), Refusal> {
+        if rule.allow.is_none() {
+            return Ok(());
+        } else if self.is_unclear {
+            return Err(unclear());
+        } else if !self.codings().is_empty() {
+            let message = "The Content-Encoding field of a form without a key cannot be checked.";
+            return Err(Refusal::new(RefusalReason::Encoding, message));
+        }
+        // Swift strips these from the end of a value.
+        let label = self.values.get(LABEL).map(|label| String::from_utf8_lossy(label));
+        let label = label.as_ref().map(|label| label.trim_end_matches(['\r', '\n', '-']));
+        rule.check_claims(&Claims::new(None::<&[u8]>, label))
+    }
+
+    fn codings(&self) -> Vec<Vec<u8>> {
+        real_codings(self.values.get(CODING).into_iter().flat_map(|value| field::codings(value)))
     }
 
     /// Whether the part is a file to a store, with or without a name and a label.
@@ -125,12 +168,9 @@ impl ObjectFields {
             let message = "The copies that x-minio-fanout-list asks for cannot be checked.";
             return Err(Refusal::new(RefusalReason::Copy, message));
         } else if self.is_unclear {
-            return Err(malformed(format_args!(
-                "its key, Content-Type and Content-Encoding fields may each stand once, spelt just so, with up to {MAX_VALUE} plain bytes"
-            )));
+            return Err(unclear());
         }
-        let codings =
-            real_codings(self.values.get(CODING).into_iter().flat_map(|value| field::codings(value)));
+        let codings = self.codings();
         if self.store == Store::Perhaps && !codings.is_empty() {
             // An application would keep the bytes as they are, without the field that explains them.
             let message = r#"A form with a Content-Encoding field is for an object store. The check needs protocol = "s3"."#;
@@ -146,6 +186,12 @@ impl ObjectFields {
         filled_in(key, &file_names)?.iter().for_each(|key| claims.add_key(key, label.is_some()));
         Ok(Some(File { claims, codings, ..File::default() }))
     }
+}
+
+fn unclear() -> Refusal {
+    malformed(format_args!(
+        "its key, Content-Type and Content-Encoding fields may each stand once, spelt just so, with up to {MAX_VALUE} plain bytes"
+    ))
 }
 
 /// What stores may make of a file's names: with or without escapes, and with or without folders.

@@ -82,6 +82,7 @@ impl Parts {
         } else {
             NoFileIf::Never
         };
+        self.object_fields.check_swift_fields(&rule)?;
         let object = if rule.allow.is_some() { self.object_fields.object(head)? } else { None };
         let is_object = object.is_some();
         let file = File {
