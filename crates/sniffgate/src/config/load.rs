@@ -11,7 +11,7 @@ use super::{
     destination::{Destination, Destinations},
     file, listener, pitfalls,
     source::Source,
-    value::{FieldValue, List, Setting},
+    value::{self, FieldValue, List, Setting},
 };
 use crate::{
     route::{Fields, InternalRoots, Keys, Methods, Route, Router, SentHost, Server, path},
@@ -52,12 +52,19 @@ pub fn load_links(path: &Path) -> anyhow::Result<Config> {
 fn load_offline(path: &Path, source: &Source, mut file: file::File) -> anyhow::Result<Config> {
     ensure!(!file.route.is_empty(), "{}: no [[route]]", path.display());
     file.listener.clear();
-    for route in &mut file.route {
-        route.get_mut().upstream_ca = None;
-        route.get_mut().s3 = None;
+    for route in file.route.iter_mut().map(Spanned::get_mut) {
+        (route.upstream_ca, route.s3) = (None, None);
+        // The directory may be on another machine, and the origin may come from a flag.
+        if route.upstream.is_none() {
+            route.root = None;
+        }
+        // The origins stay apart, since a private folder is closed only to the routes that share its origin.
+        let stand_in = Setting(List(vec![value::upstream("unused.invalid")?]));
+        let Setting(List(origins)) = route.upstream.get_or_insert(stand_in);
+        // TLS would need the system's certificates.
+        origins.iter_mut().for_each(|origin| origin.is_https = false);
     }
-    let upstream = Some("unused.invalid".to_owned());
-    load(&Options { upstream, ..Options::default() }, source, file)
+    load(&Options::default(), source, file)
 }
 
 /// What to say of an argument that came without its flag. A URL is not repeated, as it may hold a password.

@@ -2,7 +2,7 @@
 
 use tempfile::NamedTempFile;
 
-use super::{Config, Options};
+use super::{Config, Options, load_routes};
 use crate::rejection::Rejection;
 
 /// Routes as `name host path upstream-port settings...`, with `-` for any host.
@@ -238,6 +238,19 @@ fn a_private_folder_is_closed_to_just_the_routes_that_could_read_it() {
         let config = load(&routes.replace("STORE", "upstream = 'store.test'").replace("S3", &s3));
         let expected = if is_closed { Err(Rejection::Internal) } else { Ok("public") };
         assert_eq!(find(&config, "h", path), expected, "{routes}: {path}");
+    }
+}
+
+#[test]
+fn routes_that_are_read_without_a_server_keep_their_origins_apart() {
+    for (public, expected) in [
+        ("upstream = 'app.test'", Ok("/")),
+        ("root = 'missing'", Ok("/")),
+        ("upstream = 'https://store.test'", Err(Rejection::Internal)),
+    ] {
+        let private = "upstream = 'https://store.test', upstream_path = '/hidden', internal = true";
+        let file = file_with(&format!("route = [{{ {public} }}, {{ path = '/private', {private} }}]"));
+        assert_eq!(find(&load_routes(file.path()).unwrap(), "h", "/hidden/a"), expected, "{public}");
     }
 }
 
