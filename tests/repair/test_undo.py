@@ -107,8 +107,10 @@ def test_a_journal_of_version_1_names_its_store_and_restores_any_bytes(bucket):
     }
     journal = bucket.directory / "old.jsonl"
     journal.write_text(f"{json.dumps(heading)}\n{json.dumps({'change': change})}\n")
-    assert bucket.run("--undo", journal, f"s3://{bucket.name}/b")[:2] == (0, {})
-    for summary in ["1 restored.", "1 as before."]:
-        printed = subprocess.check_output([PROGRAM, "scan", "--undo", journal], env=KEYS, text=True)
+    mistyped = bucket.run("--undo", journal, f"s3://{bucket.name}/b")
+    assert mistyped[:2] == (2, {})
+    assert "no key in the journal starts with `b`" in mistyped.messages
+    for only, summary in [([f"s3://{bucket.name}/a"], "1 restored."), ([], "1 as before.")]:
+        printed = subprocess.check_output([PROGRAM, "scan", "--undo", journal, *only], env=KEYS, text=True)
         assert printed.splitlines()[-1] == summary
     assert bucket.labels("a") == ("binary/octet-stream", disposition.decode("latin-1"))

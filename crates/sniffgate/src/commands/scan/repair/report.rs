@@ -70,6 +70,10 @@ impl RepairReport {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.counts.is_empty()
+    }
+
     pub fn has(&self, outcome: Outcome) -> bool {
         self.counts.contains_key(&outcome)
     }

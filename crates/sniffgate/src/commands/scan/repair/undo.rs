@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, future::ready, path::PathBuf, pin::pin, process::ExitCode, sync::Arc};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use futures_util::{StreamExt, stream};
 use serde_json::json;
 
@@ -46,6 +46,7 @@ pub fn undo(args: &ScanArgs) -> anyhow::Result<ExitCode> {
     ensure!(addresses.len() <= 1, "--undo takes at most one s3://BUCKET/PREFIX");
     ensure!(!paths.is_empty(), "--undo needs the journal that --fix --yes wrote");
     let only = addresses.first().map(|address| bucket::split(address)).transpose()?;
+    let prefix = only.map_or("", |(_, prefix)| prefix);
 
     let mut journals = Vec::new();
     for path in paths {
@@ -64,7 +65,10 @@ pub fn undo(args: &ScanArgs) -> anyhow::Result<ExitCode> {
         for (bucket, journal) in journals {
             let undo =
                 Undo { run: Arc::clone(&run), bucket: Arc::new(bucket), settings: BucketSettings::default() };
-            Arc::new(undo).journal(journal, only.map_or("", |(_, prefix)| prefix), args, &mut report).await?;
+            Arc::new(undo).journal(journal, prefix, args, &mut report).await?;
+        }
+        if !prefix.is_empty() && report.is_empty() && run.stopped().is_none() {
+            run.stop(Stop::Fault(anyhow!("no key in the journal starts with `{prefix}`")));
         }
         report.finish(&format!("{}.", report.totals()), true)
     })
