@@ -78,6 +78,7 @@ mod tests {
             "# ours\nAWS_ACCESS_KEY_ID=id\nAWS_SECRET_ACCESS_KEY=a#b/c=\nAWS_SESSION_TOKEN= # none\n",
             "export AWS_ACCESS_KEY_ID=\"id\"\n\n  export AWS_SECRET_ACCESS_KEY='a#b/c='  ",
             "[default] ; see [dev]\naws_access_key_id = id\t# ours\naws_secret_access_key = 'a#b/c=' ; new\n[dev]\na = b",
+            "export AWS_ACCESS_KEY_ID=old\naws_secret_access_key=old\nAWS_ACCESS_KEY_ID=id\nAWS_SECRET_ACCESS_KEY: a#b/c=",
             "[default]\n[only]\naws_access_key_id = 'id' # it's ours\naws_secret_access_key = a#b/c=",
             "[other]\na = b\n\u{FEFF}[default]\naws_access_key_id = id\naws_secret_access_key = a#b/c=",
         ] {

@@ -1,6 +1,6 @@
 //! Reads a file of keys: an INI file as AWS's are, or a shell's list of variables.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 
 use configparser::ini::Ini;
 
@@ -12,25 +12,30 @@ pub fn sections(text: &str) -> anyhow::Result<HashMap<String, Section>> {
     let mut reader = Ini::new_cs();
     // A secret may hold `#` and `;`.
     reader.set_inline_comment_symbols(Some(&[]));
-    let lines: Vec<_> = text.lines().map(tidy_title).collect();
+    let lines: Vec<_> = text.lines().map(tidy).collect();
     let sections = reader.read(lines.join("\n")).map_err(anyhow::Error::msg)?;
-    let entry = |(name, value): (String, Option<String>)| {
-        let name = name.strip_prefix("export ").unwrap_or(&name).trim_start();
-        Some((name.to_lowercase(), plain_value(&value?).to_owned()))
-    };
-    // Sorted, so that of two spellings of a name the same one always counts.
-    let section = |values| BTreeMap::from_iter(values).into_iter().filter_map(entry).collect();
+    let entry = |(name, value): (String, Option<String>)| Some((name, plain_value(&value?).to_owned()));
+    let section = |values: HashMap<_, _>| values.into_iter().filter_map(entry).collect();
     Ok(sections.into_iter().map(|(title, values)| (title, section(values))).collect())
 }
 
-/// Spells each title in one way, since a profile that is missed lets the chain go on to another identity.
-fn tidy_title(line: &str) -> String {
+fn tidy(line: &str) -> String {
     // Files that were joined keep their BOMs.
     let line = line.trim_start_matches('\u{FEFF}').trim_start();
     // The reader would end the title of `[default] ; see [dev]` at the last bracket.
-    let Some((title, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) else {
-        return line.to_owned();
-    };
+    let title = line.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    title.map_or_else(|| tidy_setting(line), |(title, _)| tidy_title(title))
+}
+
+/// Spells each name in one way, so that the last line to set it counts.
+fn tidy_setting(line: &str) -> String {
+    let line = line.strip_prefix("export ").unwrap_or(line);
+    let (name, rest) = line.split_at(line.find(['=', ':']).unwrap_or(0));
+    name.to_lowercase() + rest
+}
+
+/// Spells each title in one way, since a profile that is missed lets the chain go on to another identity.
+fn tidy_title(title: &str) -> String {
     match title.trim().split_once(char::is_whitespace) {
         // `aws configure` puts a name that holds a space in quotes.
         Some(("profile", name)) => format!("[profile {}]", name.trim_start().trim_matches(['"', '\''])),
