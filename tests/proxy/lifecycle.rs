@@ -1,11 +1,16 @@
 //! Reloading and stopping.
 
 use std::{
+    fs::{self, File},
+    io::Write,
     net::{SocketAddr, TcpListener, TcpStream},
     process::Command,
 };
 
-use rustix::process::Signal;
+use rustix::{
+    fs::{Mode, OFlags},
+    process::Signal,
+};
 
 use super::load::under_load;
 use crate::support::*;
@@ -57,6 +62,38 @@ fn a_bad_file_leaves_the_old_settings_in_force() {
         assert!(proxy.get("/").is_sandboxed());
     }
     proxy.expect_metric(r#"reloads_total{outcome="failure"} 2"#);
+}
+
+/// Starts a reload that reads from the pipe which is returned, and so hangs until that is closed.
+fn hang_a_reload(proxy: &Proxy) -> File {
+    fs::remove_file(&proxy.config).unwrap();
+    assert!(Command::new("mkfifo").arg(&proxy.config).status().unwrap().success());
+    proxy.program.signal(Signal::HUP);
+    // Such an opening fails until there is a reader.
+    let open = || rustix::fs::open(&proxy.config, OFlags::WRONLY | OFlags::NONBLOCK, Mode::empty()).ok();
+    eventually("the reload to read", open).into()
+}
+
+#[test]
+fn a_reload_that_hangs_does_not_hold_up_a_stop() {
+    let mut proxy = Proxy::before(&Origin::sending("ok"), "");
+    let _pipe = hang_a_reload(&proxy);
+    assert_eq!(proxy.get("/").text(), "ok");
+    proxy.program.signal(Signal::TERM);
+    assert_eq!(proxy.program.wait().code(), Some(0));
+}
+
+#[test]
+fn a_signal_to_reload_that_comes_during_a_reload_is_not_lost() {
+    let origin = Origin::sending(HTML);
+    let proxy = Proxy::with_config(&config(&origin, "observe"), &mut sniffgate());
+    let mut pipe = hang_a_reload(&proxy);
+    fs::remove_file(&proxy.config).unwrap();
+    proxy.reload(&config(&origin, "guard"));
+    pipe.write_all(config(&origin, "observe").as_bytes()).unwrap();
+    drop(pipe);
+    proxy.expect_metric(r#"reloads_total{outcome="success"} 2"#);
+    assert!(proxy.get("/").is_sandboxed());
 }
 
 #[test]

@@ -20,8 +20,12 @@ pub fn run(ServeArgs { options, take_over }: &ServeArgs) -> anyhow::Result<()> {
     let take_over = if *take_over { TakeOver::FromAny } else { TakeOver::FromDraining };
     let config = options.load()?;
     let _flush = config.process.log.start();
-    server::runtime()?.block_on(async {
+    let runtime = server::runtime()?;
+    let outcome = runtime.block_on(async {
         Server::start(config, take_over)?.run(options).await;
         Ok(())
-    })
+    });
+    // Dropping it would wait for a reload that still reads.
+    runtime.shutdown_background();
+    outcome
 }

@@ -95,7 +95,13 @@ impl Server {
                 signal = self.signals.next() => if let Signal::Stop = signal { break },
                 () = replaced(&phase) => break,
             }
-            let outcome = self.reload(options).await;
+            // A disk or a source of credentials that hangs must not hold up a stop.
+            let loaded = tokio::select! {
+                loaded = load(options.clone()) => loaded,
+                () = self.signals.stop() => break,
+                () = replaced(&phase) => break,
+            };
+            let outcome = async { self.reconfigure(loaded?).await }.await;
             self.shared.metrics.count_reload(outcome.is_ok());
             match outcome {
                 Ok(()) => info!("reloaded"),
@@ -107,12 +113,7 @@ impl Server {
         self.drain().await;
     }
 
-    async fn reload(&mut self, options: &Options) -> anyhow::Result<()> {
-        let options = options.clone();
-        // If no room can be made, the file's own error says so.
-        let _ = descriptors::with_room(|| async { descriptors::check() }).await;
-        let load = move || options.load().and_then(|config| config.find_credentials().map(|()| config));
-        let mut config = spawn_blocking(load).await??;
+    async fn reconfigure(&mut self, mut config: Config) -> anyhow::Result<()> {
         config.check_dates()?;
         let addresses = addresses_in(&config);
         self.listeners.configure(&config, |address| Port::bind(address, &addresses, &self.phase))?;
@@ -166,6 +167,13 @@ impl Server {
         }
         self.shared.workers.stop().await;
     }
+}
+
+async fn load(options: Options) -> anyhow::Result<Config> {
+    // If no room can be made, the file's own error says so.
+    let _ = descriptors::with_room(|| async { descriptors::check() }).await;
+    spawn_blocking(move || options.load().and_then(|config| config.find_credentials().map(|()| config)))
+        .await?
 }
 
 fn addresses_in(config: &Config) -> Vec<SocketAddr> {

@@ -34,6 +34,15 @@ impl Signals {
         }
     }
 
+    /// Waits for a signal to stop, and leaves one to reload for [`Self::next`].
+    pub async fn stop(&mut self) {
+        let [_, terminate, interrupt] = &mut self.streams;
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    }
+
     /// Ctrl-C, which during a drain means now. A second SIGTERM does not: supervisors send several.
     pub async fn interrupt(&mut self) {
         let [.., interrupt] = &mut self.streams;
@@ -50,6 +59,10 @@ impl Signals {
     pub async fn next(&mut self) -> Signal {
         self.interrupt().await;
         Signal::Stop
+    }
+
+    pub async fn stop(&mut self) {
+        self.interrupt().await;
     }
 
     pub async fn interrupt(&mut self) {
