@@ -126,6 +126,14 @@ fn one_port_can_have_a_listener_for_ipv4_and_another_for_ipv6() {
         }
         assert_eq!(new.event("listening", 2)["address"], ipv6);
         assert_eq!(new.get("/").text(), "ok");
+
+        // The open IPv6 socket cannot take the IPv4 clients, so nothing would.
+        new.reload(&format!("[[listener]]\naddress = '{ipv6}'\n{}", config(&origin, "")));
+        let cause = new.event("not reloaded; the old settings stay", 1)["cause"].to_string();
+        assert!(cause.contains("only after a restart"), "{cause}");
+        let successor = refusal(sniffgate().args(["serve", "--take-over", "--config"]).arg(&new.config));
+        assert!(successor.contains("only after a restart"), "{successor}");
+        assert_eq!(new.get("/").text(), "ok");
     }
 }
 

@@ -16,7 +16,7 @@ mod tcp;
 pub use self::{
     buffer::Buffer,
     endpoint::{Connector, Endpoint, InvalidEndpoint},
-    listener::{BACKLOG, accept, adopt, bind, bind_among},
+    listener::{BACKLOG, accept, adopt, bind, bind_among, has_left_ipv4, leaves_ipv4},
     pipe::Pipe,
     socket::Socket,
     stream::{Stream, Transport},

@@ -53,6 +53,11 @@ pub struct Config {
 }
 
 impl Config {
+    /// Every address to listen on, with the admin's.
+    pub fn addresses(&self) -> Vec<SocketAddr> {
+        self.listeners.iter().map(|listener| listener.address).chain(self.process.admin).collect()
+    }
+
     pub fn origins<'a>(&'a self, route: &'a Route) -> impl Iterator<Item = &'a Endpoint> {
         route.upstreams.iter().map(|&index| &self.upstreams[index].endpoint)
     }

@@ -52,7 +52,7 @@ impl Server {
         let config = Arc::new(config);
         let signals = Signals::new()?;
         let phase = watch::Sender::new(Phase::Serving);
-        let mut succession = Succession::new(take_over, addresses_in(&config), &phase)?;
+        let mut succession = Succession::new(take_over, config.addresses(), &phase)?;
         let admin = config.process.admin.map(|address| succession.open(address)).transpose()?;
         let metrics = Arc::new(Metrics::new()?);
         let health = HealthBoard::default();
@@ -115,7 +115,7 @@ impl Server {
 
     async fn reconfigure(&mut self, mut config: Config) -> anyhow::Result<()> {
         config.check_dates()?;
-        let addresses = addresses_in(&config);
+        let addresses = config.addresses();
         self.listeners.configure(&config, |address| Port::bind(address, &addresses, &self.phase))?;
         log_warnings(&config);
         if config.process != self.config.process {
@@ -174,10 +174,6 @@ async fn load(options: Options) -> anyhow::Result<Config> {
     let _ = descriptors::with_room(|| async { descriptors::check() }).await;
     spawn_blocking(move || options.load().and_then(|config| config.find_credentials().map(|()| config)))
         .await?
-}
-
-fn addresses_in(config: &Config) -> Vec<SocketAddr> {
-    config.listeners.iter().map(|listener| listener.address).chain(config.process.admin).collect()
 }
 
 fn log_warnings(config: &Config) {

@@ -2,8 +2,12 @@
 
 use std::{net::SocketAddr, sync::Arc};
 
+use anyhow::ensure;
 use rustls::ServerConfig;
-use sniffgate_transport::{downstream, net::BACKLOG};
+use sniffgate_transport::{
+    downstream,
+    net::{BACKLOG, leaves_ipv4},
+};
 use tokio::{
     net::TcpStream,
     sync::{Semaphore, watch},
@@ -29,6 +33,7 @@ struct Open {
     /// As configured, so with port 0 where the system chose.
     configured: SocketAddr,
     bound: SocketAddr,
+    has_left_ipv4: bool,
     /// Dropping it closes the listener.
     settings: watch::Sender<Settings>,
     task: JoinHandle<()>,
@@ -51,16 +56,18 @@ impl Listeners {
         config: &Config,
         mut open: impl FnMut(SocketAddr) -> anyhow::Result<Port>,
     ) -> anyhow::Result<()> {
-        let mut unclaimed: Vec<_> = self.open.iter().map(|open| open.configured).collect();
+        let mut unclaimed: Vec<_> = self.open.iter().collect();
         let mut fresh = Vec::new();
-        for listener in &config.listeners {
-            fresh.push(match unclaimed.iter().position(|&address| address == listener.address) {
-                Some(index) => {
-                    unclaimed.remove(index);
-                    None
-                }
-                None => Some(open(listener.address)?),
-            });
+        for address in config.listeners.iter().map(|listener| listener.address) {
+            let (has_left_ipv4, port) = match unclaimed.iter().position(|open| open.configured == address) {
+                Some(index) => (unclaimed.remove(index).has_left_ipv4, None),
+                None => open(address).map(|port| (port.has_left_ipv4(), Some(port)))?,
+            };
+            ensure!(
+                !has_left_ipv4 || leaves_ipv4(address, &config.addresses()),
+                "{address} was opened beside an IPv4 listener, and can take that one's clients only after a restart"
+            );
+            fresh.push(port);
         }
 
         let mut old = std::mem::take(&mut self.open);
@@ -81,7 +88,8 @@ impl Listeners {
         info!(address = %bound, tls = settings.tls.is_some(), "listening");
         let (settings, receiver) = watch::channel(settings);
         let acceptor = Acceptor { settings: receiver, shared: self.shared.clone() };
-        Open { configured, bound, settings, task: tokio::spawn(acceptor.run(port)) }
+        let has_left_ipv4 = port.has_left_ipv4();
+        Open { configured, bound, has_left_ipv4, settings, task: tokio::spawn(acceptor.run(port)) }
     }
 
     pub fn addresses(&self) -> impl Iterator<Item = SocketAddr> {

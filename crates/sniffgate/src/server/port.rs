@@ -43,6 +43,10 @@ impl Port {
         self.listener.local_addr()
     }
 
+    pub fn has_left_ipv4(&self) -> bool {
+        net::has_left_ipv4(&self.listener)
+    }
+
     /// The next client. Meanwhile it answers successors.
     pub async fn accept(&self) -> (TcpStream, SocketAddr) {
         let Some(offer) = &self.offer else { return net::accept(&self.listener).await };
