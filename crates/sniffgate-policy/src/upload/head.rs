@@ -131,8 +131,8 @@ impl<'a> Head<'a> {
         only_line(self.headers, header::CONTENT_TYPE).map(HeaderValue::as_bytes)
     }
 
-    /// Every name and label that some server would give to the body. The path is not among them.
-    pub(super) fn claims(self) -> Result<Claims, Refusal> {
+    /// Every label that some server would give to the body.
+    pub(super) fn labels(self) -> Result<Vec<Cow<'a, [u8]>>, Refusal> {
         let mut labels = self.tus_metadata(&TUS_LABEL_KEYS)?;
         labels.extend(
             LABEL_FIELDS.into_iter().flat_map(|name| self.values(name)).filter(|label| **label != *TUS_BODY),
@@ -143,14 +143,18 @@ impl<'a> Head<'a> {
                 .filter(|label| label.contains(&b'+'))
                 .map(|label| plus_as_space(&label)),
         );
+        Ok(labels)
+    }
 
+    /// Those labels, and every name that some server would give to the body. The path is not among them.
+    pub(super) fn claims(self) -> Result<Claims, Refusal> {
         let mut names = self.tus_metadata(&TUS_NAME_KEYS)?;
         names.extend(Disposition::read(self.headers).file_name().map(|name| percent_decode(name).collect()));
         names.extend(self.lines("x-file-name").map(Cow::Borrowed));
         names.extend(
             self.parameters("filename").chain(self.parameters("name")).map(|name| plus_as_space(&name)),
         );
-        Ok(Claims::new(names, labels))
+        Ok(Claims::new(names, self.labels()?))
     }
 
     /// The values of these keys in `Upload-Metadata`.

@@ -33,6 +33,9 @@ const CALLS: [(Method, &[&str], &str); 7] = [
 const INCIDENTAL: [&str; 7] =
     ["x-id", "versionid", "awsaccesskeyid", "expires", "signature", "content-type", "content-md5"];
 
+/// Swift changes nothing without one of these fields or parameters.
+const SWIFT_CREDENTIALS: [&str; 3] = ["x-auth-token", "x-storage-token", "temp_url_sig"];
+
 pub(super) fn read(rules: &Rules, head: Head<'_>) -> Reading {
     match (read_as_store(rules, head)?, rules.max_size) {
         (Some(reader), Some(Size(limit))) if rules.is_presumed && may_be_decompressed(head) => {
@@ -94,7 +97,7 @@ fn read_as_store(rules: &Rules, head: Head<'_>) -> Reading {
         if head.has_parameter("uploads") {
             rules.files().check_claims(&claims(head)?)?;
         } else if head.method == Method::POST {
-            rules.files().check_claims(&head.claims()?)?;
+            check_label_of_call(rules, head)?;
         }
         Ok(None)
     } else {
@@ -145,12 +148,15 @@ fn object(rules: &Rules, head: Head<'_>) -> Result<Box<dyn Reader>, Refusal> {
 }
 
 fn read_call(rules: &Rules, head: Head<'_>, document: Document) -> Reading {
-    // SDKs label their documents as XML, which is harmless once they have been read.
-    let claims = head.claims()?;
-    if !claims.say_at_most_xml() {
-        rules.files().check_claims(&claims)?;
-    }
+    check_label_of_call(rules, head)?;
     read_with(document)
+}
+
+/// Clients label their calls as XML, which is harmless unless Swift gives that label to the object.
+fn check_label_of_call(rules: &Rules, head: Head<'_>) -> Result<(), Refusal> {
+    let claims = Claims::new(None::<&[u8]>, head.labels()?);
+    let is_for_swift = SWIFT_CREDENTIALS.into_iter().any(|name| head.has(name));
+    if claims.say_at_most_xml() && !is_for_swift { Ok(()) } else { rules.files().check_claims(&claims) }
 }
 
 fn read_part(rules: &Rules, head: Head<'_>) -> Reading {

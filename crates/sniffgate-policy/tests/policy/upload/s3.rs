@@ -274,6 +274,8 @@ fn a_post_without_a_body_can_give_an_object_its_label() {
     for (head, expected) in [
         ("POST /b/k?uploads\ncontent-type: image/png", ""),
         ("POST /b/k\ncontent-type: text/html", "415 label"),
+        ("POST /b/k\ncontent-type: application/xml\nx-auth-token: t", "415 label"),
+        ("POST /b/k?temp_url_sig=5e\ncontent-type: application/xml", "415 label"),
         ("POST /b/k?uploads=\ncontent-type: text/html", "415 label"),
         ("POST /b/k?uploads&content-type=text/html", "415 label"),
         ("POST /b/k?uploads&uploadId=u\ncontent-type: text/html", "415 piece"),
@@ -282,6 +284,20 @@ fn a_post_without_a_body_can_give_an_object_its_label() {
         assert_eq!(outcome(&in_parts(), head, b""), expected, "{head}");
     }
     assert!(store().check(&request("DELETE /b/k\ncontent-type: text/html"), Some(0)).is_ok());
+}
+
+#[test]
+fn a_call_may_have_any_name_and_an_everyday_label() {
+    for head in ["POST /star?name=Node.js", "POST /refresh\ncontent-type: application/xml"] {
+        assert!(store().check(&request(head), Some(0)).is_ok(), "{head}");
+    }
+    // Swift would ignore the query and the document, and keep the label.
+    let delete = "POST /b/k?delete\ncontent-type: application/xml";
+    assert_eq!(outcome(&store(), delete, b"<Delete></Delete>"), "");
+    assert_eq!(
+        outcome(&store(), &format!("{delete}\nx-storage-token: t"), b"<Delete></Delete>"),
+        "415 label"
+    );
 }
 
 #[test]
