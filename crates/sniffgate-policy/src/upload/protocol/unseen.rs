@@ -1,5 +1,6 @@
 //! Requests that have a server make a file from other bytes than those of the body, or put those elsewhere.
 
+use http::Method;
 use sniffgate_engine::field;
 
 use crate::{
@@ -40,7 +41,13 @@ pub(super) fn refuse_unseen(rules: &Rules, head: Head<'_>) -> Result<(), Refusal
 
 /// Whether a range says that more of the file may follow. It refuses a body that goes elsewhere than to the start.
 pub(super) fn is_first_range(head: Head<'_>) -> Result<bool, Refusal> {
-    let is_appended = is_appended(head);
+    if let Some(parameter) = appending_parameter(head) {
+        let message = format!(
+            r#"A store would add to an earlier file on ?{parameter}. Upload the file whole. For an application, the check needs protocol = "form"."#
+        );
+        return Err(Refusal::new(RefusalReason::Piece, message));
+    }
+    let is_appended = head.values("x-amz-write-offset-bytes").any(|offset| parse_number(&offset) != Some(0));
     match (head.headers.contains_key("content-range"), ContentRange::of(head.headers)) {
         (false, _) if !is_appended => Ok(false),
         (true, Some(range)) if !is_appended && range.start == 0 => Ok(range.length != Some(range.end)),
@@ -51,16 +58,20 @@ pub(super) fn is_first_range(head: Head<'_>) -> Result<bool, Refusal> {
     }
 }
 
-/// Whether a store adds the body, or the pieces that it lists, to bytes that came earlier.
-fn is_appended(head: Head<'_>) -> bool {
+/// The parameter that has a store add the body, or the pieces that it lists, to bytes that came earlier.
+fn appending_parameter(head: Head<'_>) -> Option<&'static str> {
     let says =
         |name, word: &str| head.parameters(name).any(|value| value.eq_ignore_ascii_case(word.as_bytes()));
-    // Ceph and Alibaba's OSS take `?append&position=`.
-    let positions = head.parameters("position").filter(|_| head.has_parameter("append"));
-    head.values("x-amz-write-offset-bytes").chain(positions).any(|offset| parse_number(&offset) != Some(0))
-        || says("op", "append") // SeaweedFS's filer
-        || says("comp", "appendblock") // Azure
-        || says("comp", "blocklist")
+    let is_past_start = |name| head.parameters(name).any(|offset| parse_number(&offset) != Some(0));
+    let is_put = head.method == Method::PUT;
+    let orders = [
+        ("append", head.has_parameter("append") && is_past_start("position")), // Ceph, Alibaba's OSS
+        ("comp", is_put && (says("comp", "appendblock") || says("comp", "blocklist"))), // Azure
+        ("op", says("op", "append")),                                          // SeaweedFS's filer
+        // The filer's too. But a form on a later page of a list is often posted with this one.
+        ("offset", is_put && is_past_start("offset")),
+    ];
+    orders.into_iter().find_map(|(parameter, is_given)| is_given.then_some(parameter))
 }
 
 /// A server keeps the coding that an upload in parts starts with, or none, but only a piece's could be undone here.

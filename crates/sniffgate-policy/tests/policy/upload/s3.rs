@@ -218,6 +218,8 @@ fn a_first_piece_is_checked() {
         "PUT /b/k\nx-amz-write-offset-bytes: 0",
         "PUT /b/k?append&position=0",
         "PUT /b/k?position=5&op=create",
+        "PUT /b/k?offset=0",
+        "POST /gallery?offset=20&comp=blocklist",
     ] {
         assert_eq!(outcome(&in_parts(), head, PNG), "image/png", "{head}");
         assert_eq!(outcome(&in_parts(), head, HTML), "415 type", "{head}");
@@ -258,6 +260,7 @@ fn a_piece_that_a_store_might_keep_as_the_start_of_a_file_is_refused() {
         "PUT /b/k\nx-amz-write-offset-bytes: 5",
         "PUT /b/k?append&position=5",
         "PUT /b/k?op=append",
+        "PUT /b/k?offset=5",
         "PUT /b/k?comp=appendblock",
         "PUT /b/k?comp=blocklist",
         &format!("POST /b/k?op=append\ncontent-type: {FORM_LABEL}"),
@@ -267,6 +270,17 @@ fn a_piece_that_a_store_might_keep_as_the_start_of_a_file_is_refused() {
     ] {
         assert_eq!(outcome(&in_parts(), head, PNG), "415 piece", "{head}");
     }
+}
+
+#[test]
+fn an_application_whose_parameter_is_a_stores_order_to_append_is_told_the_key_to_set() {
+    let (head, body) =
+        (format!("POST /a?op=append\ncontent-type: {FORM_LABEL}"), form(&[file("a", "a", OCTETS, PNG)]));
+    for policy in [store(), pictures()] {
+        let message = message(&policy, &head, &body);
+        assert!(message.contains("?op.") && message.contains(r#"protocol = "form""#), "{message}");
+    }
+    assert_eq!(outcome(&pictures().protocol(Protocol::Form), &head, &body), "image/png");
 }
 
 #[test]
