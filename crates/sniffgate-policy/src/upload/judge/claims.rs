@@ -9,7 +9,10 @@ use sniffgate_engine::{
     format::{Extension, Format, Markup},
 };
 
-use super::kind::{self, Kind};
+use super::{
+    cleaned,
+    kind::{self, Kind},
+};
 use crate::types::PLAIN_TEXT;
 
 /// How much of a name is kept for handlers.
@@ -53,13 +56,13 @@ impl Claims {
 
     /// Adds a name that an application may keep the file under, and that a web server then labels it by.
     pub(in crate::upload) fn add_file_name(&mut self, name: &[u8]) {
-        self.add_name(name);
-        // Flask's `secure_filename` makes `a.html` of `a.html/`.
-        let end = name.iter().rposition(u8::is_ascii_alphanumeric).map_or(0, |last| last + 1);
-        let implied = extension_of(&name[..end]).and_then(|extension| kind::type_of_extension(&extension));
         // Any bytes can be a page or a script, but only markup can be XML.
-        self.implied_labels
-            .extend(implied.filter(|label| matches!(Kind::of(label), Kind::Html | Kind::Script)));
+        let implied =
+            self.add_name(name).filter(|label| matches!(Kind::of(label), Kind::Html | Kind::Script));
+        // A name that hides its extension is not trusted to keep markup from being served as XML.
+        let hidden = cleaned::extension_of(name).filter(|cleaned| self.extensions.last() != Some(cleaned));
+        let hidden = hidden.and_then(|extension| kind::type_of_extension(&extension));
+        self.implied_labels.extend(implied.into_iter().chain(hidden.filter(|label| Kind::of(label).runs())));
     }
 
     /// Adds a name that counts last, and gives the label that a server would derive from it.

@@ -7,6 +7,8 @@
 
 mod kind;
 
+mod cleaned;
+
 mod claims;
 
 mod content;

@@ -124,6 +124,29 @@ fn an_applications_fields_may_have_the_names_that_a_store_gives_a_meaning() {
 }
 
 #[test]
+fn a_name_counts_as_werkzeug_cleans_it() {
+    let named = |name| posted(&[file("a", name, "image/png", PNG)]);
+    for name in [
+        "a.ĥtml",
+        "a.Hţṁl",
+        "a.h™l",
+        "a.ht㎖",
+        "a．html",
+        "a.png…ｈｔｍ",
+        "a.𝐣𝐬",
+        "a.html/Ł",
+        "a.txt．ｓｖｇ",
+    ] {
+        assert_eq!(named(name), "415 label", "{name}");
+    }
+    for name in
+        ["żółć.png", "写真．ｐｎｇ", "a.png™", "Dr.Šimek", "J.Łoś", "N.T.Hà", "фото.да", "1. Świat", "a.ŝqĺ"]
+    {
+        assert_eq!(named(name), "image/png", "{name}");
+    }
+}
+
+#[test]
 fn labels_names_and_codings_in_a_form_count() {
     #[rustfmt::skip]
     let cases = [
