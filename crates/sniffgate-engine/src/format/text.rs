@@ -122,6 +122,8 @@ fn has_too_many_controls(bytes: &[u8], charset: Charset, length: usize) -> bool 
     /// Under this length, a few letters among binary data are too likely to be chance.
     const SHORTEST: usize = 12;
 
+    // DOS ends a text with this byte.
+    let bytes = bytes.strip_suffix(b"\x1A").unwrap_or(bytes);
     let controls = bytes.iter().filter(|&&byte| binary::is_binary(byte));
     if charset == Charset::Other || length < SHORTEST {
         return controls.count() > length / 128;

@@ -221,6 +221,9 @@ fn text_may_have_stray_control_bytes_but_not_many() {
     for (bytes, is_text) in [
         (b"job 9\n\0passed\n".to_vec(), true),
         (b"written in DOS\r\n\x1a".to_vec(), true),
+        (b"name;price\r\ncaf\xe9;2\r\n\x1a".to_vec(), true),
+        (b"a,b\r\n\x1a".to_vec(), true),
+        (b"a\x1a,b\r\n".to_vec(), false),
         (b"\x1b[32mok\x1b[m\x0f \x07".repeat(40), true),
         (b" 10%\x08\x08\x08\x08".repeat(70), true),
         (with_nuls(b"", 16), true),
