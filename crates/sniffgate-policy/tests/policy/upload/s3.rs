@@ -608,6 +608,8 @@ fn a_presumed_store_may_be_a_server_that_decompresses() {
     let head = "POST /a\ncontent-encoding: gzip";
     assert!(message(&presumed, head, &large).ends_with(r#"set protocol = "s3"."#));
     assert_eq!(outcome(&presumed, head, &encode("gzip", &HTML.repeat(9999))), "415 type");
+    // Only the body's end shows that a stream stops short of a verdict.
+    assert_eq!(outcome(&presumed, head, &fitting[..10]), "415 encoding");
     assert!(presumed.covers(&stated) && !stated.covers(&presumed));
 
     // Such a server ignores the query.
