@@ -103,7 +103,8 @@ impl AllowList {
         let place = found.field().map(|field| format!(" in the field {field:?}")).unwrap_or_default();
         let (description, essence) = (content.description(claims), found.essence());
         let advice = self.advice(essence, content.runs(claims));
-        let message = format!("The file{place} is not allowed: {description} ({essence}). {advice}");
+        let hint = content.hint(claims);
+        let message = format!("The file{place} is not allowed: {description} ({essence}). {hint}{advice}");
         Err(Refusal::new(RefusalReason::Type, message).with_essence(essence))
     }
 

@@ -138,6 +138,15 @@ impl Content {
         }
     }
 
+    /// A sentence for the sender of a file that is called text, but cannot be told from binary data.
+    pub(super) fn hint(self, claims: &Claims) -> &'static str {
+        if self.shown == Shown::Binary && claims.types().any(|essence| Kind::of(essence) == Kind::Text) {
+            "If it is text, save it as UTF-8, or as UTF-16 with a byte order mark. "
+        } else {
+            ""
+        }
+    }
+
     /// What to call the file in a message.
     pub(super) fn description(self, claims: &Claims) -> &'static str {
         match (self.shown, self.essence(claims)) {

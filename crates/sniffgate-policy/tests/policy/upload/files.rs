@@ -216,6 +216,16 @@ fn a_refusal_names_its_cause_and_stands() {
 }
 
 #[test]
+fn a_refusal_of_utf_16_without_a_mark_says_how_to_save_it() {
+    let table: Vec<u8> = "name,price\r\ntea,3\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let has_hint =
+        |head, body: &[u8]| message(&allowing(&["text/csv"]), head, body).contains("byte order mark");
+    assert!(has_hint("PUT /a.csv", &table));
+    assert!(!has_hint("PUT /a.bin", &table));
+    assert!(!has_hint("PUT /a.csv", PNG));
+}
+
+#[test]
 fn a_refusal_says_why_a_wildcard_did_not_help() {
     let advice = "Allowed: image/*. A wildcard leaves out types that run.";
     assert!(message(&pictures(), "PUT /a", SVG).ends_with(advice));
