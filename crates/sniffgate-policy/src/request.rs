@@ -22,6 +22,8 @@ pub struct RequestInfo {
     pub(crate) method: Method,
     pub(crate) extension: Option<Extension>,
     pub(crate) asker: Asker,
+    /// Whether it has a `Cookie` or an `Authorization`, so that its answer may be for one user alone.
+    pub(crate) has_credentials: bool,
     pub(crate) has_if_range: bool,
     pub(crate) is_presigned_head: bool,
     has_if_none_match: bool,
@@ -47,6 +49,7 @@ impl RequestInfo {
             method: method.clone(),
             extension: extension_of_path(path),
             asker: Asker::Anyone,
+            has_credentials: false,
             has_if_range: false,
             is_presigned_head: false,
             has_if_none_match: false,
@@ -75,6 +78,7 @@ impl RequestInfo {
                 "authorization" if self.asker == Asker::Anyone && signature::is_sigv4(headers) => {
                     self.asker = Asker::Tool;
                 }
+                "authorization" | "cookie" => self.has_credentials = true,
                 _ => {}
             }
         }

@@ -35,6 +35,10 @@ impl Vary {
         Self(list)
     }
 
+    pub(crate) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// The field with one more `name`. It is one line, since nginx before 1.23 reads only the last.
     pub(crate) fn with(&self, name: HeaderValue) -> HeaderValue {
         let list = &self.0[..];

@@ -22,6 +22,22 @@ fn a_304_cannot_weaken_the_cached_response() {
 }
 
 #[test]
+fn a_304_that_lacks_the_origins_vary_keeps_users_apart() {
+    for (name, value) in [("cookie", "user=1"), ("authorization", "Bearer 1")] {
+        for (origin, vary) in [
+            (labelled("").status(304), "Authorization, Cookie, Sec-Fetch-Dest"),
+            (labelled("text/html").status(304), "Authorization, Cookie, Sec-Fetch-Dest"),
+            (labelled("").status(304).with("vary", "Origin"), "Origin, Sec-Fetch-Dest"),
+            (labelled("image/png").status(304), ""),
+            (labelled("text/html"), "Sec-Fetch-Dest"),
+        ] {
+            let origin = origin.asked_with(name, value);
+            assert_eq!(origin.sends(&guard(), HTML).get("vary"), vary, "{origin:?}");
+        }
+    }
+}
+
+#[test]
 fn a_304_with_an_active_label_gains_the_active_treatment() {
     for (active, label, expected) in [
         (Active::Download, "text/html", "attachment sandbox"),

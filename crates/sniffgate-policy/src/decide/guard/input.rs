@@ -34,7 +34,7 @@ pub(crate) struct GuardInput {
     pub(super) links: Option<Vec<u8>>,
     /// The origin's own security policies, if this response lacked them and a probe showed them.
     pub(super) probed_policies: Vec<HeaderValue>,
-    request: RequestInfo,
+    pub(super) request: RequestInfo,
     status: StatusCode,
     /// Whether this is a 206 or a 304 that may have left out fields which the client has cached.
     is_abridged: bool,

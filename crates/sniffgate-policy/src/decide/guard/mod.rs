@@ -58,6 +58,8 @@ pub(super) struct GuardDecision {
 /// Tells the load of a style sheet for XML, and a navigation, from other requests.
 const DESTINATION: HeaderValue = HeaderValue::from_static("Sec-Fetch-Dest");
 const AUTHORIZATION: HeaderValue = HeaderValue::from_static("Authorization");
+const CREDENTIALS_AND_DESTINATION: HeaderValue =
+    HeaderValue::from_static("Authorization, Cookie, Sec-Fetch-Dest");
 
 pub(super) fn decide(settings: &Settings, input: &GuardInput, missing: Option<SkipReason>) -> GuardDecision {
     match &input.subject {
@@ -165,10 +167,16 @@ fn serve_empty(settings: &Settings, input: &GuardInput) -> GuardDecision {
 /// A cache merges a 304's fields over the guarded ones that it holds, so they must not be weaker.
 fn serve_not_modified(settings: &Settings, input: &GuardInput) -> GuardDecision {
     let label = &input.witnesses.label;
-    // Pictures and videos are to be cached once for everyone. The label may be false, though, and then the
-    // origin's own `Vary` must not replace the one that the file's bytes earned it.
-    let vary =
-        if label.is_binary_format() { VaryEdit::Remove } else { VaryEdit::Set(input.vary.with(DESTINATION)) };
+    let vary = if label.is_binary_format() {
+        // Pictures and videos are to be cached once for everyone. The label may be false, though, and then the
+        // origin's own `Vary` must not replace the one that the file's bytes earned it.
+        VaryEdit::Remove
+    } else if input.vary.is_empty() && input.request.has_credentials {
+        // Some origins leave their `Vary` off a 304. Ours replaces the cached one, which may keep users apart.
+        VaryEdit::Set(CREDENTIALS_AND_DESTINATION)
+    } else {
+        VaryEdit::Set(input.vary.with(DESTINATION))
+    };
     let headers = GuardHeaders { vary, links: input.links.clone(), ..GuardHeaders::default() };
     let Some(action) = treat::active_action(settings, label) else {
         return GuardDecision::without_type(Action::None, headers);
