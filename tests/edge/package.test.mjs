@@ -56,6 +56,18 @@ test("a response, a promise of one and a function are all guarded", async () => 
   await assert.rejects(guard(request(), Response.error()));
 });
 
+test("a control character does not hide a field from the guard", async () => {
+  for (const [name, value, sent] of [
+    ["link", '</a>; rel=preconnect; title="\x01"', null],
+    ["link", "</a>; rel=next, </\x7f>; rel=preload", "</a>; rel=next"],
+    ["refresh", "0; url=/\x01", null],
+    ["content-disposition", "attachment;\x01", "attachment"],
+  ]) {
+    const { headers } = await guard(request(), new Response(PNG, { headers: { [name]: value } }));
+    assert.equal(headers.get(name), sent, JSON.stringify(value));
+  }
+});
+
 test("a body is read once, whether fetch has decoded it or a bucket has not", async () => {
   for (const [coding, encode] of Object.entries({
     gzip: gzipSync,

@@ -5,12 +5,14 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use sniffgate_policy::Edit;
 use wasm_bindgen::JsError;
 
-/// Reads names and values. A field that HTTP does not allow is left out.
+/// Reads names and values. Fetch allows control characters where HTTP does not. They are read as spaces, since a
+/// field that the policy cannot see would go out unguarded.
 pub(crate) fn parse(text: &str) -> Result<HeaderMap, JsError> {
     let mut headers = HeaderMap::new();
     let mut lines = text.split('\n');
     while let (Some(name), Some(value)) = (lines.next(), lines.next()) {
-        let bytes: Vec<u8> = value.chars().map(u8::try_from).collect::<Result<_, _>>()?;
+        let characters = value.chars().map(|it| if it.is_ascii_control() && it != '\t' { ' ' } else { it });
+        let bytes: Vec<u8> = characters.map(u8::try_from).collect::<Result<_, _>>()?;
         if let (Ok(name), Ok(value)) = (HeaderName::try_from(name), HeaderValue::from_bytes(&bytes)) {
             headers.try_append(name, value)?;
         }
