@@ -77,6 +77,13 @@ test("a page is defused, and coded bytes stay as they are stored", async () => {
   assert.deepEqual([headers["content-type"], body], ["image/png", gzipSync(PNG)]);
 });
 
+test("a range of a compressed object gives all of it, which the runtime can decode", async () => {
+  await put("text", gzipSync("Some plain text."), { contentEncoding: "gzip" });
+  const headers = { range: "bytes=10-19", "accept-encoding": "identity" };
+  const { status, body } = await get("/text", { headers });
+  assert.deepEqual([status, String(body)], [200, "Some plain text."]);
+});
+
 test("a path that is no key gets 404", async () => {
   for (const path of ["/", "/absent", "/%ff", `/${"x".repeat(1025)}`])
     assert.equal((await get(path)).status, 404);

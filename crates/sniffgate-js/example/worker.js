@@ -42,8 +42,8 @@ async function serve(bucket, request) {
 }
 
 /**
- * R2 does not read If-Range, and throws on a malformed entity tag and on a range past the end. The whole file is a
- * right answer to all three.
+ * R2 does not read If-Range, and throws on a malformed entity tag and on a range past the end. And the runtime
+ * cannot decode part of a compressed object for a client that needs it plain. The whole file is a right answer to all.
  *
  * @param {R2Bucket} bucket
  * @param {string} key
@@ -53,7 +53,10 @@ async function serve(bucket, request) {
 async function get(bucket, key, { headers }) {
   const isRange = headers.has("range") && !headers.has("if-range");
   try {
-    return await bucket.get(key, { onlyIf: headers, ...(isRange && { range: headers }) });
+    const object = await bucket.get(key, { onlyIf: headers, ...(isRange && { range: headers }) });
+    if (!isRange || !object?.httpMetadata?.contentEncoding || !("body" in object)) return object;
+    await object.body.cancel();
+    return await bucket.get(key, { onlyIf: headers });
   } catch {
     return bucket.get(key);
   }
