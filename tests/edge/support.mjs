@@ -39,6 +39,8 @@ async function listen(server) {
 
 const handlers = new Map();
 const origin = http.createServer((request, response) => handlers.get(request.url)(request, response));
+// A test that runs a compiler blocks this process, and the idle timer would then cut the next test's request.
+origin.keepAliveTimeout = 0;
 origin.on("connection", (socket) => socket.unref());
 export const originPort = await listen(origin.unref());
 
