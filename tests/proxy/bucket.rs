@@ -10,7 +10,7 @@ fn before(store: &Origin) -> Proxy {
     let keys = [
         ("AWS_ACCESS_KEY_ID", "key-id"),
         ("AWS_SECRET_ACCESS_KEY", "hunter2"),
-        ("AWS_SESSION_TOKEN", "to/hunter2"),
+        ("AWS_SESSION_TOKEN", "tö/hunter2"),
     ];
     let config = format!("[log]\naccess = true\n[[route]]\nupstream = '{}'\n{ROUTE}", store.address);
     Proxy::with_config(&config, sniffgate().envs(keys))
@@ -37,7 +37,7 @@ fn only_a_read_of_the_object_goes_in_and_only_the_object_comes_out() {
     let seen = store.last_request();
     assert_eq!(seen.target(), "/secret-bucket/a%2Bb%20%C3%A9~");
     assert!(seen.get("authorization").contains("/eu-west-1/s3/"), "{seen:?}");
-    assert!(seen.get("x-amz-security-token") == "to/hunter2" && seen.get("x-amz-date").ends_with('Z'));
+    assert!(seen.get("x-amz-security-token") == "tö/hunter2" && seen.get("x-amz-date").ends_with('Z'));
     let mut names: Vec<_> = seen.fields.iter().map(|(name, _)| &**name).collect();
     names.retain(|name| !["x-amz-content-sha256", "x-amz-date", "x-amz-security-token"].contains(name));
     names.sort_unstable();

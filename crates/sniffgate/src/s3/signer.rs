@@ -99,7 +99,7 @@ impl Signer {
         let mut own = vec![("host", &*host), ("x-amz-content-sha256", body_hash), ("x-amz-date", &time)];
         own.extend(token.as_deref().map(|token| ("x-amz-security-token", token)));
         for (name, value) in own {
-            head.headers.insert(name, HeaderValue::from_str(value)?);
+            head.headers.insert(name, HeaderValue::from_bytes(value.as_bytes())?);
             fields.insert(name.to_owned(), value.into());
         }
         let names = fields.keys().map(String::as_str).collect::<Vec<_>>().join(";");
