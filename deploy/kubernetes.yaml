@@ -45,7 +45,7 @@ spec:
       terminationGracePeriodSeconds: 35
       containers:
         - name: sniffgate
-          image: sniffgate:0.2.0
+          image: sniffgate:0.3.0
           args: [serve, --config, /etc/sniffgate/sniffgate.toml]
           ports:
             - {name: http, containerPort: 8080}
