@@ -33,7 +33,7 @@ impl Settings {
         let media_type = parse_trusted(given)?;
         if media_type.class.is_passive_by_default() {
             self.remove_passive.remove(key(&media_type));
-        } else {
+        } else if media_type.class != TypeClass::ForceDownload {
             self.trust_as_passive.insert(key(&media_type).to_owned().into());
         }
         Ok(())
@@ -67,7 +67,9 @@ pub(super) fn parse_trusted(given: &str) -> Result<MediaType, InvalidSetting> {
         TypeClass::Active => "it is HTML or XML, which runs script",
         TypeClass::Script => "other pages could load it as a script",
         TypeClass::Multipart => "its parts could be of any type",
-        TypeClass::Vague | TypeClass::ForceDownload => "it could be any file",
+        TypeClass::Vague => "it could be any file",
+        // Released configuration files may list such a label. No file is served under it, so it adds nothing.
+        TypeClass::ForceDownload => return Ok(media_type),
         TypeClass::PassiveText
         | TypeClass::ReadableText
         | TypeClass::Format(_)

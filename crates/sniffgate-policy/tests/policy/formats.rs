@@ -78,6 +78,18 @@ fn a_label_that_forces_a_download_keeps_the_true_type_an_attachment() {
 }
 
 #[test]
+fn trusting_a_label_that_forces_a_download_changes_nothing() {
+    let label = "application/force-download";
+    assert_served(
+        &guard().trust_as_passive(label).unwrap(),
+        &[
+            ("/a.pdf", label, PDF, "application/pdf attachment"),
+            ("/a.csv", label, TEXT, "text/csv; charset=utf-8 attachment"),
+        ],
+    );
+}
+
+#[test]
 fn formats_and_misspelt_labels_get_the_name_that_browsers_play() {
     assert_served(
         &guard(),
