@@ -24,6 +24,8 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
 
     let Some(Credentials { key_id, secret, token }) = read else { return };
     for value in [key_id, secret].into_iter().chain(token) {
-        assert!(!value.is_empty() && value.trim() == value && HeaderValue::try_from(value).is_ok());
+        assert!(
+            !value.is_empty() && value.trim() == value && HeaderValue::from_bytes(value.as_bytes()).is_ok()
+        );
     }
 });
