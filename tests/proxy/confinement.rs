@@ -78,6 +78,8 @@ fn no_field_or_query_names_a_file_outside() {
         ("POST /a", "Upload-Concat: final;/b/in%20box/c /b/d", false),
         ("POST /a?mv.from=/c", "A: b", false),
         ("POST /a?delete", "A: b", false),
+        ("DELETE /a?bulk-delete", "A: b", false),
+        ("GET /a?bulk-delete", "A: b", true),
         ("GET /a?uploads&prefix=c", "A: b", false),
         ("GET /a?b;uploads", "A: b", false),
         ("POST /a?uploads", "A: b", true),

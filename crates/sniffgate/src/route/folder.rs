@@ -105,6 +105,8 @@ impl Folder {
             // Calls on a whole bucket, which SeaweedFS takes under the path of any object.
             "uploads" => is_read(&head.method),
             "delete" => head.method == Method::POST && self.extent == Extent::PartOfBucket,
+            // Swift then deletes what the body lists, anywhere in the account.
+            "bulk-delete" => !is_read(&head.method) && self.extent == Extent::PartOfBucket,
             // In a query, this is no WebDAV field, but where an application sends its user next.
             "destination" => false,
             // A presigned URL may carry any of a store's fields.
