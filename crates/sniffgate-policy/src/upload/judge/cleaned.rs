@@ -44,6 +44,10 @@ fn may_become_letters(c: char) -> bool {
 
 /// Whether the ASCII stretches of `extension` start, lie in, and end `target`.
 fn may_become(extension: &str, target: &str) -> bool {
+    // An alphabet's letter gives at most one of `target`'s. Only symbols and ligatures, from U+2000 on, give more.
+    if extension.chars().count() < target.len() && extension.chars().all(|c| c < '\u{2000}') {
+        return false;
+    }
     let Some((start, rest)) = extension.split_once(may_become_letters) else { return false };
     let (middle, end) = rest.rsplit_once(may_become_letters).unwrap_or(("", rest));
     let between = target.strip_prefix(start).and_then(|rest| rest.strip_suffix(end));

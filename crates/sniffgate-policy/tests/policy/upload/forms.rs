@@ -144,6 +144,9 @@ fn a_name_counts_as_werkzeug_cleans_it() {
     {
         assert_eq!(named(name), "image/png", "{name}");
     }
+    for name in ["Yıldız A.Ş.", "1. Sơ đồ", "Podpis J.Š.", "3. Мʼята"] {
+        assert_eq!(named(name), "image/png", "too few letters for an extension that runs: {name}");
+    }
 }
 
 #[test]
