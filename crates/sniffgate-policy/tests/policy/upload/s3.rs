@@ -374,7 +374,10 @@ fn a_part_with_a_file_name_is_no_label_field() {
     let (key, object) = (field("key", "a.html"), file("file", "a.txt", "", TEXT));
     let posted = |label| post_form(&texts, &[key.clone(), label, object.clone()]);
     assert_eq!(posted(field("Content-Type", "text/plain")), "text/plain");
-    assert_eq!(posted(file("Content-Type", "b.txt", "text/plain", b"text/plain")), "400 malformed");
+    let named = file("Content-Type", "b.txt", "text/plain", b"text/plain");
+    assert_eq!(posted(named.clone()), "400 malformed");
+    let head = format!("POST /b\ncontent-type: {FORM_LABEL}");
+    assert!(message(&texts, &head, &form(&[key, named, object])).contains("no file name"));
 }
 
 #[test]

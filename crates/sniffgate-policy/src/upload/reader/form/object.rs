@@ -190,7 +190,7 @@ impl ObjectFields {
 
 fn unclear() -> Refusal {
     malformed(format_args!(
-        "its key, Content-Type and Content-Encoding fields may each stand once, spelt just so, with up to {MAX_VALUE} plain bytes"
+        "its key, Content-Type and Content-Encoding fields may each stand once, spelt just so, with up to {MAX_VALUE} plain bytes, and the last two with no file name"
     ))
 }
 
