@@ -21,8 +21,11 @@ impl Settings {
         }
     }
 
+    /// No file is served under a label that only forces a download, so adding one does nothing.
     pub(crate) fn has_added(&self, media_type: &MediaType) -> bool {
-        !self.trust_as_passive.is_empty() && self.trust_as_passive.contains(key(media_type))
+        !self.trust_as_passive.is_empty()
+            && media_type.class != TypeClass::ForceDownload
+            && self.trust_as_passive.contains(key(media_type))
     }
 
     pub(crate) fn has_removed(&self, media_type: &MediaType) -> bool {
@@ -33,7 +36,7 @@ impl Settings {
         let media_type = parse_trusted(given)?;
         if media_type.class.is_passive_by_default() {
             self.remove_passive.remove(key(&media_type));
-        } else if media_type.class != TypeClass::ForceDownload {
+        } else {
             self.trust_as_passive.insert(key(&media_type).to_owned().into());
         }
         Ok(())
@@ -68,9 +71,8 @@ pub(super) fn parse_trusted(given: &str) -> Result<MediaType, InvalidSetting> {
         TypeClass::Script => "other pages could load it as a script",
         TypeClass::Multipart => "its parts could be of any type",
         TypeClass::Vague => "it could be any file",
-        // Released configuration files may list such a label. No file is served under it, so it adds nothing.
-        TypeClass::ForceDownload => return Ok(media_type),
         TypeClass::PassiveText
+        | TypeClass::ForceDownload
         | TypeClass::ReadableText
         | TypeClass::Format(_)
         | TypeClass::Stream { .. }

@@ -87,6 +87,7 @@ fn trusting_a_label_that_forces_a_download_changes_nothing() {
             ("/a.csv", label, TEXT, "text/csv; charset=utf-8 attachment"),
         ],
     );
+    assert!(guard().trust_as_passive(label).unwrap().remove_passive(label).is_ok());
 }
 
 #[test]
