@@ -1,16 +1,21 @@
-//! A file's name counts by its extension alone, however it is spelt, and never yields a type that runs.
+//! A file's name counts by its extension alone, however it is spelt, and never yields a type that runs. The
+//! exception is a format such as GPX, whose bytes must be XML, and which then downloads in the sandbox.
 //!
 //! The input is one byte each for the label and the body, and then the name.
 
 #![no_main]
 
-use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use http::header::{CONTENT_DISPOSITION, CONTENT_SECURITY_POLICY, CONTENT_TYPE};
 use sniffgate_fuzz::{fields, pick, send};
 use sniffgate_policy::{Mode, Policy};
 
 /// None of these is a type that runs, so only the name could lead to one.
 static LABELS: [&str; 6] =
     ["binary/octet-stream", "text/plain", "application/zip", "application/vnd.ms-excel", "video/mp2t", "a/b"];
+
+/// How the types end that no name may lead to.
+static RUNNING: [&str; 8] =
+    ["/html", "/xml", "/xhtml+xml", "/svg+xml", "/xslt+xml", "/xsl", "script", "/wasm"];
 
 static BODIES: [&[u8]; 8] = [
     b"alert(1)",
@@ -29,11 +34,14 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let served = |path: &str, disposition: &[u8]| {
         let label = pick(&LABELS, *label).as_bytes();
         let headers = fields([(CONTENT_TYPE, label), (CONTENT_DISPOSITION, disposition)]);
-        let (decision, _) = send(&policy, path, 200, &headers, [pick(&BODIES, *body)]);
+        let body = pick(&BODIES, *body);
+        let (decision, sent) = send(&policy, path, 200, &headers, [body]);
         let served = decision.served_type().unwrap().to_owned();
-        assert!(
-            !["/html", "/xml", "+xml", "/xsl", "script", "/wasm"].iter().any(|end| served.ends_with(end))
-        );
+        assert!(!RUNNING.iter().any(|end| served.ends_with(end)), "{served}");
+        if served.ends_with("+xml") {
+            assert!(body.starts_with(b"<?xml") && decision.is_attachment(), "{served}");
+            assert!(sent[CONTENT_SECURITY_POLICY].as_bytes().ends_with(b"; sandbox"), "{served}");
+        }
         served
     };
 
