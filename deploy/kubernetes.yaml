@@ -13,7 +13,7 @@ data:
     [[route]]
     upstream = "http://minio:9000"
 
-    # 128 MiB for two workers (docs/production.md), 2,048 stalled transfers of 286 KiB (docs/performance.md),
+    # 128 MiB for two workers (docs/production.md), 2,048 stalled transfers of 269 KiB (docs/performance.md),
     # and 4,096 clients that each hold a body's last 72 KiB, come to less than the 1 GiB below. If clients
     # upload over HTTP/2, add 256 KiB for each upload that may have to wait for the store. The kernel's
     # socket buffers come on top, and count towards the pod's limit.
