@@ -2,7 +2,7 @@
 
 from html import escape
 
-LEFT, TOP, ROW, WIDTH = 130, 56, 28, 620
+LEFT, TOP, ROW, WIDTH = 200, 56, 28, 690
 
 
 def bar_chart(title: str, ratios: dict[str, float]) -> str:
