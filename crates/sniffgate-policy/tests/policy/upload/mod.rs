@@ -7,6 +7,7 @@ mod forms;
 mod framing;
 mod properties;
 mod s3;
+mod s3_forms;
 mod tus;
 mod types;
 
@@ -23,6 +24,10 @@ fn pictures() -> UploadPolicy {
 
 fn store() -> UploadPolicy {
     pictures().protocol(Protocol::S3)
+}
+
+fn size_alone() -> UploadPolicy {
+    UploadPolicy::new().max_size(100).protocol(Protocol::S3)
 }
 
 /// A request from `METHOD /target` and its fields, one on a line.
